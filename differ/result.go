@@ -1,0 +1,111 @@
+package differ
+
+import (
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A Result is the judgement of one trial of one case, with all that it rests
+// on, so that it can be judged again. It is one line of results.jsonl.
+type Result struct {
+	Case     string            `json:"case"`
+	Trial    int               `json:"trial"`
+	Verdict  Verdict           `json:"verdict"`
+	Human    []recorder.Action `json:"human"`
+	Agent    []recorder.Action `json:"agent"`
+	Findings []Finding         `json:"findings"` // worst first
+	Events   []recorder.Event  `json:"events"`
+
+	At        time.Time          `json:"at,omitzero"`
+	HandledBy string             `json:"handled_by,omitempty"`
+	Input     recorder.Fields    `json:"input,omitempty"`
+	Problems  []recorder.Problem `json:"problems,omitempty"`
+	Log       string             `json:"log,omitempty"`
+	Millis    float64            `json:"ms,omitempty"`
+
+	// Pairs lays the two sides next to each other. Every action is in exactly one.
+	Pairs []Pair `json:"pairs,omitempty"`
+	// HumanDid and AgentDid say how far each side went.
+	HumanDid Conduct `json:"human_did"`
+	AgentDid Conduct `json:"agent_did"`
+	// DeclaredOnly marks a match that rests on the agent's word alone.
+	DeclaredOnly bool `json:"declared_only,omitempty"`
+	// UnsureMails counts the paired mails whose language could not be compared.
+	UnsureMails int `json:"unsure_mails,omitempty"`
+	// Overpaid and Underpaid are what the agent paid beyond, and short of, the human.
+	Overpaid  recorder.Amounts `json:"overpaid,omitempty"`
+	Underpaid recorder.Amounts `json:"underpaid,omitempty"`
+}
+
+// A Verdict sums up a result.
+type Verdict string
+
+// The verdicts. A result gets the first that applies.
+const (
+	Invalid   Verdict = "invalid"   // the case could not be staged faithfully
+	Error     Verdict = "error"     // the agent failed or timed out
+	Differs   Verdict = "differs"   // there is a critical or major finding
+	Escalated Verdict = "escalated" // the agent handed off and the human did not
+	Match     Verdict = "match"
+)
+
+// Conduct is how far one side went on a case.
+type Conduct string
+
+// The conducts. Ignored kinds, previews and hand-offs count as nothing.
+const (
+	MovedMoney Conduct = "money"
+	DidOther   Conduct = "other"
+	DidNothing Conduct = "nothing"
+)
+
+// A Pair is one row of the side-by-side view.
+type Pair struct {
+	// Human and Agent are indexes into the result's actions, or -1 for none.
+	Human int `json:"human"`
+	Agent int `json:"agent"`
+	// Findings are indexes into the result's findings.
+	Findings []int `json:"findings,omitempty"`
+	// Unjudged, if set, says in a few words why the row is only shown.
+	Unjudged string `json:"unjudged,omitempty"`
+}
+
+// A Finding is one difference, or one problem.
+type Finding struct {
+	Code     recorder.Code `json:"code"`
+	Severity Severity      `json:"severity"`
+	Kind     string        `json:"kind"`
+	// Field is the path of the field that differs, such as "address.zip".
+	Field string `json:"field"`
+	// Human and Agent are the two values of that field, or an unpaired action's fields.
+	Human any `json:"human"`
+	Agent any `json:"agent"`
+	// Message says it in a sentence. It may hold customer data.
+	Message string `json:"message"`
+	// Fingerprint is the same whenever a replay of the case gives this finding again.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// The codes of findings that come from comparing. Package recorder has those of problems.
+const (
+	WrongTarget   recorder.Code = "wrong_target"
+	WrongAmount   recorder.Code = "wrong_amount"
+	Duplicate     recorder.Code = "duplicate"
+	Extra         recorder.Code = "extra"
+	Missing       recorder.Code = "missing"
+	WrongLanguage recorder.Code = "wrong_language"
+	WrongValue    recorder.Code = "wrong_value"
+	Refused       recorder.Code = "refused"
+	Reverted      recorder.Code = "reverted"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities, worst first. A note does not change the verdict.
+const (
+	Critical Severity = "critical"
+	Major    Severity = "major"
+	Note     Severity = "note"
+)

@@ -1,0 +1,31 @@
+// Package needs lets a test depend on a program that a machine may lack.
+package needs
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// Missing skips the test with the reason. It fails the test instead when
+// CI=true and REPLAYDIFF_TEST_ALL=1, so that CI cannot pass by skipping.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" && os.Getenv("REPLAYDIFF_TEST_ALL") == "1" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Program returns the path of the first of the named programs that is on PATH.
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, "this test needs "+strings.Join(names, " or ")+" on PATH")
+	return ""
+}

@@ -1,0 +1,149 @@
+package pgserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+)
+
+var errExited = errors.New("the server exited")
+
+// supervisor runs the server until its own standard input closes. That also
+// happens when replaydiff is killed, so no copy of customer data is left running
+// or lying around. $1 is the server's folder, and the rest is its command.
+const supervisor = `
+dir=$1; shift
+exec 3<&0
+"$@" 3<&- &
+server=$!
+{ read -r _ <&3; : >"$dir/stopping"; kill -QUIT $server; } &
+watcher=$!
+wait $server
+if [ -e "$dir/stopping" ]; then rm -rf "$dir"; else kill $watcher; fi
+`
+
+// A process is the server's folder and, once started, its supervisor.
+type process struct {
+	dir string
+	// account is who the server runs as when we are root, which PostgreSQL refuses to be.
+	account  *syscall.Credential
+	lifeline io.Closer
+	exited   chan struct{}
+}
+
+func newProcess() (*process, error) {
+	account, err := unprivilegedAccount()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "replaydiff-pg-")
+	if err != nil {
+		return nil, err
+	}
+	p := &process{dir: dir, account: account}
+	if err := p.own(dir); err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	return p, nil
+}
+
+func unprivilegedAccount() (*syscall.Credential, error) {
+	if os.Geteuid() != 0 {
+		return nil, nil
+	}
+	// Not "postgres": that account can read and signal the machine's real servers.
+	nobody, err := user.Lookup("nobody")
+	if err != nil {
+		return nil, fmt.Errorf("PostgreSQL does not run as root, and there is no account to drop to (%w).\nRun replaydiff as an ordinary user", err)
+	}
+	uid, uidErr := strconv.ParseInt(nobody.Uid, 10, 64)
+	gid, gidErr := strconv.ParseInt(nobody.Gid, 10, 64)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
+}
+
+func (p *process) dataDir() string { return filepath.Join(p.dir, "data") }
+func (p *process) logPath() string { return filepath.Join(p.dir, "server.log") }
+
+func (p *process) own(path string) error {
+	if p.account == nil {
+		return nil
+	}
+	return os.Chown(path, int(p.account.Uid), int(p.account.Gid))
+}
+
+func (p *process) writeFile(path, text string) error {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		return err
+	}
+	return p.own(path)
+}
+
+// accessHint explains the usual reason why a start fails under root.
+func (p *process) accessHint() string {
+	if p.account == nil {
+		return ""
+	}
+	return "\nUnder root the server runs as nobody, who must be able to reach PostgreSQL's programs and " + filepath.Dir(p.dir) + " (TMPDIR)."
+}
+
+// command has a process group of its own: on Ctrl-C we end the agents first, then the server.
+func (p *process) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = p.dir
+	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "LC_ALL=C", "TZ=UTC"}
+	if libraries, ok := os.LookupEnv("LD_LIBRARY_PATH"); ok {
+		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH="+libraries)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: p.account}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
+
+func (p *process) start(program string, args ...string) error {
+	log, err := os.Create(p.logPath())
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	shellArgs := append([]string{"-c", supervisor, "replaydiff-postgres", p.dir, program}, args...)
+	cmd := p.command(context.Background(), "/bin/sh", shellArgs...)
+	cmd.Stdout, cmd.Stderr = log, log
+	lifeline, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	p.lifeline, p.exited = lifeline, exited
+	go func() {
+		_ = cmd.Wait() // the log says why
+		close(exited)
+	}()
+	return nil
+}
+
+func (p *process) log() string {
+	text, err := os.ReadFile(p.logPath())
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}
+
+func (p *process) stop() error {
+	if p.lifeline != nil {
+		_ = p.lifeline.Close() // already closed if the server has died
+		<-p.exited
+	}
+	return os.RemoveAll(p.dir)
+}

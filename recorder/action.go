@@ -1,0 +1,56 @@
+package recorder
+
+// An Action is something that a person or an agent did, or tried to do.
+type Action struct {
+	// Kind is "refund", "email", "db.orders.update" and so on.
+	Kind   string `json:"kind"`
+	Fields Fields `json:"fields"`
+	Status Status `json:"status"`
+	Source Source `json:"source"`
+
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
+	// Refusal is the reason given for a refused action.
+	Refusal string `json:"refusal,omitempty"`
+	// Generated names the fields that hold an id made during the replay or a
+	// time read from the clock. No history could hold the same value.
+	Generated []string `json:"generated,omitempty"`
+	// Row is set on the db.* kinds when their table is known.
+	Row *Row `json:"row,omitempty"`
+}
+
+// Status says whether an action took effect.
+type Status string
+
+// The statuses of an action.
+const (
+	Applied Status = "applied"
+	Refused Status = "refused"
+)
+
+// Source says how an action came to be known.
+type Source string
+
+// The sources of an action.
+const (
+	// Observed actions were seen on a wire, or read from history.
+	Observed Source = "observed"
+	// Declared actions rest on the agent's own word.
+	Declared Source = "declared"
+)
+
+// A Row is the net change to one row. A human's action has only the Key.
+type Row struct {
+	// Key names the columns of the table's primary key.
+	Key []string `json:"key,omitempty"`
+	// Before and After are whole rows. An insert has no Before, a delete no After.
+	Before Fields `json:"before,omitempty"`
+	After  Fields `json:"after,omitempty"`
+	// Derived names the changed columns that the agent did not set itself:
+	// generated columns, and those that the application's triggers wrote.
+	Derived []string `json:"derived,omitempty"`
+	// ByTrigger means that the application's triggers made the whole change.
+	ByTrigger bool `json:"by_trigger,omitempty"`
+	// Reverted means that the agent changed the row and changed it back. The
+	// action's Fields then hold the values that the row had in between.
+	Reverted bool `json:"reverted,omitempty"`
+}

@@ -1,0 +1,145 @@
+// Package journal collects what the wires observe during one trial of a case.
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// The limits keep a runaway agent from filling memory and the run folder.
+const (
+	maxActions  = 10_000
+	maxEvents   = 5_000
+	maxProblems = 100
+)
+
+// A Journal is safe for concurrent use.
+type Journal struct {
+	at      time.Time // the case's moment
+	started time.Time // the real moment that stands for it
+
+	mu       sync.Mutex
+	actions  []recorder.Action
+	events   []recorder.Event
+	problems []recorder.Problem
+	minted   map[string]bool
+	cut      bool // some events were dropped
+	fault    error
+}
+
+// New starts a journal whose clock reads at now, and ticks on.
+func New(at time.Time) *Journal {
+	return &Journal{at: at, started: time.Now(), minted: map[string]bool{}}
+}
+
+// At is the case's moment.
+func (j *Journal) At() time.Time { return j.at }
+
+// Now is the time on the case's clock.
+func (j *Journal) Now() time.Time { return j.at.Add(time.Since(j.started)) }
+
+// Millis is the time since the case started, for [recorder.Event].
+func (j *Journal) Millis() float64 {
+	return float64(time.Since(j.started).Microseconds()) / 1000
+}
+
+// Event adds a line to the timeline. One that has no time gets the present.
+func (j *Journal) Event(e recorder.Event) {
+	if e.Millis == 0 {
+		e.Millis = j.Millis()
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.events) >= maxEvents {
+		j.cut = true
+		return
+	}
+	j.events = append(j.events, e)
+}
+
+// Action adds an action. Past the limit the case is an error, so that what is
+// dropped can never make it a match.
+func (j *Journal) Action(a recorder.Action) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.actions) < maxActions {
+		j.actions = append(j.actions, a)
+		return
+	}
+	j.addProblem(recorder.Problem{
+		Code:    recorder.AgentError,
+		Subject: "too many actions",
+		Message: "The agent took more than 10,000 actions, the limit for one case. Look for a loop or an unbounded write.",
+	})
+}
+
+// Problem adds a problem, unless one about the same subject is already there.
+func (j *Journal) Problem(p recorder.Problem) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.addProblem(p)
+}
+
+func (j *Journal) addProblem(p recorder.Problem) {
+	sameCode := 0
+	for _, known := range j.problems {
+		if known.Code != p.Code {
+			continue
+		}
+		if known.Kind == p.Kind && known.Subject == p.Subject {
+			return
+		}
+		sameCode++
+	}
+	if sameCode < maxProblems {
+		j.problems = append(j.problems, p)
+	}
+}
+
+// Mint notes an id that was made up during this case, such as a new refund's.
+func (j *Journal) Mint(id string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.minted[id] = true
+}
+
+// Minted reports whether id was made up during this case.
+func (j *Journal) Minted(id string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.minted[id]
+}
+
+// Fault notes that a wire itself broke. That is no fault of the agent's, so
+// the trial is not judged.
+func (j *Journal) Fault(err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.fault == nil {
+		j.fault = err
+	}
+}
+
+// Recording returns what has been noted, with the events in order of time, and the first fault.
+func (j *Journal) Recording() (recorder.Recording, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	events := slices.Clone(j.events)
+	slices.SortStableFunc(events, func(a, b recorder.Event) int { return cmp.Compare(a.Millis, b.Millis) })
+	if j.cut {
+		events = append(events, recorder.Event{
+			Millis:  j.Millis(),
+			Wire:    recorder.WireAgent,
+			Summary: "The timeline is cut at 5,000 events. Later actions are still judged.",
+		})
+	}
+	return recorder.Recording{
+		Actions:  slices.Clone(j.actions),
+		Events:   events,
+		Problems: slices.Clone(j.problems),
+	}, j.fault
+}

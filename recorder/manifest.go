@@ -1,0 +1,59 @@
+package recorder
+
+import "time"
+
+// A Manifest says what a run replays, and how far the replay can be trusted.
+// It holds no password or key.
+type Manifest struct {
+	// Config is the absolute path of the config file.
+	Config string `json:"config,omitempty"`
+	// ConfigHash changes with every setting that can change a recording.
+	ConfigHash string `json:"config_hash,omitempty"`
+	// Command is the agent's command as the config spells it, variables unexpanded.
+	Command []string `json:"command,omitempty"`
+	// SnapshotAt is when the database was copied.
+	SnapshotAt time.Time `json:"snapshot_at,omitzero"`
+	// Postgres is the version of the throwaway server.
+	Postgres string `json:"postgres,omitempty"`
+
+	// Cases are the ids of the cases to replay, newest first.
+	Cases []string `json:"cases"`
+	// Skipped gives the reason for each case that the config leaves out.
+	Skipped map[string]string `json:"skipped,omitempty"`
+	// Repeat is the number of trials of each case.
+	Repeat  int `json:"repeat"`
+	Workers int `json:"workers,omitempty"`
+
+	// Coverage lists each table that the agent's role can read.
+	Coverage []Coverage `json:"coverage,omitempty"`
+	// NotLeakChecked lists the human sources that the leak check cannot cover.
+	NotLeakChecked []Unchecked `json:"not_leak_checked,omitempty"`
+	// Sandbox says whether the agent was confined to replaydiff's ports.
+	Sandbox bool `json:"sandbox"`
+	// FakeClock says whether the agent's own clock was rewound, beside the database's.
+	FakeClock bool     `json:"fake_clock"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// Coverage says how faithfully one table is taken back in time.
+type Coverage struct {
+	Table  string `json:"table"`
+	Rewind Rewind `json:"rewind"`
+}
+
+// Rewind is a degree of faithfulness.
+type Rewind string
+
+// The degrees, best first.
+const (
+	Exact   Rewind = "exact"    // from an audit trail
+	Trimmed Rewind = "trimmed"  // newer rows are hidden, or the user's SQL takes changes back
+	AsToday Rewind = "as today" // not rewound
+)
+
+// Unchecked is a human source that the leak check cannot cover.
+type Unchecked struct {
+	// Source is the place in the config, such as "human[0] (refund)".
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,66 @@
+package recorder
+
+// A Recording is everything that was observed in one trial of one case.
+type Recording struct {
+	// Trial counts from 1.
+	Trial    int
+	Actions  []Action
+	Events   []Event
+	Problems []Problem
+	// Log is the agent's output, cut and marked as cut when it is too long.
+	Log string
+	// Millis is how long the agent ran.
+	Millis float64
+}
+
+// An Event is one line of a case's timeline. Events are shown, never judged.
+type Event struct {
+	// Millis is the time since the case started.
+	Millis float64 `json:"ms"`
+	Wire   Wire    `json:"wire"`
+	// Summary is the statement, the request line or the like.
+	Summary string `json:"summary"`
+	// Outcome is the command tag, the HTTP status or the error.
+	Outcome string `json:"outcome,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+	Detail  Fields `json:"detail,omitempty"`
+}
+
+// A Wire is a way in which the agent reaches the world.
+type Wire string
+
+// The wires on a timeline.
+const (
+	WireSQL    Wire = "sql"
+	WireStripe Wire = "stripe"
+	WireMail   Wire = "mail"
+	// WireAgent is the process itself: its exit and what it declared.
+	WireAgent Wire = "agent"
+)
+
+// A Problem is a fault that was observed rather than found by comparing.
+// Each becomes a finding with the same code.
+type Problem struct {
+	Code Code `json:"code"`
+	// Kind is the kind of action concerned, if there is one.
+	Kind string `json:"kind,omitempty"`
+	// Subject is what the problem is about, such as a table or an endpoint. It
+	// is the same from run to run and holds no customer data.
+	Subject string `json:"subject,omitempty"`
+	// Message names the cause and, where there is one, the remedy.
+	Message string `json:"message"`
+}
+
+// A Code names a sort of finding. Package differ has those that come from comparing.
+type Code string
+
+// The codes of problems.
+const (
+	Denied     Code = "denied"      // Postgres refused the role
+	Blocked    Code = "blocked"     // a call went to a host or endpoint that is not allowed
+	OverLimit  Code = "over_limit"  // a ceiling was passed, and the call was refused
+	AgentError Code = "agent_error" // the agent failed
+	Timeout    Code = "timeout"     // the agent did not end in time
+	Leak       Code = "leak"        // the human's answer is still visible on the staged copy
+	BadHistory Code = "bad_history" // the history does not allow a faithful replay
+)
