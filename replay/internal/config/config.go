@@ -1,0 +1,113 @@
+// Package config reads replaydiff.yaml.
+//
+// The structs below are the schema: a field's yaml tag is its key, and any other
+// key is an error. A field tagged expand:"later" keeps its ${NAME}s for whoever uses it.
+package config
+
+import (
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
+
+// A Config describes one project. Its paths are absolute.
+type Config struct {
+	// Path is the config file, and Dir its folder.
+	Path string
+	Dir  string
+	// Hash covers all that can change a recording. It leaves out compare,
+	// comments and layout, and takes each ${NAME} as written.
+	Hash string
+
+	Version  int          `yaml:"version"`
+	Source   Source       `yaml:"source" expand:"later"`
+	Postgres Postgres     `yaml:"postgres"`
+	Setup    []string     `yaml:"setup"`
+	Cases    Cases        `yaml:"cases"`
+	Human    []Human      `yaml:"human"`
+	Rewind   Rewind       `yaml:"rewind"`
+	Role     Role         `yaml:"role"`
+	Stripe   Stripe       `yaml:"stripe"`
+	Agent    Agent        `yaml:"agent"`
+	Compare  differ.Rules `yaml:"compare"`
+
+	places places
+}
+
+// Source is the production database, or a dump of it. Read it through [Config.ExpandSource].
+type Source struct {
+	URL  string `yaml:"url"`
+	Dump string `yaml:"dump"`
+	// Exclude lists the tables that are copied without rows. A * stands for any text.
+	Exclude  []string `yaml:"exclude"`
+	Timezone string   `yaml:"timezone"`
+}
+
+// Postgres says where the throwaway server comes from.
+type Postgres struct {
+	// Provider is "auto" or "local".
+	Provider string `yaml:"provider"`
+	// Bin is the folder of PostgreSQL's programs. Empty means to look for them.
+	Bin string `yaml:"bin"`
+}
+
+// Cases says which cases are replayed.
+type Cases struct {
+	Last  int   `yaml:"last"`
+	Query Query `yaml:"query"`
+	// Skip gives the reason for each case id that is left out.
+	Skip map[string]string `yaml:"skip"`
+}
+
+// Human is one source of what people did.
+type Human struct {
+	// Kind may be empty when the query has a kind column.
+	Kind     string `yaml:"kind"`
+	Query    Query  `yaml:"query"`
+	Optional bool   `yaml:"optional"`
+	// LeakCheck is nil when it is not given, which means true.
+	LeakCheck *bool `yaml:"leak_check"`
+}
+
+// Rewind says how rows are taken back to a case's moment.
+type Rewind struct {
+	Changes []Query `yaml:"changes"`
+	// Created names, per table or for "*", the column that holds when a row was made.
+	Created map[string]string `yaml:"created"`
+	SQL     []Query           `yaml:"sql"`
+}
+
+// Role is all that the agent may do in the database.
+type Role struct {
+	Select   []Grant  `yaml:"select"`
+	Insert   []Grant  `yaml:"insert"`
+	Update   []Grant  `yaml:"update"`
+	Delete   []Grant  `yaml:"delete"`
+	Execute  []string `yaml:"execute"`
+	MemberOf []string `yaml:"member_of"`
+	// Settings include the defaults for statement_timeout and lock_timeout.
+	Settings map[string]string `yaml:"settings"`
+}
+
+// Stripe holds the queries that fill the embedded Stripe. Any may be empty.
+type Stripe struct {
+	Mode          string `yaml:"mode"`
+	Charges       Query  `yaml:"charges"`
+	Refunds       Query  `yaml:"refunds"`
+	Disputes      Query  `yaml:"disputes"`
+	Customers     Query  `yaml:"customers"`
+	Subscriptions Query  `yaml:"subscriptions"`
+}
+
+// Agent is the program under test. Command and Env are expanded for each case.
+type Agent struct {
+	Command []string          `yaml:"command" expand:"later"`
+	Timeout time.Duration     `yaml:"timeout"`
+	Env     map[string]string `yaml:"env" expand:"later"`
+}
+
+// A Query is SQL that knows where it was written.
+type Query struct {
+	SQL   string
+	Place Place
+}
