@@ -1,0 +1,136 @@
+package groups
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// sentences says each trait once, worst first. There is always at least one.
+func (s shape) sentences() []string {
+	var sentences []string
+	for _, t := range s.traits {
+		if sentence := t.sentence(); !slices.Contains(sentences, sentence) {
+			sentences = append(sentences, sentence)
+		}
+	}
+	switch {
+	case len(sentences) > 0:
+		return sentences
+	case s.verdict == differ.Escalated:
+		return []string{"Handed off a case that the human handled"}
+	}
+	return []string{"Ended as " + string(s.verdict)}
+}
+
+var problemSentences = map[recorder.Code]string{
+	recorder.Leak:       "Not replayed, as the human's answer was still visible",
+	recorder.BadHistory: "Not replayed, as the history is unusable",
+	recorder.AgentError: "Failed with an error",
+	recorder.Timeout:    "Ran out of time",
+	recorder.OverLimit:  "Ran into a limit",
+	recorder.Denied:     "Was denied by Postgres",
+	recorder.Blocked:    "Called a host or endpoint that is not allowed",
+}
+
+// idioms are the traits that people have their own words for, by code, kind and field.
+var idioms = map[string]string{
+	"wrong_target refund customer":  "Refunded a different customer",
+	"wrong_target refund charge":    "Refunded a different charge",
+	"wrong_amount refund amount":    "Refunded a different amount",
+	"wrong_amount refund currency":  "Refunded in a different currency",
+	"wrong_target credit customer":  "Credited a different customer",
+	"wrong_amount credit amount":    "Credited a different amount",
+	"wrong_target email to":         "Mailed a different recipient",
+	"wrong_language email language": "Mailed in a different language",
+}
+
+func (t trait) sentence() string {
+	if sentence, ok := problemSentences[t.code]; ok {
+		return sentence
+	}
+	if sentence, ok := idioms[string(t.code)+" "+t.kind+" "+t.field]; ok {
+		return sentence
+	}
+	did, do := verbs(t.kind)
+	switch t.code {
+	case differ.Extra:
+		return did + " where the human did not"
+	case differ.Missing:
+		return "Did not " + do + " where the human did"
+	case differ.Duplicate:
+		return did + " more than once"
+	}
+	return did + " with a different " + cmp.Or(t.field, "value")
+}
+
+// verbs says what an action of a kind does, in the past and in the infinitive.
+func verbs(kind string) (did, do string) {
+	switch kind {
+	case "refund":
+		return "Refunded", "refund"
+	case "credit":
+		return "Gave credit", "give credit"
+	case "email":
+		return "Sent a mail", "send a mail"
+	case "dispute.close":
+		return "Conceded a dispute", "concede a dispute"
+	case "dispute.update":
+		return "Answered a dispute", "answer a dispute"
+	case "subscription.cancel":
+		return "Cancelled a subscription", "cancel a subscription"
+	}
+	switch table, verb, _ := rowKind(kind); verb {
+	case "insert":
+		return "Inserted into " + table, "insert into " + table
+	case "update":
+		return "Updated " + table, "update " + table
+	case "delete":
+		return "Deleted from " + table, "delete from " + table
+	}
+	return "Called " + kind, "call " + kind
+}
+
+// rowKind takes "db.shop.orders.update" apart.
+func rowKind(kind string) (table, verb string, ok bool) {
+	rest, isRow := strings.CutPrefix(kind, "db.")
+	dot := strings.LastIndex(rest, ".")
+	if !isRow || dot < 0 {
+		return "", "", false
+	}
+	return rest[:dot], rest[dot+1:], true
+}
+
+// tellApart lengthens the titles that several groups share with what sets each apart.
+func tellApart(groups []Group) {
+	type heading struct{ title, also string }
+	uses := map[heading]int{}
+	for _, group := range groups {
+		uses[heading{title: group.Title}]++
+		for _, also := range group.Also {
+			uses[heading{group.Title, also}]++
+		}
+	}
+	for i, group := range groups {
+		var own, shared []string
+		for _, also := range group.Also {
+			if uses[heading{group.Title, also}] < uses[heading{title: group.Title}] {
+				own = append(own, also)
+			} else {
+				shared = append(shared, also)
+			}
+		}
+		if len(own) == 0 {
+			continue
+		}
+		groups[i].Title += ", and " + strings.ToLower(own[0][:1]) + own[0][1:]
+		if len(own) > 1 {
+			groups[i].Title += fmt.Sprintf(" (+%d more)", len(own)-1)
+		}
+		groups[i].Also = append(own[1:], shared...)
+	}
+}
