@@ -95,7 +95,7 @@ func (m *members) group() Group {
 		Also:     sentences[1:],
 		Severity: m.shape.worst().severity,
 		Verdict:  m.shape.verdict,
-		Cases:    slices.SortedFunc(maps.Keys(m.stakes), compareIDs),
+		Cases:    slices.SortedFunc(maps.Keys(m.stakes), CompareIDs),
 		Money:    recorder.Amounts{},
 	}
 	for _, stake := range m.stakes {
@@ -104,6 +104,14 @@ func (m *members) group() Group {
 		}
 	}
 	return group
+}
+
+// Key is the key of the group that a result belongs to, and empty for a match.
+func Key(result differ.Result) string {
+	if result.Verdict == differ.Match {
+		return ""
+	}
+	return shapeOf(result).key()
 }
 
 // Stake is the money that one result puts in doubt. A refund to the wrong
@@ -124,7 +132,7 @@ func largest(sums ...recorder.Amounts) recorder.Amounts {
 	return most
 }
 
-// compareIDs puts 99 before 100.
-func compareIDs(a, b string) int {
+// CompareIDs is the order of cases within a group. It puts 99 before 100.
+func CompareIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }

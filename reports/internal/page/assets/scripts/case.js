@@ -1,0 +1,88 @@
+// The open case.
+import { el, fill } from "./dom.js";
+import { routeOf } from "./filter.js";
+import { badge, digits, factItems, groupBadge, titled } from "./labels.js";
+import { pairsView } from "./pairs.js";
+import { linkTo } from "./route.js";
+import { timelineView } from "./timeline.js";
+
+/** @import { Case, Finding, Group, Trial } from "./data.js" */
+/** @import { Stop } from "./filter.js" */
+
+/**
+ * @param {Case} entry
+ * @param {Group} group
+ * @param {Trial[]} trials
+ * @param {string} chosen the number of a trial; by default the first that put the case in its group
+ */
+export function caseView(entry, group, trials, chosen) {
+  const typical = Math.max(0, entry.trials.findIndex((trial) => trial.group === group.key));
+  const trial = trials.find(({ number }) => String(number) === chosen) ?? trials[typical];
+  return el("div.sheet", {},
+    el("header", {},
+      el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
+      el("h1", {}, `Case ${entry.id}`),
+    ),
+    trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, trial.message),
+    trial.facts && el("dl.facts", {}, factItems(trial.facts)),
+    trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
+    trial.findings && titled("Findings", el("ul.findings", {}, trial.findings.map(findingView))),
+    titled("Human and agent", pairsView(trial)),
+    trial.events && titled("Timeline", timelineView(trial.events)),
+    trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),
+    trial.command && titled("Replay this case", commandView(trial.command)),
+  );
+}
+
+/**
+ * The bar above the case: the way back, and the way on.
+ * @param {Stop[]} stops
+ * @param {number} position is -1 when the filters hide the open case
+ */
+export function caseBar(stops, position) {
+  /** @type {(label: string, key: string, stop?: Stop) => HTMLElement} */
+  const step = (label, key, stop) => el("a.button", { href: stop && linkTo(routeOf(stop)) }, label, el("kbd", {}, key));
+  return el("div.casebar", {},
+    el("a.button", { href: linkTo({ case: "", trial: "" }) }, "← Overview"),
+    el("span.position", {}, position < 0 ? "Outside the filter" : `${digits(position + 1)} of ${digits(stops.length)}`),
+    step("Previous", "k", stops[position - 1]),
+    step("Next", "j", stops[position + 1]),
+  );
+}
+
+/** @param {Finding} finding */
+function findingView({ severity, code, message, fingerprint }) {
+  return el("li", { "data-fingerprint": fingerprint }, badge(severity), el("p", {}, message), el("code", {}, code));
+}
+
+/**
+ * @param {Trial} trial
+ * @param {boolean} current
+ */
+function trialCard({ number, verdict, pairs = [], findings = [] }, current) {
+  const lines = pairs.filter((pair) => pair.agent && !pair.unjudged).map((pair) => {
+    const amount = pair.fields?.find(({ name }) => name === "amount")?.agent;
+    return el("li", {}, el("code", {}, pair.kind), amount && ` ${amount}`);
+  });
+  return el("a.trial", { href: linkTo({ trial: String(number) }), "aria-current": current && "true" },
+    el("div", {}, el("strong", {}, `Trial ${number}`), badge(verdict)),
+    el("ul", {}, lines.length > 0 ? lines : el("li", {}, "No action")),
+    findings.length > 0 && el("p.aside", {}, [...new Set(findings.map(({ code }) => code))].join(", ")),
+  );
+}
+
+/** @param {string} command */
+function commandView(command) {
+  const text = el("code", {}, command);
+  const button = el("button", { type: "button", "aria-live": "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(command);
+      fill(button, "Copied");
+    } catch {
+      getSelection()?.selectAllChildren(text);
+      fill(button, "Selected");
+    }
+  });
+  return el("div.command", {}, text, button);
+}

@@ -1,0 +1,112 @@
+// The run, as package page embeds it. The types mirror its Go structs.
+
+/**
+ * @typedef {"match" | "escalated" | "differs" | "error" | "invalid"} Verdict
+ * @typedef {"critical" | "major" | "note"} Severity
+ * @typedef {"money" | "other" | "nothing"} Conduct
+ * @typedef {{name: string, value: string}} Fact
+ * @typedef {{trials: number, matches: number, agent_did?: Partial<Record<Conduct, number>>}} Agreement
+ * @typedef {{sound: boolean, text: string, details?: string[]}} TrustNote
+ */
+
+/**
+ * @typedef {object} Overview
+ * @property {{tone: string, headline: string, reasons: string[]}} answer
+ * @property {Fact[]} facts
+ * @property {string} unit
+ * @property {Partial<Record<Verdict, number>> | null} verdicts
+ * @property {{overpaid?: string, underpaid?: string}[]} [money]
+ * @property {Partial<Record<Conduct, Agreement>>} [restraint]
+ * @property {number[]} [passK]
+ * @property {TrustNote[]} trust
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {string} key
+ * @property {string} title
+ * @property {string[]} [also]
+ * @property {Severity} [severity]
+ * @property {Verdict} verdict
+ * @property {string} [money]
+ * @property {string[]} cases
+ */
+
+/**
+ * @typedef {object} Case
+ * @property {string} id
+ * @property {string} gist
+ * @property {string} terms
+ * @property {string} [money]
+ * @property {{number: number, verdict: Verdict, group?: string, chunk: number, slot: number}[]} trials
+ */
+
+/**
+ * @typedef {{code: string, severity: Severity, message: string, fingerprint: string}} Finding
+ * @typedef {{text: string, only?: "human" | "agent"}} Span
+ * @typedef {{name: string, human?: string, agent?: string, differs?: boolean, words?: Span[]}} Field
+ * @typedef {{name: string, before?: string, after?: string, changed?: boolean, derived?: boolean}} Column
+ * @typedef {{ms: number, wire: string, summary: string, outcome?: string, failed?: boolean, detail?: Fact[]}} Step
+ */
+
+/**
+ * @typedef {object} Pair
+ * @property {string} kind
+ * @property {{remarks?: string[]}} [human]
+ * @property {{remarks?: string[]}} [agent]
+ * @property {number[]} [findings]
+ * @property {string} [unjudged]
+ * @property {Field[]} [fields]
+ * @property {Column[]} [change]
+ */
+
+/**
+ * @typedef {object} Trial
+ * @property {number} number
+ * @property {Verdict} verdict
+ * @property {string} [message]
+ * @property {Fact[]} [facts]
+ * @property {Finding[]} [findings]
+ * @property {Pair[]} [pairs]
+ * @property {Step[]} [events]
+ * @property {string} [log]
+ * @property {string} [command]
+ */
+
+/** @typedef {{overview: Overview, groups: Group[], cases: Map<string, Case>}} Run */
+
+const KEPT_CHUNKS = 16;
+
+/** @type {Map<number, Promise<Trial[]>>} */
+const openChunks = new Map();
+
+/** @returns {Promise<Run>} */
+export async function loadRun() {
+  /** @type {{overview: Overview, groups: Group[], cases: Case[]}} */
+  const index = await unpack("index");
+  return { ...index, cases: new Map(index.cases.map((entry) => [entry.id, entry])) };
+}
+
+/**
+ * @param {Case} entry
+ * @returns {Promise<Trial[]>}
+ */
+export function loadTrials(entry) {
+  return Promise.all(entry.trials.map(async ({ chunk, slot }) => (await openChunk(chunk))[slot]));
+}
+
+/** @param {number} number */
+function openChunk(number) {
+  if (openChunks.size > KEPT_CHUNKS) openChunks.clear();
+  const chunk = openChunks.get(number) ?? unpack(`chunk-${number}`);
+  openChunks.set(number, chunk);
+  return chunk;
+}
+
+/** @param {string} id names a block of gzipped JSON in base64 */
+async function unpack(id) {
+  const binary = atob(document.getElementById(id)?.textContent ?? "");
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
+}

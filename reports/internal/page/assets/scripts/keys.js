@@ -1,0 +1,29 @@
+// The keyboard. One table drives both the keys and their help.
+import { byId, el, fill } from "./dom.js";
+
+/** @typedef {{key: string, label?: string, does: string, run: () => void}} Shortcut */
+
+/** @param {Shortcut[]} own the shortcuts, but for help itself */
+export function bindKeys(own) {
+  const help = /** @type {HTMLDialogElement} */ (byId("help"));
+  /** @type {Shortcut[]} */
+  const shortcuts = [...own, { key: "?", does: "Show this help", run: () => help.showModal() }];
+  byId("show-help").addEventListener("click", () => help.showModal());
+  fill(byId("shortcuts"), shortcuts.flatMap(({ key, label, does }) => [
+    el("dt", {}, el("kbd", {}, label ?? key)),
+    el("dd", {}, does),
+  ]));
+
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
+    const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, select") && event.target;
+    const shortcut = shortcuts.find(({ key }) => key === event.key);
+    if (typing && event.key === "Escape") {
+      event.preventDefault();
+      typing.blur();
+    } else if (!typing && shortcut) {
+      event.preventDefault();
+      shortcut.run();
+    }
+  });
+}

@@ -1,0 +1,92 @@
+// Human and agent, side by side.
+import { disclosure, el } from "./dom.js";
+import { badge } from "./labels.js";
+import { paged } from "./paged.js";
+
+/** @import { Column, Field, Pair, Trial } from "./data.js" */
+/** @typedef {"human" | "agent"} Party */
+
+const PAIRS_PER_PAGE = 50;
+
+/** @type {Party[]} */
+const PARTIES = ["human", "agent"];
+
+/** @param {Trial} trial */
+export function pairsView(trial) {
+  if (trial.pairs) return paged(trial.pairs, PAIRS_PER_PAGE, 0, "actions", (pair) => pairView(pair, trial));
+  return el("p.aside", {}, trial.verdict === "invalid" ? "The agent was not run." : "Neither took any action.");
+}
+
+/**
+ * @param {Pair} pair
+ * @param {Trial} trial
+ */
+function pairView(pair, trial) {
+  const { fields = [], change } = pair;
+  const worst = pair.findings && trial.findings?.[Math.min(...pair.findings)];
+  const agreed = pair.human && pair.agent && !pair.unjudged;
+  const status = worst ? badge(worst.severity) : agreed ? badge("match") : el("span.aside", {}, unjudgedLabel(pair));
+  const absence = trial.verdict === "invalid" ? "Not run" : "No such action";
+  return el("div.pair", { "data-status": worst?.severity },
+    el("h3", {}, el("code", {}, pair.kind), status),
+    el("table.sides", {},
+      el("thead", {}, el("tr", {}, el("td"), partyHeading("Human", pair.human), partyHeading("Agent", pair.agent))),
+      el("tbody", {}, fields.map((field, i) => el("tr", { "data-differs": field.differs },
+        fieldHeading(field.name, field.differs && "differs"),
+        PARTIES.map((party) => pair[party]
+          ? valueCell(field, party)
+          : i === 0 && el("td.nothing", { rowspan: fields.length }, absence)),
+      ))),
+    ),
+    change && disclosure("details.change", "The row, before and after", () => changeView(change)),
+  );
+}
+
+/** @param {Pair} pair */
+function unjudgedLabel({ unjudged }) {
+  return unjudged ? `Not judged: ${unjudged}` : "Not judged";
+}
+
+/**
+ * @param {string} label
+ * @param {Pair["agent"]} side
+ */
+function partyHeading(label, side) {
+  return el("th", { scope: "col" }, label, side?.remarks?.map((remark) => el("span.remark", {}, remark)));
+}
+
+/**
+ * @param {string} name
+ * @param {string | false} [flag] says what the sign before the name means
+ */
+function fieldHeading(name, flag) {
+  return el("th", { scope: "row" }, flag && el("span.unequal", { role: "img", "aria-label": flag }, "≠"), name);
+}
+
+/**
+ * @param {Field} field
+ * @param {Party} party
+ */
+function valueCell(field, party) {
+  if (!field.words) return textCell(field[party]);
+  const own = field.words.filter(({ only }) => !only || only === party);
+  const tag = party === "human" ? "del" : "ins";
+  return el("td", { dir: "auto" }, own.map(({ text, only }) => (only ? el(tag, {}, text) : text)));
+}
+
+/** @param {string} [text] */
+function textCell(text) {
+  return text ? el("td", {}, el("bdi", {}, text)) : el("td.absent", {}, "–");
+}
+
+/** @param {Column[]} columns */
+function changeView(columns) {
+  return el("table.sides", { "data-status": "note" },
+    el("thead", {}, el("tr", {}, el("td"), el("th", { scope: "col" }, "Before"), el("th", { scope: "col" }, "After"))),
+    el("tbody", {}, columns.map(({ name, before, after, changed, derived }) => el("tr", { "data-differs": changed },
+      fieldHeading(derived ? `${name} (set by the database)` : name, changed && "changed"),
+      textCell(before),
+      textCell(after),
+    ))),
+  );
+}

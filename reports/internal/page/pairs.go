@@ -1,0 +1,198 @@
+package page
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A pair is an action of the human's next to the agent's. Either may be absent.
+type pair struct {
+	Kind     string   `json:"kind"`
+	Human    *side    `json:"human,omitempty"`
+	Agent    *side    `json:"agent,omitempty"`
+	Findings []int    `json:"findings,omitempty"`
+	Unjudged string   `json:"unjudged,omitempty"`
+	Fields   []field  `json:"fields,omitempty"`
+	Change   []column `json:"change,omitempty"`
+}
+
+// A side says how an action went, where that is not simply "observed and applied".
+type side struct {
+	Remarks []string `json:"remarks,omitempty"`
+}
+
+// A field has an empty text on a side that lacks it.
+type field struct {
+	Name    string `json:"name"`
+	Human   string `json:"human,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	Differs bool   `json:"differs,omitempty"`
+	// Words stands in for both texts when two mails are compared.
+	Words []span `json:"words,omitempty"`
+}
+
+// A column is one value of a row that the agent changed.
+type column struct {
+	Name    string `json:"name"`
+	Before  string `json:"before,omitempty"`
+	After   string `json:"after,omitempty"`
+	Changed bool   `json:"changed,omitempty"`
+	Derived bool   `json:"derived,omitempty"`
+}
+
+// leadingFields come first, in this order. The rest follow by name.
+var leadingFields = []string{"id", "amount", "currency", "customer", "charge", "dispute", "to", "language", "subject", "body"}
+
+// describePairs puts the pairs with the worst findings first, and those that were not judged last.
+func describePairs(result differ.Result) []pair {
+	var pairs []pair
+	for _, p := range result.Pairs {
+		pairs = append(pairs, describePair(result, p))
+	}
+	weight := func(p pair) int {
+		switch {
+		case len(p.Findings) > 0:
+			return slices.Min(p.Findings)
+		case p.Unjudged == "":
+			return len(result.Findings)
+		}
+		return len(result.Findings) + 1
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(weight(a), weight(b)) })
+	return pairs
+}
+
+func describePair(result differ.Result, p differ.Pair) pair {
+	described := pair{Findings: p.Findings, Unjudged: p.Unjudged}
+	var human, agent recorder.Action
+	if p.Human >= 0 && p.Human < len(result.Human) {
+		human = result.Human[p.Human]
+		described.Human = sideOf(human)
+	}
+	if p.Agent >= 0 && p.Agent < len(result.Agent) {
+		agent = result.Agent[p.Agent]
+		described.Agent = sideOf(agent)
+		described.Change = rowChange(agent.Row)
+	}
+	described.Kind = cmp.Or(human.Kind, agent.Kind)
+	described.Fields = fieldsOf(human, agent)
+	for i, finding := range result.Findings {
+		if slices.Contains(p.Findings, i) {
+			mark(described.Fields, finding)
+		}
+	}
+	return described
+}
+
+func sideOf(action recorder.Action) *side {
+	var remarks []string
+	if action.Status == recorder.Refused {
+		remarks = append(remarks, strings.TrimSuffix("Refused: "+action.Refusal, ": "))
+	}
+	if action.Source == recorder.Declared {
+		remarks = append(remarks, "Declared, not observed")
+	}
+	if action.Row != nil && action.Row.Reverted {
+		remarks = append(remarks, "Changed, then changed back")
+	}
+	return &side{Remarks: remarks}
+}
+
+func fieldsOf(human, agent recorder.Action) []field {
+	left, right := texts(human), texts(agent)
+	if agent.Row != nil {
+		// An update is compared with the row as the agent left it.
+		for name, value := range flatten(agent.Row.After) {
+			if left[name] != "" && right[name] == "" {
+				right[name] = display(value)
+			}
+		}
+	}
+	var fields []field
+	for _, name := range namesOf(left, right) {
+		f := field{Name: name, Human: left[name], Agent: right[name]}
+		if human.Kind == "email" && (name == "subject" || name == "body") && f.Human != "" && f.Agent != "" {
+			f = field{Name: name, Words: wordDiff(f.Human, f.Agent)}
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+// texts writes out an action's fields. Only Stripe's amounts are known to be in minor units.
+func texts(action recorder.Action) map[string]string {
+	all := map[string]string{}
+	for name, value := range flatten(action.Fields) {
+		all[name] = display(value)
+	}
+	if to, ok := action.Fields["to"].([]any); ok && action.Kind == "email" && len(to) > 0 {
+		addresses := make([]string, len(to))
+		for i, address := range to {
+			addresses[i] = display(address)
+		}
+		all["to"] = strings.Join(addresses, ", ")
+	}
+	if slices.Contains([]string{"refund", "credit", "dispute.close", "dispute.update"}, action.Kind) {
+		if minor, err := strconv.ParseInt(all["amount"], 10, 64); err == nil {
+			currency, _ := action.Fields["currency"].(string)
+			all["amount"] = recorder.FormatMoney(minor, currency)
+		}
+	}
+	return all
+}
+
+func namesOf[V any](left, right map[string]V) []string {
+	position := func(name string) int {
+		if i := slices.Index(leadingFields, name); i >= 0 {
+			return i
+		}
+		return len(leadingFields)
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(position(a), position(b)), cmp.Compare(a, b)) })
+	return slices.Compact(names)
+}
+
+// mark flags the fields that a finding is about.
+func mark(fields []field, finding differ.Finding) {
+	if finding.Field == "" {
+		return
+	}
+	for i, f := range fields {
+		// A wrong customer has a wrong charge too, but the finding names only the first.
+		alsoAimed := finding.Code == differ.WrongTarget && f.Name == "charge" && f.Human != f.Agent
+		if alsoAimed || within(f.Name, finding.Field) || within(finding.Field, f.Name) {
+			fields[i].Differs = true
+		}
+	}
+}
+
+func within(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func rowChange(row *recorder.Row) []column {
+	if row == nil {
+		return nil
+	}
+	var columns []column
+	for _, name := range namesOf(row.Before, row.After) {
+		c := column{Name: name, Derived: slices.Contains(row.Derived, name)}
+		if value, ok := row.Before[name]; ok {
+			c.Before = display(value)
+		}
+		if value, ok := row.After[name]; ok {
+			c.After = display(value)
+		}
+		c.Changed = c.Before != c.After
+		columns = append(columns, c)
+	}
+	return columns
+}
