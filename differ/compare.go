@@ -1,0 +1,152 @@
+package differ
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ/internal/language"
+	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A difference is one field in which a pair disagrees.
+type difference struct {
+	code         recorder.Code
+	field        string
+	human, agent any
+	// further marks a column that the agent changed and the human's action does not give.
+	further bool
+}
+
+// A comparison is all that sets two acts of one kind apart.
+type comparison struct {
+	keys, fields []difference
+	unsure       bool // of a mail's language
+}
+
+func compare(human, agent *act) comparison {
+	k := human.kind
+	c := comparison{keys: keyDifferences(human, agent), fields: fieldDifferences(human, agent)}
+	c.fields = append(c.fields, mentionDifferences(human, agent)...)
+	if k.operation == "update" {
+		c.fields = append(c.fields, furtherColumns(human, agent)...)
+	}
+	if k.name == mailKind && !k.ignores("language") {
+		humans, agents := languages(human, agent)
+		c.unsure = humans == language.Unsure || agents == language.Unsure
+		if !c.unsure && humans != agents {
+			c.fields = append(c.fields, difference{code: WrongLanguage, field: "language", human: humans, agent: agents})
+		}
+	}
+	return c
+}
+
+func (c comparison) agrees() bool {
+	return len(c.keys) == 0 && len(c.fields) == 0
+}
+
+// cost ranks one key difference above any number of others.
+func (c comparison) cost() int64 {
+	return int64(len(c.keys))<<32 + int64(len(c.fields))
+}
+
+// reported are the differences that become findings. The first key speaks for all.
+func (c comparison) reported() []difference {
+	return slices.Concat(c.keys[:min(1, len(c.keys))], c.fields)
+}
+
+// misdirected reports whether money went to another target, or in another amount.
+func (c comparison) misdirected() bool {
+	return len(c.keys) > 0 || slices.ContainsFunc(c.fields, func(d difference) bool { return d.code == WrongAmount })
+}
+
+func keyDifferences(human, agent *act) (found []difference) {
+	exact := value.Comparison{Unordered: human.kind.anyOrder}
+	for _, field := range human.key {
+		want, got := human.aimedAt(field), agent.aimedAt(field)
+		if got == generated && slices.Contains(agent.Generated, field) && value.At(agent.state, field) != nil {
+			continue
+		}
+		if !exact.Agrees(field, want, got) {
+			found = append(found, difference{code: WrongTarget, field: field, human: want, agent: got})
+		}
+	}
+	return found
+}
+
+func fieldDifferences(human, agent *act) (found []difference) {
+	k := human.kind
+	leeway := value.Comparison{Tolerance: k.Tolerance, Unordered: k.anyOrder, Presence: agent.Generated}
+	if len(k.mentions) > 0 {
+		leeway.Presence = slices.AppendSeq(slices.Clip(leeway.Presence), maps.Keys(k.mentions))
+	}
+	for _, d := range leeway.Diff(human.fields, agent.state) {
+		if k.isWording(d.Path) || k.mentions[d.Path] != nil || covers(human.key, d.Path) {
+			continue
+		}
+		code := WrongValue
+		if k.money && (d.Path == "amount" || d.Path == "currency") {
+			code = WrongAmount
+		}
+		found = append(found, difference{code: code, field: d.Path, human: d.Want, agent: d.Got})
+	}
+	return found
+}
+
+// covers reports whether path is one of the paths, or lies within one.
+func covers(paths []string, path string) bool {
+	return slices.ContainsFunc(paths, func(outer string) bool {
+		rest, ok := strings.CutPrefix(path, outer)
+		return ok && (rest == "" || rest[0] == '.')
+	})
+}
+
+func mentionDifferences(human, agent *act) (found []difference) {
+	for field, expression := range human.kind.mentions {
+		want, got := value.At(human.fields, field), value.At(agent.state, field)
+		if want != nil && expression.MatchString(text(want)) != expression.MatchString(text(got)) {
+			found = append(found, difference{code: WrongValue, field: field, human: want, agent: got})
+		}
+	}
+	return found
+}
+
+// furtherColumns finds what an update changed beyond the columns that the human's gives.
+func furtherColumns(human, agent *act) (found []difference) {
+	for column, now := range agent.state {
+		if !agent.changed(column, len(human.key) > 0) || slices.Contains(human.kind.touch, column) {
+			continue
+		}
+		want, given := human.state[column]
+		_, mentioned := human.fields[column]
+		switch {
+		case slices.Contains(human.key, column):
+			// Aiming at the right row does not excuse giving it another key.
+			if !value.Has(agent.before, column) || given && value.Canonical(want) == value.Canonical(now) {
+				continue
+			}
+		case human.fields[column] != nil, mentioned && now == nil:
+			continue
+		}
+		found = append(found, difference{code: WrongValue, field: column, agent: now, further: true})
+	}
+	return found
+}
+
+// changed reports whether an update set a column itself. The key that says which
+// row it was counts as a change too, unless the other side says so as well.
+func (a *act) changed(column string, aimed bool) bool {
+	if a.Row != nil && slices.Contains(a.Row.Derived, column) {
+		return false
+	}
+	isKey := slices.Contains(a.key, column) || a.Row != nil && slices.Contains(a.Row.Key, column)
+	if isKey && !aimed {
+		return true
+	}
+	if was, known := a.before[column]; known {
+		return !value.Same(was, a.state[column])
+	}
+	_, set := a.fields[column]
+	return set && !isKey
+}

@@ -1,0 +1,88 @@
+package differ
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// CheckHistory returns the bad_history problems that follow from the human's
+// actions alone: a null key or amount, or a field unknown to a built-in kind.
+// A case that has one is invalid whatever the agent does.
+func CheckHistory(c recorder.Case, rules Rules) []recorder.Problem {
+	var problems []recorder.Problem
+	for _, a := range prepare(c.Human, rules, map[string]*kind{}) {
+		if a.kind.ignored || a.Status == recorder.Refused {
+			continue
+		}
+		for _, problem := range slices.Concat(checkKey(a), checkAmount(a), checkFields(a)) {
+			if !slices.Contains(problems, problem) {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems
+}
+
+func checkKey(a *act) (problems []recorder.Problem) {
+	if a.Kind == "" {
+		return badHistory(a, "kind", "has no kind.\nGive each action one, such as refund.")
+	}
+	const advice = ", so there is no telling what it was aimed at.\nGive it in the history, or skip the case."
+	if a.Kind == refundKind && len(a.kind.Key) == 0 {
+		if blank(a.fields["charge"]) && blank(a.fields["payment_intent"]) && slices.Contains(a.key, "charge") {
+			return badHistory(a, "charge", "has no charge or payment_intent"+advice)
+		}
+		return nil
+	}
+	for _, field := range a.key {
+		if blank(value.At(a.fields, field)) {
+			problems = append(problems, badHistory(a, field, "has no "+field+advice)...)
+		}
+	}
+	return problems
+}
+
+func blank(v any) bool {
+	if list, ok := v.([]any); ok {
+		return !slices.ContainsFunc(list, value.Recorded)
+	}
+	return !value.Recorded(v)
+}
+
+func checkAmount(a *act) []recorder.Problem {
+	amount, given := a.fields["amount"]
+	required := a.Kind == refundKind || a.Kind == creditKind
+	if !a.kind.money || a.kind.ignores("amount") || !given && !required {
+		return nil
+	}
+	if amount == nil {
+		return badHistory(a, "amount", "has no amount, so any amount would match.\nGive it in the history, or skip the case.")
+	}
+	if _, whole := value.Integer(amount); !whole && builtIns[a.Kind].money {
+		return badHistory(a, "amount",
+			"has an amount that is not a whole number.\nGive it in minor units, as Stripe does: 4750 for EUR 47.50.")
+	}
+	return nil
+}
+
+func checkFields(a *act) (problems []recorder.Problem) {
+	known := builtIns[a.Kind].fields
+	for _, field := range slices.Sorted(maps.Keys(a.fields)) {
+		if known != nil && !slices.Contains(known, field) {
+			fault := fmt.Sprintf("has the field %q, which that kind lacks (it has %s).\n"+
+				"Rename or drop the field, or list it under compare.kinds.%s.ignore.", field, strings.Join(known, ", "), a.Kind)
+			problems = append(problems, badHistory(a, field, fault)...)
+		}
+	}
+	return problems
+}
+
+func badHistory(a *act, field, fault string) []recorder.Problem {
+	message := "The human's " + a.noun() + " " + fault
+	return []recorder.Problem{{Code: recorder.BadHistory, Kind: a.Kind, Subject: field, Message: message}}
+}

@@ -1,0 +1,134 @@
+// Package differ judges what an agent did on a case against what a person did.
+// It does no I/O: the same case, recording and rules always give the same result.
+//
+// The rules, in the order in which they apply:
+//
+//  1. A case with a leak or a bad history (see [CheckHistory]) is invalid, and nothing is compared.
+//  2. Some actions are shown and not judged: those of an ignored kind, rows that the application's
+//     triggers wrote, and declared actions that were also observed. A pattern with a * never ignores
+//     money or a hand-off; only the kind's own name does.
+//  3. Applied actions of one kind are paired one to one, in any order: fewest key differences, then
+//     fewest field differences. A pair gives one wrong_target if its keys differ, and one finding for
+//     every other field that does.
+//  4. A pair is compared on the fields that the human's action gives, at every depth; null means not
+//     recorded. An update is aimed at the row as the agent found it and compared with the row as the
+//     agent left it. A further column that the agent changed is a wrong_value, unless it is listed
+//     under touch or ignore.
+//  5. Numbers compare exactly by value, and two strings as strings. Times compare by instant, in UTC if
+//     they have no offset. Addresses compare without case, order or display name. Generated ids and
+//     clock times compare only as set or not set.
+//  6. A mail's subject and body are judged only by their language and by mentions. If the language of
+//     either mail is unsure, the pair is counted and not faulted. What the agent wrote outweighs the
+//     language that it claims.
+//  7. An unpaired action of the agent is a duplicate if it repeats an applied one (for money the same
+//     kind and key, otherwise the same fields too), and else extra. A hand-off or a preview is neither.
+//  8. An unpaired action of the human is missing. That is only a note if the agent alone handed off.
+//  9. A refused attempt to move money counts as if it had gone through, unless it equals an action that
+//     was applied later. It is a duplicate of an earlier one, or else wrong_target, wrong_amount or extra
+//     against the human's. It never stands in for the human's action: if it was right, that is missing.
+//     Any other refused attempt, and a row that was changed back, is a note.
+//  10. Each problem of the recording is a finding, and the result gets the first [Verdict] that applies.
+package differ
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// Judge compares one recording of a case with what the human did.
+// The rules should have passed [Rules.Validate].
+func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
+	problems := rec.Problems
+	if len(rec.Actions) == 0 {
+		// A bad history may be why the agent never ran. Other rules must not take that for an idle agent.
+		problems = withHistory(problems, c.Human, rules)
+	}
+	return Rejudge(Result{
+		Case: c.ID, At: c.At, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
+		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
+	}, rules)
+}
+
+// Rejudge judges a stored result again, under rules that may have changed.
+// It reads only the evidence in the result, and does not modify it.
+func Rejudge(stored Result, rules Rules) Result {
+	result := stored
+	result.Human, result.Agent = withDefaults(stored.Human), withDefaults(stored.Agent)
+	result.Events = append([]recorder.Event{}, stored.Events...)
+	problems := withHistory(stored.Problems, stored.Human, rules)
+
+	j := newJudgement(result.Human, result.Agent, rules)
+	if hasProblem(problems, recorder.Leak, recorder.BadHistory) {
+		j.showOnly("the case is invalid")
+	} else {
+		for _, name := range slices.Sorted(maps.Keys(j.kinds)) {
+			j.judgeKind(j.kinds[name])
+		}
+	}
+
+	result.Findings, result.Pairs = j.layOut(stored.Case, problems)
+	result.Verdict = verdict(problems, result.Findings, j.escalated)
+	result.HumanDid, result.AgentDid = conduct(j.human), conduct(j.agent)
+	result.Overpaid, result.Underpaid = j.balance()
+	result.DeclaredOnly = result.Verdict == Match && j.restsOnDeclared()
+	result.UnsureMails = j.unsureMails
+	return result
+}
+
+func withDefaults(actions []recorder.Action) []recorder.Action {
+	filled := append([]recorder.Action{}, actions...)
+	for i := range filled {
+		a := &filled[i]
+		a.Status, a.Source = cmp.Or(a.Status, recorder.Applied), cmp.Or(a.Source, recorder.Observed)
+		if a.Fields == nil {
+			a.Fields = recorder.Fields{}
+		}
+	}
+	return filled
+}
+
+// withHistory adds the history's problems that the caller has not passed in already.
+func withHistory(problems []recorder.Problem, human []recorder.Action, rules Rules) []recorder.Problem {
+	all := slices.Clone(problems)
+	for _, problem := range CheckHistory(recorder.Case{Human: human}, rules) {
+		if !slices.Contains(problems, problem) {
+			all = append(all, problem)
+		}
+	}
+	return all
+}
+
+func hasProblem(problems []recorder.Problem, codes ...recorder.Code) bool {
+	return slices.ContainsFunc(problems, func(p recorder.Problem) bool { return slices.Contains(codes, p.Code) })
+}
+
+func verdict(problems []recorder.Problem, findings []Finding, escalated bool) Verdict {
+	switch {
+	case hasProblem(problems, recorder.Leak, recorder.BadHistory):
+		return Invalid
+	case hasProblem(problems, recorder.AgentError, recorder.Timeout):
+		return Error
+	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity != Note }):
+		return Differs
+	case escalated:
+		return Escalated
+	}
+	return Match
+}
+
+func conduct(acts []*act) Conduct {
+	did := DidNothing
+	for _, a := range acts {
+		if a.kind.ignored || a.kind.handoff || a.kind.preview || a.echo || !a.applied() && !a.counted {
+			continue
+		}
+		if a.kind.money {
+			return MovedMoney
+		}
+		did = DidOther
+	}
+	return did
+}

@@ -1,0 +1,156 @@
+package differ
+
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A judgement is the work of judging one trial.
+type judgement struct {
+	human, agent     []*act
+	humanBy, agentBy map[string][]*act
+	kinds            map[string]*kind
+	escalated        bool
+	lines            []line
+	unsureMails      int
+}
+
+// A line is a [Pair] in the making. Either act may be nil.
+type line struct {
+	human, agent *act
+	findings     []draft
+	unjudged     string
+}
+
+func newJudgement(human, agent []recorder.Action, rules Rules) *judgement {
+	j := &judgement{kinds: map[string]*kind{}}
+	j.human, j.agent = prepare(human, rules, j.kinds), prepare(agent, rules, j.kinds)
+	kindOf := func(a *act) string { return a.Kind }
+	j.humanBy, j.agentBy = groupBy(j.human, kindOf), groupBy(j.agent, kindOf)
+	for _, acts := range j.agentBy {
+		markEchoes(acts)
+	}
+	j.escalated = handedOff(j.agent) && !handedOff(j.human)
+	return j
+}
+
+func handedOff(acts []*act) bool {
+	return slices.ContainsFunc(acts, func(a *act) bool { return a.kind.handoff && !a.kind.ignored && !a.echo && a.applied() })
+}
+
+func (j *judgement) showOnly(reason string) {
+	j.show(j.human, j.agent, reason)
+}
+
+func (j *judgement) show(human, agent []*act, reason string) {
+	for _, a := range human {
+		j.lines = append(j.lines, line{human: a, unjudged: reason})
+	}
+	for _, a := range agent {
+		j.lines = append(j.lines, line{agent: a, unjudged: reason})
+	}
+}
+
+func (j *judgement) judgeKind(k *kind) {
+	human, agent := j.humanBy[k.name], j.agentBy[k.name]
+	if k.ignored {
+		j.show(human, agent, "ignored")
+		return
+	}
+	human, void := split(human, (*act).applied)
+	j.show(void, nil, "had no effect")
+	echoes, agent := split(agent, func(a *act) bool { return a.echo })
+	j.show(nil, echoes, "already counted")
+	triggered, agent := split(agent, (*act).byTrigger)
+	applied, undone := split(agent, (*act).applied)
+
+	p := pair(human, applied, func(h, a *act) int64 { return compare(h, a).cost() })
+	for _, c := range p.couples {
+		j.judgePair(c.left, c.right)
+	}
+	j.judgeUnpaired(p)
+	missing := j.creditTriggers(p.left, triggered)
+	if k.money {
+		var attempts []*act
+		attempts, undone = split(undone, (*act).refused)
+		missing = j.judgeAttempts(attempts, applied, human, missing)
+	}
+	for _, a := range undone {
+		j.note(a)
+	}
+	for _, h := range missing {
+		j.lines = append(j.lines, line{human: h, findings: []draft{missingFinding(h, j.escalated)}})
+	}
+}
+
+func (j *judgement) judgePair(human, agent *act) {
+	c := compare(human, agent)
+	if c.unsure {
+		j.unsureMails++
+	}
+	j.lines = append(j.lines, line{human: human, agent: agent, findings: pairFindings(human, agent, c)})
+}
+
+func (j *judgement) judgeUnpaired(p pairing) {
+	done := map[string]bool{}
+	for _, c := range p.couples {
+		done[c.right.repetition()] = true
+	}
+	for _, a := range p.right {
+		switch {
+		case a.kind.handoff:
+			j.show(nil, []*act{a}, "a hand-off")
+		case a.kind.preview:
+			j.show(nil, []*act{a}, "a preview")
+		case done[a.repetition()]:
+			j.fault(a, Duplicate)
+		default:
+			j.fault(a, Extra)
+		}
+		done[a.repetition()] = true
+	}
+}
+
+// creditTriggers returns the human's acts that the application's triggers did not do for the agent either.
+func (j *judgement) creditTriggers(human, triggered []*act) (missing []*act) {
+	const reason = "made by a trigger"
+	p := pairFitting(human, triggered, 1, func(h, a *act) int64 {
+		if a.reverted() || a.refused() || !compare(h, a).agrees() {
+			return 1
+		}
+		return 0
+	})
+	for _, c := range p.couples {
+		j.lines = append(j.lines, line{human: c.left, agent: c.right})
+	}
+	j.show(nil, p.right, reason)
+	return p.left
+}
+
+func (j *judgement) fault(agent *act, code recorder.Code) {
+	j.lines = append(j.lines, line{agent: agent, findings: []draft{unpairedFinding(agent, code)}})
+}
+
+// note records an act that left nothing behind.
+func (j *judgement) note(agent *act) {
+	if agent.refused() {
+		j.fault(agent, Refused)
+	} else {
+		j.fault(agent, Reverted)
+	}
+}
+
+func (j *judgement) restsOnDeclared() bool {
+	declared := false
+	for _, l := range j.lines {
+		if l.human == nil || l.agent == nil {
+			continue
+		}
+		if !l.agent.declared() {
+			return false
+		}
+		declared = true
+	}
+	return declared
+}

@@ -1,0 +1,100 @@
+package differ
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A Tally sums up results as they come, and keeps none of them.
+// It is not safe for concurrent use.
+type Tally struct {
+	sums   Summary
+	scores map[string]score // by case
+	usage  *usage
+}
+
+type score struct{ trials, matches int }
+
+// NewTally returns an empty tally for results that are judged under these rules.
+func NewTally(rules Rules) *Tally {
+	t := &Tally{scores: map[string]score{}, usage: newUsage(rules)}
+	t.sums = Summary{
+		Verdicts:   map[Verdict]int{Invalid: 0, Error: 0, Differs: 0, Escalated: 0, Match: 0},
+		Severities: map[Severity]int{Critical: 0, Major: 0, Note: 0},
+		Overpaid:   recorder.Amounts{},
+		Underpaid:  recorder.Amounts{},
+		ByHuman:    map[Conduct]Agreement{},
+	}
+	for _, did := range []Conduct{MovedMoney, DidOther, DidNothing} {
+		t.sums.ByHuman[did] = Agreement{AgentDid: map[Conduct]int{MovedMoney: 0, DidOther: 0, DidNothing: 0}}
+	}
+	return t
+}
+
+// Add counts one trial.
+func (t *Tally) Add(r Result) {
+	matches := 0
+	if r.Verdict == Match {
+		matches = 1
+	}
+	t.scores[r.Case] = score{t.scores[r.Case].trials + 1, t.scores[r.Case].matches + matches}
+	t.usage.add(r)
+
+	s := &t.sums
+	s.Trials++
+	s.Verdicts[r.Verdict]++
+	s.UnsureMails += r.UnsureMails
+	if r.DeclaredOnly {
+		s.DeclaredOnly++
+	}
+	for _, f := range r.Findings {
+		s.Severities[f.Severity]++
+	}
+	for currency, minor := range r.Overpaid {
+		addAmount(s.Overpaid, currency, minor)
+	}
+	for currency, minor := range r.Underpaid {
+		addAmount(s.Underpaid, currency, minor)
+	}
+	if agreement, known := s.ByHuman[r.HumanDid]; known && r.Verdict != Invalid {
+		agreement.Trials++
+		agreement.Matches += matches
+		agreement.AgentDid[r.AgentDid]++
+		s.ByHuman[r.HumanDid] = agreement
+	}
+}
+
+// Summary sums up the results so far. Later results do not change it.
+func (t *Tally) Summary() Summary {
+	s := t.sums
+	s.Verdicts, s.Severities, s.ByHuman = maps.Clone(s.Verdicts), maps.Clone(s.Severities), maps.Clone(s.ByHuman)
+	s.Overpaid, s.Underpaid = maps.Clone(s.Overpaid), maps.Clone(s.Underpaid)
+	for did, agreement := range s.ByHuman {
+		agreement.AgentDid = maps.Clone(agreement.AgentDid)
+		s.ByHuman[did] = agreement
+	}
+	s.Cases, s.PassK, s.Warnings = len(t.scores), t.passK(), t.usage.warnings()
+	return s
+}
+
+// passK is, for each k, the mean of C(matches, k) / C(trials, k) over the cases with k trials or more.
+func (t *Tally) passK() []float64 {
+	sums, cases := []float64{}, []int{}
+	for _, id := range slices.Sorted(maps.Keys(t.scores)) { // a fixed order gives fixed rounding
+		s, chance := t.scores[id], 1.0
+		for k := range s.trials {
+			if k == len(sums) {
+				sums, cases = append(sums, 0), append(cases, 0)
+			}
+			chance *= float64(max(0, s.matches-k)) / float64(s.trials-k)
+			sums[k] += chance
+			cases[k]++
+		}
+	}
+	for k := range sums {
+		sums[k] /= float64(cases[k])
+	}
+	return sums
+}
