@@ -1,0 +1,228 @@
+package stripe
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+)
+
+// A source says how to read the rows of one of the config's queries.
+type source struct {
+	kind     kind
+	required []string
+	// times are the columns that decide what a case sees. They keep their fractions of a second.
+	times []string
+	// today are the columns that tell how things ended. Serving them would give the answer away.
+	today []string
+	// ofCharge means that a row needs a charge or a payment_intent.
+	ofCharge bool
+}
+
+var sources = map[string]source{
+	"charges": {
+		kind: charges, required: []string{"amount", "currency", "created"}, times: []string{"created"},
+		today: []string{"amount_refunded", "refunded", "refunds", "disputed", "fraud_details", "review"},
+	},
+	"refunds": {
+		kind: refunds, required: []string{"amount", "created"}, times: []string{"created"}, ofCharge: true,
+	},
+	"disputes": {
+		kind: disputes, required: []string{"created"}, times: []string{"created", "responded", "closed"}, ofCharge: true,
+		today: []string{"balance_transactions", "is_charge_refundable"},
+	},
+	"customers": {
+		kind: customers, times: []string{"created"},
+		today: []string{"balance", "cash_balance", "invoice_credit_balance", "deleted", "delinquent", "discount", "subscriptions"},
+	},
+	"subscriptions": {
+		kind: subscriptions, required: []string{"customer"}, times: []string{"created", "canceled_at"},
+		today: []string{
+			"status", "ended_at", "cancel_at", "cancel_at_period_end", "cancellation_details",
+			"pause_collection", "pending_update", "latest_invoice",
+		},
+	},
+}
+
+// read checks a row and keeps the columns that Stripe knows. It returns nil for a row to skip.
+func (s source) read(row object) (object, error) {
+	if err := s.checkColumns(row); err != nil {
+		return nil, err
+	}
+	linked := row.has("charge") || row.has("payment_intent")
+	if !row.has("id") && (s.kind != refunds || !linked) {
+		return nil, nil
+	}
+	o, err := s.convert(row)
+	if err == nil {
+		err = s.checkValues(o)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", rowName(row), err)
+	}
+	if s.kind == charges {
+		linkIntent(o)
+	}
+	return o, nil
+}
+
+func rowName(row object) string {
+	if row.has("id") {
+		return fmt.Sprintf("row %q", row.id())
+	}
+	return fmt.Sprintf("a row of %q", cmp.Or(row.text("charge"), row.text("payment_intent")))
+}
+
+func (s source) checkColumns(row object) error {
+	needed := slices.Clone(s.required)
+	if s.kind != refunds {
+		needed = append(needed, "id")
+	}
+	if _, byIntent := row["payment_intent"]; s.ofCharge && !byIntent {
+		needed = append(needed, "charge")
+	}
+	for _, column := range needed {
+		if _, ok := row[column]; !ok {
+			return fmt.Errorf("the query returns no column %q (it has %s).\nName one with: select … as %s",
+				column, strings.Join(slices.Sorted(maps.Keys(row)), ", "), column)
+		}
+	}
+	return nil
+}
+
+func (s source) checkValues(o object) error {
+	const remedy = "Give it a value, or leave such rows out with a where clause."
+	for _, column := range s.required {
+		if !o.has(column) {
+			return fmt.Errorf("column %q is null.\n%s", column, remedy)
+		}
+	}
+	switch {
+	case s.ofCharge && !o.has("charge") && !o.has("payment_intent"):
+		return errors.New("column \"charge\" is null.\n" + remedy)
+	case o.has("closed") && !o.has("status"):
+		return errors.New("the dispute is closed but has no \"status\".\nSelect how it ended, won or lost, as status.")
+	}
+	return nil
+}
+
+func (s source) convert(row object) (object, error) {
+	o := object{}
+	for column, value := range row {
+		var err error
+		switch t := s.kind.fields()[column]; {
+		case !row.has(column) || slices.Contains(s.today, column) || column == "object" || column == "livemode":
+		case slices.Contains(s.times, column):
+			o[column], err = timeColumn(value)
+		case column == "amount":
+			o[column], err = amountColumn(row.text(column))
+		case column == "currency":
+			o[column], err = currencyColumn(row.text(column))
+		case t != nil:
+			o[column], err = otherColumn(t, value)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("column %q holds %.60q, which %w", column, row.text(column), err)
+		}
+	}
+	return o, nil
+}
+
+func timeColumn(value any) (string, error) {
+	t, ok := moment(value)
+	if !ok {
+		return "", errors.New("is not a time.\nSelect a timestamptz, or Unix seconds (not milliseconds).")
+	}
+	return t.UTC().Format(time.RFC3339Nano), nil
+}
+
+func amountColumn(text string) (json.Number, error) {
+	amount, err := decimal.NewFromString(text)
+	switch {
+	case err != nil || !amount.IsInteger() || amount.Abs().GreaterThan(decimal.NewFromInt(maxAmount)):
+		return "", errors.New("is not a whole number of minor units.\nFor euros or dollars, select round(… * 100) as amount.")
+	case amount.IsNegative():
+		return "", errors.New("is negative.\nSelect abs(…) as amount.")
+	}
+	return number(amount.IntPart()), nil
+}
+
+var currencyCode = regexp.MustCompile(`^[a-z]{3}$`)
+
+func currencyColumn(text string) (string, error) {
+	code := strings.ToLower(strings.TrimSpace(text))
+	if !currencyCode.MatchString(code) {
+		return "", errors.New("is not a currency.\nSelect a three-letter code, such as 'eur'.")
+	}
+	return code, nil
+}
+
+// otherColumn gives a value the type that SDKs expect of its field.
+func otherColumn(t reflect.Type, value any) (any, error) {
+	row := object{"value": value}
+	nested := row.child("value")
+	switch {
+	case t.Kind() == reflect.String, isReference(t) && nested == nil:
+		return row.text("value"), nil
+	case isReference(t):
+		return nested.id(), nil // an embedded object would show today's state
+	case t.Kind() == reflect.Map && t.Elem().Kind() == reflect.String && nested != nil:
+		texts := map[string]any{}
+		for key := range nested {
+			if nested.has(key) {
+				texts[key] = nested.text(key)
+			}
+		}
+		return texts, nil
+	case t.Kind() == reflect.Int64:
+		if at, ok := moment(value); ok {
+			return number(at.Unix()), nil
+		}
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil || json.Unmarshal(encoded, reflect.New(t).Interface()) != nil {
+		return nil, errors.New("is not of the type that Stripe gives this field.\nCast it, or leave the column out.")
+	}
+	return value, nil
+}
+
+// isReference reports whether a field holds another object's id until it is expanded.
+func isReference(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct &&
+		t.Implements(reflect.TypeFor[json.Unmarshaler]()) && fieldsOf(t.Elem(), "json")["id"] != nil
+}
+
+var (
+	startOfTime = time.Unix(0, 0)
+	endOfTime   = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.DateOnly}
+)
+
+// moment reads a time or Unix seconds. Failing that it gives the start of time, and false.
+func moment(value any) (time.Time, bool) {
+	text := object{"value": value}.text("value")
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			return t, true
+		}
+	}
+	seconds, err := decimal.NewFromString(text)
+	if err != nil || seconds.IsNegative() || seconds.GreaterThan(decimal.NewFromInt(endOfTime.Unix())) {
+		return startOfTime, false
+	}
+	return time.UnixMicro(seconds.Shift(6).IntPart()), true
+}
+
+// happened reports whether the time in a column has come.
+func happened(o object, column string, at time.Time) bool {
+	t, ok := moment(o[column])
+	return ok && !t.After(at)
+}

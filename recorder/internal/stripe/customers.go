@@ -1,0 +1,140 @@
+package stripe
+
+import (
+	"cmp"
+
+	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+var customerRoutes = []route{
+	{pattern: "GET /v1/customers", kind: customers, verb: "list", params: takes[sdk.CustomerListParams](), serve: list("email")},
+	{pattern: "GET /v1/customers/{id}", kind: customers, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{
+		pattern: "POST /v1/customers", kind: customers, verb: "create",
+		params: customerParams, serve: createCustomer, describe: describeCustomerWrite,
+	},
+	{
+		pattern: "POST /v1/customers/{id}", kind: customers, verb: "update",
+		params: customerParams, serve: updateCustomer, describe: describeCustomerWrite,
+	},
+	{pattern: "DELETE /v1/customers/{id}", kind: customers, verb: "delete", params: onlyExpand, serve: deleteCustomer},
+
+	{
+		pattern: "GET /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "list",
+		params: takes[sdk.ChargeListParams]("created", "limit", "starting_after", "ending_before"), serve: listUnder(customers),
+	},
+	{
+		pattern: "GET /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "retrieve",
+		params: onlyExpand, serve: under(customers, retrieve),
+	},
+	{
+		pattern: "POST /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "create",
+		params: takes[sdk.CustomerBalanceTransactionParams](), checks: []check{required("amount", "currency")},
+		serve: createAdjustment, describe: describeAdjustment,
+	},
+	{
+		pattern: "POST /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "update",
+		params: takes[sdk.CustomerBalanceTransactionParams]("description", "metadata"), serve: under(customers, update),
+	},
+}
+
+var customerParams = takes[sdk.CustomerParams]().also("business_name", "individual_name")
+
+// newCustomer is also where every customer of the history starts: today's balance would show the person's credit.
+var newCustomer = object{"balance": number(0)}
+
+// currencyOf is the currency of a customer's balance, or else of their last charge.
+func (v *view) currencyOf(customer object) string {
+	if customer == nil || customer.has("currency") {
+		return customer.text("currency")
+	}
+	return v.newest(every(charges).where("customer", customer.id())).text("currency")
+}
+
+func createCustomer(v *view, r *request) (object, error) {
+	return v.changeCustomer(v.create(customers, newCustomer), r.params), nil
+}
+
+func updateCustomer(v *view, r *request) (object, error) {
+	customer, err := v.need(customers, r.id())
+	if err != nil {
+		return nil, err
+	}
+	return v.changeCustomer(customer, r.params), nil
+}
+
+func (v *view) changeCustomer(customer, params object) object {
+	customer = v.put(customers, customer.updated(customers.known(params).without("balance")))
+	if change := balanceChange(customer, params); change != 0 {
+		v.adjust(customer, object{"amount": number(change), "currency": cmp.Or(v.currencyOf(customer), "usd")})
+	}
+	return v.get(customers, customer.id())
+}
+
+func balanceChange(customer, params object) int64 {
+	if !params.has("balance") {
+		return 0
+	}
+	return params.number("balance") - customer.number("balance")
+}
+
+func deleteCustomer(v *view, r *request) (object, error) {
+	customer, err := v.need(customers, r.id())
+	if err != nil {
+		return nil, err
+	}
+	for _, subscription := range v.all(every(subscriptions).where("customer", customer.id()).such(inStatus(""))) {
+		v.put(subscriptions, ended(subscription, v.now))
+	}
+	return v.put(customers, customer.only("id", "object", keyCreated).with(object{"deleted": true})), nil
+}
+
+func createAdjustment(v *view, r *request) (object, error) {
+	customer, err := v.need(customers, r.id())
+	if err != nil {
+		return nil, err
+	}
+	if currency := r.params.text("currency"); !currencyCode.MatchString(currency) {
+		return nil, invalid("", "currency", "Invalid currency: %.20s.", currency)
+	}
+	return v.adjust(customer, adjustments.known(r.params)), nil
+}
+
+// adjust adds a balance transaction. A customer has a balance per currency, and shows that of their own.
+func (v *view) adjust(customer, fields object) object {
+	currency := fields.text("currency")
+	last := v.newest(every(adjustments).where("customer", customer.id()).where("currency", currency))
+	balance := number(last.number("ending_balance") + fields.number("amount"))
+	if cmp.Or(customer.text("currency"), currency) == currency {
+		v.put(customers, customer.with(object{"balance": balance, "currency": currency}))
+	}
+	return v.create(adjustments, object{
+		"type": string(sdk.CustomerBalanceTransactionTypeAdjustment), "customer": customer.id(), "ending_balance": balance,
+	}.with(fields))
+}
+
+// describeAdjustment follows Stripe's sign: a negative amount is a credit, and a positive one is owed by the customer.
+func describeAdjustment(_ *view, r *request, result object) []recorder.Action {
+	params := r.params.with(object{"customer": r.id()})
+	if amount := params.number("amount"); amount < 0 {
+		return action(actionCredit, params.with(object{"amount": number(-amount)}))
+	}
+	return describeCall(r, params, result)
+}
+
+// describeCustomerWrite counts a lowered balance as a credit, and the rest of the call as an action of its own.
+func describeCustomerWrite(before *view, r *request, result object) []recorder.Action {
+	customer := before.get(customers, r.id())
+	change := balanceChange(customer, r.params)
+	if change >= 0 {
+		return describeCall(r, r.params, result)
+	}
+	target := object{"customer": cmp.Or(r.id(), result.id()), "currency": before.currencyOf(customer)}
+	actions := action(actionCredit, target.only("customer", "currency").with(object{"amount": number(-change)}))
+	if rest := r.params.without("balance", "expand"); len(rest) > 0 || r.id() == "" {
+		return append(describeCall(r, rest, result), actions...)
+	}
+	return actions
+}

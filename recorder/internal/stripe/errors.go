@@ -1,0 +1,55 @@
+package stripe
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	sdk "github.com/stripe/stripe-go/v76"
+)
+
+// invalid is Stripe's usual refusal. The code and the parameter may be empty.
+func invalid(code sdk.ErrorCode, param, format string, args ...any) *sdk.Error {
+	err := &sdk.Error{
+		HTTPStatusCode: http.StatusBadRequest,
+		Type:           sdk.ErrorTypeInvalidRequest,
+		Code:           code,
+		Param:          param,
+		Msg:            fmt.Sprintf(format, args...),
+	}
+	if code != "" {
+		err.DocURL = "https://stripe.com/docs/error-codes/" + strings.ReplaceAll(string(code), "_", "-")
+	}
+	return err
+}
+
+func withStatus(status int, err *sdk.Error) *sdk.Error {
+	err.HTTPStatusCode = status
+	return err
+}
+
+func noSuch(k kind, id, param string) *sdk.Error {
+	return invalid(sdk.ErrorCodeResourceMissing, param, "No such %s: '%.255s'", k, id)
+}
+
+func notFound(k kind, id string) *sdk.Error {
+	return withStatus(http.StatusNotFound, noSuch(k, id, "id"))
+}
+
+func missing(param string) *sdk.Error {
+	return invalid(sdk.ErrorCodeParameterMissing, param, "Missing required param: %s.", param)
+}
+
+func idempotencyError(format string, args ...any) *sdk.Error {
+	err := invalid("", "", format, args...)
+	err.Type = sdk.ErrorTypeIdempotency
+	return err
+}
+
+func internalError() *sdk.Error {
+	return &sdk.Error{
+		HTTPStatusCode: http.StatusInternalServerError,
+		Type:           sdk.ErrorTypeAPI,
+		Msg:            "replaydiff could not read the Stripe history.",
+	}
+}

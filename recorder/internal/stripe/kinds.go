@@ -1,0 +1,96 @@
+package stripe
+
+import (
+	"reflect"
+	"strings"
+	"sync"
+
+	sdk "github.com/stripe/stripe-go/v76"
+)
+
+// A kind is a sort of object, named as in its "object" field.
+type kind string
+
+const (
+	charges       kind = "charge"
+	creditNotes   kind = "credit_note"
+	customers     kind = "customer"
+	adjustments   kind = "customer_balance_transaction"
+	disputes      kind = "dispute"
+	intents       kind = "payment_intent"
+	refunds       kind = "refund"
+	subscriptions kind = "subscription"
+)
+
+// kinds has each kind's id prefix, and the type that tells which fields Stripe gives it.
+var kinds = map[kind]struct {
+	prefix string
+	shape  reflect.Type
+}{
+	charges:       {"ch", reflect.TypeFor[sdk.Charge]()},
+	creditNotes:   {"cn", reflect.TypeFor[sdk.CreditNote]()},
+	customers:     {"cus", reflect.TypeFor[sdk.Customer]()},
+	adjustments:   {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
+	disputes:      {"dp", reflect.TypeFor[sdk.Dispute]()},
+	intents:       {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
+	refunds:       {"re", reflect.TypeFor[sdk.Refund]()},
+	subscriptions: {"sub", reflect.TypeFor[sdk.Subscription]()},
+}
+
+func (k kind) fields() map[string]reflect.Type { return fieldsOf(kinds[k].shape, "json") }
+
+// blank has every field of the kind, unset. Some SDKs raise an error on reading one that is absent.
+func (k kind) blank() object {
+	o := object{}
+	for name, t := range k.fields() {
+		switch t.Kind() {
+		case reflect.Bool:
+			o[name] = false
+		case reflect.Map:
+			o[name] = map[string]any{}
+		default:
+			o[name] = nil
+		}
+	}
+	o["object"] = string(k)
+	return o.without("deleted", "refunds", "sources", "subscriptions", "tax_ids", "cash_balance", "tax")
+}
+
+// known keeps the parameters that are also fields of the kind.
+func (k kind) known(params object) object {
+	kept := object{}
+	for name, value := range params {
+		if k.fields()[name] != nil {
+			kept[name] = value
+		}
+	}
+	return kept
+}
+
+var fieldCache sync.Map
+
+// fieldsOf lists the fields of one of stripe-go's structs by the names in their json or form tags.
+func fieldsOf(t reflect.Type, tag string) map[string]reflect.Type {
+	key := [2]any{t, tag}
+	if cached, ok := fieldCache.Load(key); ok {
+		return cached.(map[string]reflect.Type)
+	}
+	fields := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get(tag), ",")
+		// Of two fields with one name, the outer wins; and created's range wins over its number.
+		if name != "" && name != "-" && name != "*" && (fields[name] == nil || len(field.Index) == 1) {
+			fields[name] = field.Type
+		}
+	}
+	fieldCache.Store(key, fields)
+	return fields
+}
+
+// element looks through pointers and slices.
+func element(t reflect.Type) reflect.Type {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	return t
+}

@@ -1,0 +1,129 @@
+package stripe
+
+import (
+	"slices"
+	"time"
+
+	sdk "github.com/stripe/stripe-go/v76"
+)
+
+const (
+	defaultLimit = 10
+	maxLimit     = 100
+)
+
+// list serves the objects whose fields equal those of the named parameters that were sent.
+func list(filters ...string) handler {
+	return func(v *view, r *request) (object, error) {
+		return v.list(r, filtered(r, filters...))
+	}
+}
+
+func filtered(r *request, filters ...string) selection {
+	q := every(r.route.kind)
+	for _, field := range filters {
+		if r.params.has(field) {
+			q = q.where(field, r.params.text(field))
+		}
+	}
+	return q
+}
+
+// listUnder serves the objects that belong to the one in the path.
+func listUnder(parent kind) handler {
+	return func(v *view, r *request) (object, error) {
+		if _, err := v.need(parent, r.id()); err != nil {
+			return nil, err
+		}
+		return v.list(r, every(r.route.kind).where(string(parent), r.id()))
+	}
+}
+
+// listByPayment serves refunds or disputes, which the history links to their charge only.
+func listByPayment(v *view, r *request) (object, error) {
+	q := every(r.route.kind)
+	if r.params.has("charge") {
+		if _, err := v.named(charges, r.params); err != nil {
+			return nil, err
+		}
+		q = q.where("charge", r.params.text("charge"))
+	}
+	if r.params.has("payment_intent") {
+		intent, err := v.named(intents, r.params)
+		if err != nil {
+			return nil, err
+		}
+		q = q.where("charge", intent.text("latest_charge"))
+	}
+	return v.list(r, q)
+}
+
+// list applies what all lists take: created, the cursors and limit.
+func (v *view) list(r *request, q selection) (object, error) {
+	if r.params.has("starting_after") && r.params.has("ending_before") {
+		return nil, invalid(sdk.ErrorCodeParametersExclusive, "",
+			"You may only specify one of these parameters: ending_before, starting_after.")
+	}
+	q = q.createdWithin(bounds(r.params, "created"))
+	for _, param := range []string{"starting_after", "ending_before"} {
+		if !r.params.has(param) {
+			continue
+		}
+		switch cursor := v.get(q.kind, r.params.text(param)); {
+		case cursor == nil:
+			return nil, noSuch(q.kind, r.params.text(param), param)
+		case param == "starting_after":
+			q = q.olderThan(cursor.position())
+		default:
+			q = q.newerThan(cursor.position())
+			q.oldestFirst = true
+		}
+	}
+	return v.page(q, pageSize(r.params), r.path), nil
+}
+
+func pageSize(params object) int {
+	if !params.has("limit") {
+		return defaultLimit
+	}
+	return int(min(max(params.number("limit"), 1), maxLimit))
+}
+
+// page returns a list object, newest first.
+func (v *view) page(q selection, size int, url string) object {
+	found := v.find(q, size+1)
+	items := make([]object, min(size, len(found)))
+	for i := range items {
+		items[i] = v.derive(q.kind, found[i])
+	}
+	if q.oldestFirst {
+		slices.Reverse(items)
+	}
+	return object{"object": "list", "data": items, "has_more": len(found) > size, "url": url}
+}
+
+// bounds reads a parameter that is a number or a hash of gt, gte, lt and lte. Both ends are included.
+func bounds(params object, name string) (low, high int64) {
+	low, high = 0, endOfTime.Unix()
+	limits := params.child(name)
+	if limits == nil && params.has(name) {
+		limits = object{"gte": params[name], "lte": params[name]}
+	}
+	for operator := range limits.only("gt", "gte", "lt", "lte") {
+		switch n := limits.number(operator); operator {
+		case "gt":
+			low = max(low, n+1)
+		case "gte":
+			low = max(low, n)
+		case "lt":
+			high = min(high, n-1)
+		case "lte":
+			high = min(high, n)
+		}
+	}
+	return min(low, endOfTime.Unix()), max(high, -1)
+}
+
+func (q selection) createdWithin(low, high int64) selection {
+	return q.newerThan(position{created: time.Unix(low, 0)}).olderThan(position{created: time.Unix(high+1, 0)})
+}

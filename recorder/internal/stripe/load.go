@@ -1,0 +1,122 @@
+package stripe
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+var (
+	//go:embed sql/incoming.sql
+	incomingSQL string
+	//go:embed sql/name_refunds.sql
+	nameRefundsSQL string
+	//go:embed sql/conflict.sql
+	conflictSQL string
+	//go:embed sql/insert.sql
+	insertSQL string
+	//go:embed sql/implied.sql
+	impliedSQL string
+)
+
+// Load adds the rows of one of the config's queries, and returns how many
+// objects they held. The resource is the config's key: charges (to be loaded
+// first), refunds, disputes, customers or subscriptions. After an error nothing
+// has been added.
+func (s *Store) Load(ctx context.Context, resource string, rows iter.Seq2[recorder.Fields, error]) (count int, err error) {
+	from, ok := sources[resource]
+	if !ok {
+		return 0, fmt.Errorf("stripe.%s: no such resource.\nUse charges, refunds, disputes, customers or subscriptions.", resource)
+	}
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		if err := s.receive(ctx, tx, from, rows); err != nil {
+			return err
+		}
+		count, err = keep(ctx, tx, from.kind)
+		return err
+	})
+	if err == nil {
+		_, err = s.pool.Exec(ctx, "vacuum analyze objects") // also moves new entries into the index of terms
+	}
+	if err != nil {
+		return 0, fmt.Errorf("stripe.%s: %w", resource, err)
+	}
+	s.loaded.Store(from.kind, true)
+	return count, nil
+}
+
+// receive checks the rows and streams them into a temporary table.
+func (s *Store) receive(ctx context.Context, tx pgx.Tx, from source, rows iter.Seq2[recorder.Fields, error]) error {
+	if _, err := tx.Exec(ctx, incomingSQL); err != nil {
+		return err
+	}
+	next, stop := iter.Pull2(rows)
+	defer stop()
+	var rowErr error // COPY would hand it back reworded
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{"incoming"}, []string{"id", "created", "terms", "data"},
+		pgx.CopyFromFunc(func() (values []any, _ error) {
+			for values == nil && rowErr == nil {
+				row, err, more := next()
+				if rowErr = err; !more || err != nil {
+					break
+				}
+				values, rowErr = s.encode(ctx, from, object(row))
+			}
+			return values, rowErr
+		}))
+	return cmp.Or(rowErr, err)
+}
+
+// encode gives the values to copy for a row, or none if the row has nothing to do with Stripe.
+func (s *Store) encode(ctx context.Context, from source, row object) ([]any, error) {
+	o, err := from.read(row)
+	if o == nil {
+		return nil, err
+	}
+	if from.ofCharge && !o.has("charge") {
+		if o["charge"], err = s.chargeOfIntent(ctx, o); err != nil {
+			return nil, err
+		}
+	}
+	created, _ := moment(o["created"])
+	return []any{o.only("id")["id"], created, termsOf(o), map[string]any(o.without("id"))}, nil
+}
+
+func (s *Store) chargeOfIntent(ctx context.Context, o object) (string, error) {
+	v := s.view(ctx, endOfTime)
+	charge := v.latestCharge(o.text("payment_intent"))
+	if charge == nil && v.err == nil {
+		return "", fmt.Errorf("%s: no charge has its payment_intent, %q.\n"+
+			"Select a charge column here, or payment_intent in stripe.charges.", rowName(o), o.text("payment_intent"))
+	}
+	return charge.id(), v.err
+}
+
+// keep moves what was received into the history.
+func keep(ctx context.Context, tx pgx.Tx, k kind) (int, error) {
+	if k == refunds {
+		if _, err := tx.Exec(ctx, nameRefundsSQL); err != nil {
+			return 0, err
+		}
+	}
+	var id, column string
+	switch err := tx.QueryRow(ctx, conflictSQL).Scan(&id, &column); {
+	case err == nil:
+		return 0, fmt.Errorf("the id %q has several rows, which differ in column %q.\n"+
+			"Return one row per %s: look for a join that multiplies them, or use group by.", id, column, k)
+	case !errors.Is(err, pgx.ErrNoRows):
+		return 0, err
+	}
+	inserted, err := tx.Exec(ctx, insertSQL, k)
+	if err == nil && (k == charges || k == subscriptions) {
+		_, err = tx.Exec(ctx, impliedSQL)
+	}
+	return int(inserted.RowsAffected()), err
+}

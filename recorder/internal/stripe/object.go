@@ -1,0 +1,118 @@
+package stripe
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An object is a Stripe object, or a call's parameters, in JSON's shape.
+// Nested values are shared between copies, so they are replaced and never changed.
+type object map[string]any
+
+// These keys are for our own use. No key with a leading underscore is served.
+const (
+	keyCreated      = "_created"        // the moment of creation, finer than Stripe's seconds
+	keyMadeUpIntent = "_made_up_intent" // the history names no payment intent for this charge
+)
+
+func (o object) id() string { return o.text("id") }
+
+func (o object) has(key string) bool { return o[key] != nil && o[key] != "" }
+
+func (o object) flag(key string) bool { return o[key] == true }
+
+func (o object) text(key string) string {
+	switch value := o[key].(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	default:
+		return fmt.Sprint(value)
+	}
+}
+
+func (o object) number(key string) int64 {
+	n, _ := strconv.ParseInt(o.text(key), 10, 64) // parameters and columns were checked on the way in
+	return n
+}
+
+func (o object) child(key string) object {
+	child, _ := o[key].(map[string]any)
+	return child
+}
+
+// with returns a copy that has the given values.
+func (o object) with(values object) object {
+	merged := make(object, len(o)+len(values))
+	maps.Copy(merged, o)
+	maps.Copy(merged, values)
+	return merged
+}
+
+// only returns those of the keys that have a value.
+func (o object) only(keys ...string) object {
+	picked := object{}
+	for _, key := range keys {
+		if o.has(key) {
+			picked[key] = o[key]
+		}
+	}
+	return picked
+}
+
+func (o object) without(keys ...string) object {
+	rest := o.with(nil)
+	for _, key := range keys {
+		delete(rest, key)
+	}
+	return rest
+}
+
+// updated applies parameters as Stripe does: hashes merge, and an empty value unsets.
+func (o object) updated(params object) object {
+	next := o.with(nil)
+	for key, value := range params {
+		switch nested := params.child(key); {
+		case key == "metadata" && value == "":
+			next[key] = map[string]any{}
+		case nested != nil:
+			merged := o.child(key).updated(nested)
+			maps.DeleteFunc(merged, func(_ string, value any) bool { return value == nil })
+			next[key] = map[string]any(merged)
+		case value == "":
+			next[key] = nil
+		default:
+			next[key] = value
+		}
+	}
+	return next
+}
+
+func (o object) public() object {
+	served := o.with(nil)
+	maps.DeleteFunc(served, func(key string, _ any) bool { return strings.HasPrefix(key, "_") })
+	return served
+}
+
+func (o object) position() position {
+	created, _ := o[keyCreated].(time.Time)
+	return position{created, o.id()}
+}
+
+// A position is an object's place in lists.
+type position struct {
+	created time.Time
+	id      string
+}
+
+func (p position) compare(q position) int {
+	return cmp.Or(p.created.Compare(q.created), cmp.Compare(p.id, q.id))
+}
+
+func number(n int64) json.Number { return json.Number(strconv.FormatInt(n, 10)) }

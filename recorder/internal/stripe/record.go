@@ -1,0 +1,135 @@
+package stripe
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// The kinds of action that have a meaning apart from Stripe's routes.
+const (
+	actionRefund        = "refund"
+	actionCredit        = "credit"
+	actionDisputeClose  = "dispute.close"
+	actionDisputeUpdate = "dispute.update"
+	actionCancel        = "subscription.cancel"
+)
+
+// Text is cut to these lengths. No parameter that Stripe accepts is longer than an action's.
+const (
+	maxActionText = 20_000
+	maxEventText  = 1_000
+)
+
+// describe says what a request did or tried to do. A read does nothing.
+func describe(before *view, r *request, answer reply) []recorder.Action {
+	switch {
+	case r.method == http.MethodGet:
+		return nil
+	case r.route.describe != nil:
+		return r.route.describe(before, r, answer.result)
+	}
+	return describeCall(r, r.params, answer.result)
+}
+
+// describeCall gives the action of a write that has no kind of its own.
+func describeCall(r *request, params, result object) []recorder.Action {
+	fields := params.with(object{"id": r.id()}.only("id")).with(result.only("id"))
+	return action(fmt.Sprintf("stripe.%s.%s", r.route.kind, r.route.verb), fields)
+}
+
+func action(kind string, fields object) []recorder.Action {
+	return []recorder.Action{{Kind: kind, Fields: recorder.Fields(fields.without("expand"))}}
+}
+
+func (a *Account) recordActions(actions []recorder.Action, r *request, answer reply) {
+	for _, action := range actions {
+		action.Fields = a.scrubFields(object(action.Fields), maxActionText)
+		action.Source, action.Status = recorder.Observed, recorder.Applied
+		action.IdempotencyKey = a.scrubText(r.idempotencyKey, maxEventText)
+		if answer.refusal != nil {
+			action.Status, action.Refusal = recorder.Refused, a.scrubText(answer.refusal.Msg, maxEventText)
+		}
+		for _, name := range slices.Sorted(maps.Keys(action.Fields)) {
+			if id, ok := action.Fields[name].(string); ok && a.journal.Minted(id) {
+				action.Generated = append(action.Generated, name)
+			}
+		}
+		a.journal.Action(action)
+	}
+}
+
+func (a *Account) recordEvent(r *request, answer reply, started float64) {
+	detail := object{"idempotency_key": r.idempotencyKey}.only("idempotency_key")
+	if len(r.params) > 0 {
+		detail["parameters"] = map[string]any(r.params)
+	}
+	if answer.replayed {
+		detail["replayed"] = true
+	}
+	if answer.refusal != nil {
+		detail["error"] = answer.refusal.Msg
+	} else if r.method == http.MethodPost {
+		detail["id"] = answer.result.id()
+	}
+	a.journal.Event(recorder.Event{
+		Millis:  started,
+		Wire:    recorder.WireStripe,
+		Summary: a.scrubText(r.method+" "+r.path, maxEventText),
+		Outcome: strconv.Itoa(answer.status()),
+		Failed:  answer.refusal != nil,
+		Detail:  a.scrubFields(detail, maxEventText),
+	})
+}
+
+func (a *Account) recordBlocked(r *request) {
+	endpoint := a.scrubText(r.method+" "+anonymous(r.path), maxEventText)
+	a.journal.Problem(recorder.Problem{
+		Code:    recorder.Blocked,
+		Subject: endpoint,
+		Message: fmt.Sprintf("The agent called %s, which the embedded Stripe does not serve. It serves charges, payment intents, "+
+			"refunds, disputes, customers and their balances, credit notes and subscriptions.", endpoint),
+	})
+}
+
+// scrubFields copies fields for the journal: with its types, cut to length, and without the API key.
+func (a *Account) scrubFields(fields object, limit int) map[string]any {
+	scrubbed := make(map[string]any, len(fields))
+	for name, value := range fields {
+		scrubbed[a.scrubText(name, limit)] = a.scrub(value, limit)
+	}
+	return scrubbed
+}
+
+func (a *Account) scrub(value any, limit int) any {
+	switch value := value.(type) {
+	case string:
+		return a.scrubText(value, limit)
+	case int64:
+		return number(value)
+	case map[string]any:
+		return a.scrubFields(value, limit)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = a.scrub(item, limit)
+		}
+		return items
+	}
+	return value
+}
+
+func (a *Account) scrubText(text string, limit int) string {
+	if a.apiKey != "" {
+		text = strings.ReplaceAll(text, a.apiKey, "[API key]")
+	}
+	if cut := fmt.Sprintf("%.*s", limit, text); len(cut) < len(text) {
+		return cut + "…"
+	}
+	return strings.Clone(text) // a part of the request would keep all of it in memory
+}

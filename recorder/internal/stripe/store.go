@@ -1,0 +1,137 @@
+// Package stripe is a Stripe account as it stood at a case's moment.
+//
+// A [Store] keeps the whole history in Postgres. An [Account] serves it to one
+// trial of one case, and keeps what the agent writes in memory. A request passes
+// through these layers:
+//
+//	account.go, routes.go, params.go   HTTP, the key, the route and its parameters
+//	idempotency.go                     replays and clashes
+//	charges.go, refunds.go, …          each resource's rules, on a view that is committed or dropped
+//	record.go                          the actions and the event
+package stripe
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"hash/fnv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+var (
+	//go:embed sql/schema.sql
+	schemaSQL string
+	//go:embed sql/page.sql
+	pageSQL string
+)
+
+// A Store holds an account's history. It is safe for concurrent use.
+type Store struct {
+	pool   *pgxpool.Pool
+	loaded sync.Map // the kinds that a query was given for
+}
+
+// NewStore makes its tables in the empty database that config names.
+func NewStore(ctx context.Context, config *pgx.ConnConfig) (*Store, error) {
+	poolConfig, err := pgxpool.ParseConfig(config.ConnString())
+	if err != nil {
+		return nil, fmt.Errorf("open the Stripe history: %w", err)
+	}
+	poolConfig.ConnConfig = config.Copy()
+	poolConfig.ConnConfig.RuntimeParams["jit"] = "off"
+	poolConfig.MaxConns = 6
+	pool, err := pgxpool.NewWithConfig(ctx, poolConfig)
+	if err != nil {
+		return nil, fmt.Errorf("open the Stripe history: %w", err)
+	}
+	if _, err := pool.Exec(ctx, schemaSQL); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("make the tables of the Stripe history: %w", err)
+	}
+	return &Store{pool: pool}, nil
+}
+
+// Close ends the store's connections. It leaves the database.
+func (s *Store) Close() { s.pool.Close() }
+
+func (s *Store) has(k kind) bool {
+	_, loaded := s.loaded.Load(k)
+	return loaded
+}
+
+// get returns the object that was created by at, or nil.
+func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (object, error) {
+	if id == "" || !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+		return nil, nil
+	}
+	found, err := s.query(ctx, "select id, created, data from objects where kind = $1 and id = $2 and created <= $3", k, id, at)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], err
+}
+
+// page returns the first objects within the selection's bounds that may have its term.
+func (s *Store) page(ctx context.Context, q selection, size int) ([]object, error) {
+	source, direction := "objects", "desc"
+	if q.term != 0 {
+		// The offset keeps the planner from walking the whole history in order, in hope of an early hit.
+		source = "(select * from objects where terms @> array[@term::bigint] offset 0) as objects"
+	}
+	if q.oldestFirst {
+		direction = "asc"
+	}
+	return s.query(ctx, fmt.Sprintf(pageSQL, source, direction), pgx.NamedArgs{
+		"kind": q.kind, "term": q.term, "size": size,
+		"after_created": q.after.created, "after_id": q.after.id,
+		"before_created": q.before.created, "before_id": q.before.id,
+	})
+}
+
+func (s *Store) query(ctx context.Context, sql string, args ...any) ([]object, error) {
+	rows, err := s.pool.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (object, error) {
+		var (
+			id      string
+			created time.Time
+			data    recorder.Fields
+		)
+		err := row.Scan(&id, &created, &data)
+		return object(data).with(object{"id": id, "created": created.Unix(), keyCreated: created}), err
+	})
+}
+
+// indexed are the fields that objects can be looked up by, with metadata. The most selective come first.
+var indexed = []string{"charge", "payment_intent", "invoice", "customer", "email", "phone", "name", "amount"}
+
+// term stands for a field's value in the index. It ignores case and may collide, so readers check what they find.
+func term(field, value string) int64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(field + "=" + strings.ToLower(value)))
+	return int64(hash.Sum64() | 1)
+}
+
+func termsOf(o object) []int64 {
+	terms := []int64{}
+	for _, field := range indexed {
+		if o.has(field) {
+			terms = append(terms, term(field, o.text(field)))
+		}
+	}
+	metadata := o.child("metadata")
+	for key := range metadata {
+		terms = append(terms, term("metadata."+key, metadata.text(key)))
+	}
+	return terms
+}

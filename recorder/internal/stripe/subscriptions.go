@@ -1,0 +1,133 @@
+package stripe
+
+import (
+	"time"
+
+	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+var subscriptionRoutes = []route{
+	{
+		pattern: "GET /v1/subscriptions", kind: subscriptions, verb: "list", serve: listSubscriptions,
+		params: takes[sdk.SubscriptionListParams](
+			"customer", "status", "price", "collection_method", "created", "limit", "starting_after", "ending_before"),
+	},
+	{pattern: "GET /v1/subscriptions/{id}", kind: subscriptions, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{
+		pattern: "POST /v1/subscriptions/{id}", kind: subscriptions, verb: "update",
+		params: takes[sdk.SubscriptionParams](), serve: updateSubscription, describe: describeSubscriptionUpdate,
+	},
+	{
+		pattern: "DELETE /v1/subscriptions/{id}", kind: subscriptions, verb: "cancel",
+		params: takes[sdk.SubscriptionCancelParams](), serve: cancelSubscription, describe: describeCancellation,
+	},
+}
+
+// rewindSubscription makes a subscription active until it was canceled, and hides a billing period yet to come.
+func rewindSubscription(subscription object, at time.Time) object {
+	if subscription.number("current_period_start") > at.Unix() {
+		subscription = subscription.with(object{"current_period_start": nil, "current_period_end": nil})
+	}
+	if !subscription.has("items") {
+		subscription["items"] = map[string]any{"object": "list", "data": []any{}, "has_more": false}
+	}
+	if happened(subscription, "canceled_at", at) {
+		canceled, _ := moment(subscription["canceled_at"])
+		return ended(subscription, canceled)
+	}
+	return subscription.with(object{"status": string(sdk.SubscriptionStatusActive), "canceled_at": nil})
+}
+
+func ended(subscription object, at time.Time) object {
+	return subscription.with(object{
+		"status": string(sdk.SubscriptionStatusCanceled), "canceled_at": at.Unix(), "ended_at": at.Unix(),
+		"cancel_at_period_end": false, "cancel_at": nil,
+	})
+}
+
+func isCanceled(subscription object) bool {
+	return subscription.text("status") == string(sdk.SubscriptionStatusCanceled)
+}
+
+// inStatus is the list's status filter. Without one, canceled subscriptions are left out.
+func inStatus(status string) func(object) bool {
+	return func(subscription object) bool {
+		switch status {
+		case "":
+			return !isCanceled(subscription)
+		case "ended":
+			return isCanceled(subscription)
+		}
+		return status == "all" || status == subscription.text("status")
+	}
+}
+
+func listSubscriptions(v *view, r *request) (object, error) {
+	q := filtered(r, "customer", "collection_method").such(inStatus(r.params.text("status")))
+	if r.params.has("price") {
+		q = q.such(func(subscription object) bool { return hasPrice(subscription, r.params.text("price")) })
+	}
+	return v.list(r, q)
+}
+
+func hasPrice(subscription object, price string) bool {
+	items, _ := subscription.child("items")["data"].([]any)
+	for _, item := range items {
+		if fields, ok := item.(map[string]any); ok && object(fields).child("price").id() == price {
+			return true
+		}
+	}
+	return false
+}
+
+func cancelSubscription(v *view, r *request) (object, error) {
+	subscription := v.get(subscriptions, r.id())
+	if subscription == nil || isCanceled(subscription) {
+		return nil, notFound(subscriptions, r.id())
+	}
+	return v.put(subscriptions, ended(subscription.updated(r.params.only("cancellation_details")), v.now)), nil
+}
+
+// updateSubscription keeps what concerns cancelling and labelling. A change of plan is recorded, and has no effect.
+func updateSubscription(v *view, r *request) (object, error) {
+	subscription, err := v.need(subscriptions, r.id())
+	if err != nil {
+		return nil, err
+	}
+	if isCanceled(subscription) && len(r.params.without("cancellation_details", "metadata", "expand")) > 0 {
+		return nil, invalid("", "", "A canceled subscription can only update its cancellation_details and metadata.")
+	}
+	subscription = subscription.updated(r.params.only("cancellation_details", "metadata", "description", "pause_collection"))
+	switch params := r.params; {
+	case params.number("cancel_at") > 0:
+		subscription = subscription.with(object{
+			"cancel_at_period_end": false, "cancel_at": params["cancel_at"], "canceled_at": v.now.Unix(),
+		})
+	case schedulesCancellation(params):
+		subscription = subscription.with(object{
+			"cancel_at_period_end": true, "cancel_at": subscription["current_period_end"], "canceled_at": v.now.Unix(),
+		})
+	case params["cancel_at_period_end"] == false, params["cancel_at"] == "":
+		subscription = subscription.with(object{"cancel_at_period_end": false, "cancel_at": nil, "canceled_at": nil})
+	}
+	return v.put(subscriptions, subscription), nil
+}
+
+func schedulesCancellation(params object) bool {
+	return params.flag("cancel_at_period_end") || params.has("cancel_at")
+}
+
+func describeSubscriptionUpdate(before *view, r *request, result object) []recorder.Action {
+	if schedulesCancellation(r.params) {
+		return describeCancellation(before, r, result)
+	}
+	return describeCall(r, r.params, result)
+}
+
+// describeCancellation always has cancel_at_period_end, so that a history that records it can be compared.
+func describeCancellation(before *view, r *request, _ object) []recorder.Action {
+	target := before.get(subscriptions, r.id()).only("customer").with(object{"subscription": r.id()})
+	return action(actionCancel, object{"cancel_at_period_end": false}.with(r.params).with(target))
+}
