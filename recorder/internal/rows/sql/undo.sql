@@ -1,0 +1,116 @@
+-- Net undo: delete the row versions that the case left, and insert those that
+-- it replaced. That needs neither a key nor the order of the changes.
+
+-- The tables that are cheap to put back in key order after every case.
+create table replaydiff.small_tables (
+    rel       oid primary key,
+    key_index name not null
+);
+
+create function replaydiff.reorder(target oid) returns void
+language plpgsql as $$
+declare
+    index name := (select key_index from replaydiff.small_tables where rel = target);
+begin
+    if index is not null then
+        execute format('cluster %s using %I', target::regclass, index);
+    end if;
+end $$;
+
+create function replaydiff.undo_table(target regclass, surplus tid[], missing text[]) returns void
+language plpgsql as $$
+declare
+    columns text;
+    touched bigint;
+begin
+    if surplus is not null then
+        execute format('delete from only %s where ctid = any ($1)', target) using surplus;
+        get diagnostics touched = row_count;
+        if touched <> cardinality(surplus) then
+            raise 'undo deleted % of % rows from %', touched, cardinality(surplus), target;
+        end if;
+    end if;
+    if missing is not null then
+        select string_agg(quote_ident(attname), ', ') into columns
+        from pg_attribute
+        where attrelid = target and attnum > 0 and not attisdropped and attgenerated = '';
+
+        execute format(
+            'insert into %1$s %2$s overriding system value select %3$s from unnest($1::%1$s[])',
+            target, '(' || columns || ')', columns
+        ) using missing;
+        get diagnostics touched = row_count;
+        if touched <> cardinality(missing) then
+            raise 'undo put % of % rows back into %', touched, cardinality(missing), target;
+        end if;
+    end if;
+end $$;
+
+create function replaydiff.undo(max_entries bigint) returns void
+language plpgsql
+set session_replication_role = replica
+set lock_timeout = '10s'
+set enable_seqscan = off
+set jit = off
+set max_parallel_workers_per_gather = 0
+as $$
+declare
+    culprit    text;
+    change     record;
+    disordered oid[];
+begin
+    if exists (select from replaydiff.row_log offset max_entries) then
+        raise 'more than % row changes are quicker to rebuild than to undo', max_entries;
+    end if;
+
+    for change in
+        select rel,
+               array_agg(split_part(version, ':', 2)::tid) filter (where net > 0) as surplus,
+               array_agg(image order by split_part(version, ':', 2)::tid) filter (where net < 0) as missing
+        from (
+            select rel, version, min(image collate "C") as image, sum(sign) as net
+            from replaydiff.row_log,
+                 lateral (values (old_version, old_image, -1), (new_version, null, 1)) side (version, image, sign)
+            where stage = 'written' and version is not null
+            group by rel, version
+        ) versions
+        where not exists (select from replaydiff.row_log where stage in ('truncate', 'ddl'))
+        group by rel
+    loop
+        perform replaydiff.undo_table(change.rel, change.surplus, change.missing);
+        if change.missing is not null then
+            disordered := disordered || change.rel;
+        end if;
+    end loop;
+    set constraints all immediate;
+
+    -- The log now holds undo's own writes too, and whatever they set off.
+    select op into culprit from replaydiff.row_log where stage in ('truncate', 'ddl') limit 1;
+    if found then
+        raise '% cannot be undone', culprit;
+    end if;
+    select rel::regclass into culprit
+    from replaydiff.row_log, lateral (values (old_image, -1), (new_image, 1)) side (image, sign)
+    where image is not null
+    group by rel, image collate "C"
+    having sum(sign) <> 0
+    limit 1;
+    if found then
+        raise 'undo did not leave % as it was', culprit;
+    end if;
+
+    -- An insert that was rolled back moves a sequence and leaves no entry. One
+    -- that was never called shows no value, so it is always reset.
+    perform setval(seq, last_value, is_called)
+    from replaydiff.saved_sequences
+    where not is_called or pg_sequence_last_value(seq) is distinct from last_value;
+
+    perform replaydiff.reorder(rel) from unnest(disordered) rel;
+
+    -- Deleting is quicker, but leaves dead rows behind.
+    if pg_relation_size('replaydiff.row_log') > 256 * 1024 then
+        truncate replaydiff.row_log;
+    else
+        delete from replaydiff.row_log;
+    end if;
+end $$;
