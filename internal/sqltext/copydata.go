@@ -21,6 +21,7 @@ type copyData struct {
 }
 
 func newCopyData(s *Script, line int) *copyData {
+	s.tailLine = s.position()
 	return &copyData{script: s, line: line, tail: s.consume(lineLength(s.ahead))}
 }
 
@@ -52,8 +53,7 @@ func (d *copyData) next() ([]byte, error) {
 	piece, err := s.nextPiece()
 	switch {
 	case !d.midLine && bytes.HasPrefix(piece, []byte(`\.`)) && len(bytes.TrimRight(piece, "\r\n")) == 2:
-		s.ahead = d.tail + s.ahead
-		s.line -= strings.Count(d.tail, "\n") // it will be counted again
+		s.ahead, s.tail = d.tail+s.ahead, len(d.tail)
 		return nil, io.EOF
 	case errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("line %d: the data of this COPY ends before its closing \\. line, so the file was cut short.\n"+

@@ -27,13 +27,14 @@ type Statement struct {
 // A Script reads a plain dump or a migration file as psql would, holding one
 // statement in memory at a time.
 type Script struct {
-	in          *bufio.Reader
-	ahead       string // whole lines that were read from in and are not yet consumed
-	line        int    // the line on which ahead starts
-	started     bool
-	ended       bool // in is used up
-	backslashes bool // standard_conforming_strings is off
-	data        *copyData
+	in             *bufio.Reader
+	ahead          string // whole lines that were read from in and are not yet consumed
+	line           int    // the line on which ahead starts
+	started        bool
+	ended          bool // in is used up
+	backslashes    bool // standard_conforming_strings is off
+	data           *copyData
+	tail, tailLine int // ahead starts with this many bytes of an earlier line, which COPY data interrupted
 
 	// The statement being read.
 	text      strings.Builder
@@ -61,7 +62,7 @@ func (s *Script) Next() (Statement, error) {
 			return s.meta(), nil
 		}
 		if s.text.Len() == 0 {
-			s.firstLine = s.line
+			s.firstLine = s.position()
 		}
 		s.consume(len(t.text))
 		if s.text.Len() == 0 && (t.blank() || t.is(";")) {
@@ -83,7 +84,7 @@ func (s *Script) peek() (token, error) {
 				return t, nil
 			}
 			if s.ended {
-				return t, unclosed(t, s.line)
+				return t, unclosed(t, s.position())
 			}
 		}
 		if s.ended {
@@ -117,13 +118,23 @@ func (s *Script) readAhead() error {
 func (s *Script) consume(n int) string {
 	text := s.ahead[:n]
 	s.ahead = s.ahead[n:]
-	s.line += strings.Count(text, "\n")
+	s.line += strings.Count(text[min(n, s.tail):], "\n")
+	s.tail = max(0, s.tail-n)
 	return text
 }
 
+// position is the line of the next token.
+func (s *Script) position() int {
+	if s.tail > 0 {
+		return s.tailLine
+	}
+	return s.line
+}
+
 func (s *Script) meta() Statement {
+	line := s.position()
 	command := s.consume(span(s.ahead, 0, isInLine))
-	return Statement{SQL: strings.TrimSpace(command), Line: s.line, Meta: true}
+	return Statement{SQL: strings.TrimSpace(command), Line: line, Meta: true}
 }
 
 func (s *Script) finish(fromStdin bool) Statement {
