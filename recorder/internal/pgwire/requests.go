@@ -39,7 +39,6 @@ type request struct {
 
 // relayRequests passes the client's messages on until either side stops.
 func (s *session) relayRequests(p pipe) {
-	defer p.out.Flush()
 	for {
 		kind, size, err := p.next()
 		if err != nil {

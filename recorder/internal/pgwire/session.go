@@ -54,8 +54,11 @@ func (s *session) relay(ctx context.Context, b *backend) {
 	answered := make(chan struct{})
 	others.Go(func() { stopAfterHangUp(ctx, b, answered) })
 	others.Go(func() {
-		s.relayRequests(newPipe(s.client, b.conn))
-		s.leaving.Store(true)
+		requests := newPipe(s.client, b.conn)
+		s.relayRequests(requests)
+		if requests.out.Flush() == nil { // otherwise it was Postgres that stopped
+			s.leaving.Store(true)
+		}
 		b.closeWrite()
 	})
 
