@@ -1,0 +1,216 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The limits stop aliases that contain or multiply each other.
+const (
+	maxDepth = 50
+	maxNodes = 500_000
+)
+
+// A decoder fills structs from YAML nodes. The YAML library's own decoding cannot
+// expand variables first, keep each key's line, or tell a user what to write instead.
+type decoder struct {
+	faults
+	places places
+	// only, when set, is the one section whose values are read. Elsewhere just the keys are checked.
+	only string
+	// written holds each value as the file spells it, by path.
+	written map[string]string
+	nodes   int
+	runaway bool
+}
+
+// A spot is where a node goes in the config.
+type spot struct {
+	path  string
+	depth int
+	// later means that ${NAME}s stay as they are.
+	later bool
+}
+
+func (s spot) key(name string) spot {
+	if s.path != "" {
+		name = s.path + "." + name
+	}
+	return spot{name, s.depth + 1, s.later}
+}
+
+func (s spot) item(i int) spot { return spot{fmt.Sprintf("%s[%d]", s.path, i), s.depth + 1, s.later} }
+
+func newDecoder(file, only string) *decoder {
+	return &decoder{places: places{file, map[string]int{}}, only: only, written: map[string]string{}}
+}
+
+func (d *decoder) reads(path string) bool {
+	return d.only == "" || path == "" || path == "version" || within(path, d.only)
+}
+
+// reject notes that the value at path is of no use.
+func (d *decoder) reject(path, format string, args ...any) {
+	if d.reads(path) {
+		d.add(d.places.of(path), format, args...)
+		d.explained = append(d.explained, path)
+	}
+}
+
+// follow returns the node that an alias stands for, or nil once past the limits.
+func (d *decoder) follow(n *yaml.Node, at spot) *yaml.Node {
+	if d.nodes++; !d.runaway && (d.nodes > maxNodes || at.depth > maxDepth) {
+		d.runaway = true
+		d.explained = append(d.explained, "")
+		d.add(Place{File: d.places.file, Line: n.Line},
+			"the config nests over 50 deep or has over 500,000 values.\nLook for an alias within its own anchor")
+	}
+	switch {
+	case d.runaway:
+		return nil
+	case n.Kind == yaml.AliasNode:
+		return n.Alias
+	}
+	return n
+}
+
+func (d *decoder) decode(n *yaml.Node, into reflect.Value, at spot) {
+	if n = d.follow(n, at); n == nil {
+		return
+	}
+	switch kind := into.Kind(); {
+	case into.Type() == reflect.TypeFor[Query](), into.Type() == reflect.TypeFor[Grant]():
+		d.scalar(n, into, at)
+	case kind == reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		d.decode(n, into.Elem(), at)
+	case kind == reflect.Interface:
+		value := reflect.New(looseTypes[n.Kind]).Elem()
+		d.decode(n, value, at)
+		into.Set(value)
+	case kind == reflect.Struct:
+		d.section(n, into, at)
+	case kind == reflect.Map:
+		d.dictionary(n, into, at)
+	case kind == reflect.Slice:
+		d.list(n, into, at)
+	default:
+		d.scalar(n, into, at)
+	}
+}
+
+// looseTypes are what a field of type any is given.
+var looseTypes = map[yaml.Kind]reflect.Type{
+	yaml.ScalarNode:   reflect.TypeFor[string](),
+	yaml.SequenceNode: reflect.TypeFor[[]any](),
+	yaml.MappingNode:  reflect.TypeFor[map[string]any](),
+}
+
+// section fills a struct. A key with no value keeps its default.
+func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
+	keys, fields := keysOf(into.Type())
+	if n.Kind != yaml.MappingNode && !isNull(n) {
+		d.reject(at.path, "expected keys with values, but found %s.\nWrite key: value; the keys here are %s",
+			describe(n), strings.Join(keys, ", "))
+		return
+	}
+	for _, e := range d.entries(n, at) {
+		field, known := fields[e.key.Value]
+		if !known {
+			d.unknownKey(e, keys, at)
+			continue
+		}
+		below := at.key(e.key.Value)
+		below.later = below.later || field.Tag.Get("expand") == "later"
+		d.places.lines[below.path] = e.key.Line
+		if value := d.follow(e.value, below); value != nil && !isNull(value) {
+			d.decode(value, into.FieldByIndex(field.Index), below)
+		}
+	}
+}
+
+// dictionary fills a map, whose keys are the user's own.
+func (d *decoder) dictionary(n *yaml.Node, into reflect.Value, at spot) {
+	if n.Kind != yaml.MappingNode && !isNull(n) {
+		d.reject(at.path, "expected names with values, but found %s.\nWrite {name: value}, or one name: value a line", describe(n))
+		return
+	}
+	into.Set(reflect.MakeMap(into.Type()))
+	for _, e := range d.entries(n, at) {
+		below := at.key(e.key.Value)
+		d.places.lines[below.path] = e.key.Line
+		value := reflect.New(into.Type().Elem()).Elem()
+		d.decode(e.value, value, below)
+		into.SetMapIndex(reflect.ValueOf(e.key.Value), value)
+	}
+}
+
+func (d *decoder) list(n *yaml.Node, into reflect.Value, at spot) {
+	if n.Kind != yaml.SequenceNode {
+		d.reject(at.path, "expected a list, but found %s.\n%s", describe(n), listRemedy(at.path))
+		return
+	}
+	items := n.Content
+	if within(at.path, "role") && n.Style&yaml.FlowStyle != 0 {
+		items = rejoin(items)
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
+		below := at.item(i)
+		d.places.lines[below.path] = item.Line
+		d.decode(item, into.Index(i), below)
+	}
+}
+
+func listRemedy(path string) string {
+	if path == "agent.command" {
+		return `No shell splits the command, so list its words: [node, agent.js]. For a shell, write [sh, -c, "…"]`
+	}
+	return `Start each item on a line of its own with "- ", even if there is only one`
+}
+
+func (d *decoder) scalar(n *yaml.Node, into reflect.Value, at spot) {
+	if !d.reads(at.path) {
+		return
+	}
+	if n.Kind != yaml.ScalarNode {
+		d.reject(at.path, "expected one value, but found %s.\n"+
+			"Text that holds \": \" or starts with [ or { needs quotes, or a block under |", describe(n))
+		return
+	}
+	d.written[at.path] = n.Value
+	if err := setScalar(n, into, d.places.of(at.path), at.later); err != nil {
+		d.reject(at.path, "%v", err)
+	}
+}
+
+func setScalar(n *yaml.Node, into reflect.Value, place Place, later bool) (err error) {
+	text := n.Value
+	if !later {
+		if text, err = Expand(text, os.LookupEnv); err != nil {
+			return err
+		}
+	}
+	if err := checkWhole(n); err != nil {
+		return err
+	}
+	value, err := parseValue(text, into.Type(), place)
+	if err == nil {
+		into.Set(reflect.ValueOf(value).Convert(into.Type()))
+	}
+	return err
+}
+
+func describe(n *yaml.Node) string {
+	switch n.Kind {
+	case yaml.MappingNode:
+		return "keys with values"
+	case yaml.SequenceNode:
+		return "a list"
+	}
+	return "one value"
+}

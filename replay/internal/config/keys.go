@@ -1,0 +1,128 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v3"
+)
+
+// An entry is one key of a mapping, with its value.
+type entry struct {
+	key, value *yaml.Node
+	// inBraces means that the mapping is written {like: this}.
+	inBraces bool
+}
+
+// entries lists a mapping's own keys, then those that << brings in and that it lacks.
+func (d *decoder) entries(n *yaml.Node, at spot) []entry {
+	var own, merged []entry
+	lines := map[string]int{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key := d.follow(pair[0], at)
+		if key == nil {
+			return nil
+		}
+		e := entry{key, pair[1], n.Style&yaml.FlowStyle != 0}
+		place := Place{File: d.places.file, Line: key.Line, Path: at.path}
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			d.add(place, "a key is %s.\nWrite it as text, in quotes", describe(key))
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, d.merge(e.value, at)...)
+		case lines[key.Value] > 0:
+			d.add(place, "the key %q is already on line %d.\nJoin the two, or remove one", key.Value, lines[key.Value])
+		case e.isStray():
+			d.add(place, "%q has no value: inside { }, a comma ends a value and a colon needs a space after it.\n"+
+				"Write key: value, with quotes round text that holds a comma", key.Value)
+			d.explained = append(d.explained, at.key(key.Value).path)
+		default:
+			lines[key.Value] = key.Line
+			own = append(own, e)
+		}
+	}
+	for _, e := range merged {
+		if lines[e.key.Value] == 0 {
+			lines[e.key.Value] = e.key.Line
+			own = append(own, e)
+		}
+	}
+	return own
+}
+
+// isStray spots the b of {key: a, b}, which YAML reads as a key with no value.
+func (e entry) isStray() bool { return e.inBraces && isNull(e.value) && e.value.Value == "" }
+
+// merge lists the keys that the value of a << brings in.
+func (d *decoder) merge(n *yaml.Node, at spot) []entry {
+	at.depth++
+	if n = d.follow(n, at); n == nil {
+		return nil
+	}
+	switch n.Kind {
+	case yaml.MappingNode:
+		return d.entries(n, at)
+	case yaml.SequenceNode:
+		var all []entry
+		for _, item := range n.Content {
+			all = append(all, d.merge(item, at)...)
+		}
+		return all
+	}
+	d.add(Place{File: d.places.file, Line: n.Line, Path: at.path}, "<< needs keys to merge.\nGive it an alias, as in <<: *name")
+	return nil
+}
+
+// keysOf returns a struct's keys in order, and the field of each.
+func keysOf(t reflect.Type) (keys []string, fields map[string]reflect.StructField) {
+	fields = map[string]reflect.StructField{}
+	for field := range t.Fields() {
+		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
+			keys = append(keys, key)
+			fields[key] = field
+		}
+	}
+	return keys, fields
+}
+
+// notName matches what follows the name in a mistyped key such as url:postgres://…, which may be a secret.
+var notName = regexp.MustCompile(`(?s)[:=].*`)
+
+func (d *decoder) unknownKey(e entry, known []string, at spot) {
+	name := notName.ReplaceAllString(e.key.Value, "…")
+	distance := func(key string) int { return levenshtein.ComputeDistance(strings.ToLower(name), key) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+
+	remedy := fmt.Sprintf("The nearest known key is %q; the keys here are %s", nearest, strings.Join(known, ", "))
+	if homes := homesOf(name, reflect.TypeFor[Config](), spot{}); len(homes) > 0 && distance(nearest) > 1 {
+		remedy = fmt.Sprintf("Check its indentation: it belongs at %s. %s", strings.Join(homes, " or "), remedy)
+		d.explained = append(d.explained, homes...)
+	} else if distance(nearest) <= 2 {
+		remedy = fmt.Sprintf("Did you mean %q?", nearest)
+		d.explained = append(d.explained, at.key(nearest).path)
+	}
+	d.add(Place{File: d.places.file, Line: e.key.Line, Path: at.path}, "unknown key %q.\n%s", name, remedy)
+}
+
+// homesOf lists the paths within t at which name is a key.
+func homesOf(name string, t reflect.Type, at spot) (homes []string) {
+	switch t.Kind() {
+	case reflect.Slice:
+		return homesOf(name, t.Elem(), spot{path: at.path + "[…]"})
+	case reflect.Map:
+		return homesOf(name, t.Elem(), at.key("NAME"))
+	case reflect.Struct:
+		keys, fields := keysOf(t)
+		for _, key := range keys {
+			if key == name {
+				homes = append(homes, at.key(key).path)
+			}
+			homes = append(homes, homesOf(name, fields[key].Type, at.key(key))...)
+		}
+	}
+	return homes
+}

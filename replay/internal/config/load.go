@@ -1,0 +1,143 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
+
+// version is the newest config format that this program reads.
+const version = 1
+
+var defaultSettings = map[string]string{"statement_timeout": "5s", "lock_timeout": "2s"}
+
+func defaults() *Config {
+	return &Config{
+		Version:  version,
+		Postgres: Postgres{Provider: "auto"},
+		Cases:    Cases{Last: 200},
+		Stripe:   Stripe{Mode: "embedded"},
+		Agent:    Agent{Timeout: 2 * time.Minute},
+	}
+}
+
+// Load reads the config for a replay, and reports all that it finds wrong at once.
+// It does not insist on source or agent.command, which not every command uses.
+func Load(path string) (*Config, error) {
+	c, d, err := read(path, "")
+	if err != nil {
+		return nil, err
+	}
+	c.complete()
+	d.validate(c)
+	c.Hash = d.hash(c)
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// LoadRules reads the compare section. Of the others it checks only the keys, so
+// their variables need not be set. A missing file wraps [fs.ErrNotExist].
+func LoadRules(path string) (differ.Rules, error) {
+	c, d, err := read(path, "compare")
+	if err != nil {
+		return differ.Rules{}, err
+	}
+	d.validateRules(c.Compare)
+	if err := d.err(); err != nil {
+		return differ.Rules{}, err
+	}
+	return c.Compare, nil
+}
+
+// read decodes the file. Faults that do not stop the reading are left in the decoder.
+func read(path, only string) (*Config, *decoder, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the config %s: %w.\nName the file with --config", path, reason(err))
+	}
+	root, err := parse(path, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, d := defaults(), newDecoder(path, only)
+	d.decode(root, reflect.ValueOf(c).Elem(), spot{})
+	if c.Version > version { // its keys are not ours to find fault with
+		return nil, nil, fmt.Errorf("%s: the config has version %d, and this replaydiff reads only version %d.\nUpgrade replaydiff",
+			d.places.of("version"), c.Version, version)
+	}
+	if c.Path, err = filepath.Abs(path); err != nil {
+		return nil, nil, err
+	}
+	c.Dir, c.places = filepath.Dir(c.Path), d.places
+	return c, d, nil
+}
+
+// reason strips the operation and the path from a file's error.
+func reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// complete fills in what follows from the values that were read.
+func (c *Config) complete() {
+	c.Postgres.Bin = c.absolute(c.Postgres.Bin)
+	for i, file := range c.Setup {
+		c.Setup[i] = c.absolute(file)
+	}
+	for i, human := range c.Human {
+		label := fmt.Sprintf("human[%d]", i)
+		if human.Kind != "" {
+			label += " (" + human.Kind + ")"
+		}
+		c.Human[i].Query.Place.Path = label
+	}
+	settings := maps.Clone(defaultSettings)
+	for name := range c.Role.Settings {
+		delete(settings, strings.ToLower(name)) // Postgres ignores the case of a setting's name
+	}
+	maps.Copy(settings, c.Role.Settings)
+	c.Role.Settings = settings
+}
+
+// absolute resolves a path of the config's. An empty one stays empty.
+func (c *Config) absolute(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+// hash digests the values outside compare, and what the setup files hold.
+func (d *decoder) hash(c *Config) string {
+	digest := sha256.New()
+	for _, path := range slices.Sorted(maps.Keys(d.written)) {
+		if !within(path, "compare") {
+			fmt.Fprintf(digest, "%q %q\n", path, strings.TrimRight(d.written[path], "\n"))
+		}
+	}
+	for i, file := range c.Setup {
+		sql, err := os.ReadFile(file)
+		d.require(err == nil, fmt.Sprintf("setup[%d]", i),
+			"cannot read %q: %v.\nName a file of SQL, relative to the config's folder", file, reason(err))
+		fmt.Fprintf(digest, "%q\n", strings.ReplaceAll(string(sql), "\r\n", "\n"))
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}

@@ -1,0 +1,93 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
+
+// MaxCases is the most cases that one run may replay.
+const MaxCases = 100_000
+
+// require notes a fault at path unless ok holds, or an earlier fault is the reason.
+func (d *decoder) require(ok bool, path, format string, args ...any) {
+	if !ok && !d.explains(path) {
+		d.add(d.places.of(path), format, args...)
+	}
+}
+
+func (d *decoder) requireOneOf(path, value string, choices ...string) {
+	d.require(slices.Contains(choices, value), path, "%q is not supported.\nWrite %s", value, strings.Join(choices, " or "))
+}
+
+func (d *decoder) validate(c *Config) {
+	_, versioned := d.written["version"]
+	d.require(versioned, "version", "the config does not say which format it is in.\nAdd version: %d as its first line", version)
+	d.require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
+	d.require(c.Source.URL == "" || c.Source.Dump == "", "source", "both url and dump are given.\nKeep the one to copy from")
+	d.requireOneOf("postgres.provider", c.Postgres.Provider, "auto", "local")
+	d.requireOneOf("stripe.mode", c.Stripe.Mode, "embedded")
+	d.validateHistory(c)
+	d.validateRole(c.Role)
+	d.validateAgent(c.Agent)
+	d.validateRules(c.Compare)
+}
+
+func (d *decoder) validateHistory(c *Config) {
+	d.require(c.Cases.Query.SQL != "", "cases.query",
+		"there is no query for the cases.\nAdd one such as: select id, picked_up_at as at, body from tickets")
+	d.require(c.Cases.Last > 0, "cases.last", "%d would replay no case.\nWrite 1 or more", c.Cases.Last)
+	d.require(c.Cases.Last <= MaxCases, "cases.last",
+		"%d is over the limit of 100,000 cases a run.\nLower it, and split the history over several runs", c.Cases.Last)
+	d.require(len(c.Human) > 0, "human", "nothing says what people did, so there is nothing to compare with.\n"+
+		`Add a source such as: {kind: refund, query: "select ticket_id as case_id, amount from refunds"}`)
+	for i, human := range c.Human {
+		d.require(human.Query.SQL != "", fmt.Sprintf("human[%d].query", i),
+			"this source has no query.\nAdd one that returns case_id and the action's fields")
+	}
+	for _, table := range slices.Sorted(maps.Keys(c.Rewind.Created)) {
+		d.require(c.Rewind.Created[table] != "", "rewind.created."+table,
+			"no column is named.\nName the one that holds when a row was made, such as created_at")
+	}
+}
+
+func (d *decoder) validateRole(role Role) {
+	for i, grant := range role.Delete {
+		d.require(grant.Columns == nil, fmt.Sprintf("role.delete[%d]", i),
+			"a delete removes whole rows, so it takes no columns.\nWrite just %s", grant.Table)
+	}
+	for _, name := range slices.Sorted(maps.Keys(role.Settings)) {
+		_, hasDefault := defaultSettings[strings.ToLower(name)]
+		d.require(role.Settings[name] != "" || !hasDefault, "role.settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
+	}
+}
+
+func (d *decoder) validateAgent(agent Agent) {
+	d.require(agent.Timeout > 0, "agent.timeout", "%s leaves the agent no time.\nWrite a limit such as 2m", agent.Timeout)
+	for _, name := range slices.Sorted(maps.Keys(agent.Env)) {
+		d.require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
+			"this is not a variable's name.\nWrite NAME: value")
+	}
+}
+
+// validateRules gives each of the differ's complaints, which start with a key's path, that key's line.
+func (d *decoder) validateRules(rules differ.Rules) {
+	err := rules.Validate()
+	if err == nil {
+		return
+	}
+	errs := []error{err}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		errs = joined.Unwrap()
+	}
+	for _, err := range errs {
+		path, message, _ := strings.Cut(err.Error(), ": ")
+		if !within(path, "compare") {
+			path = "compare." + path
+		}
+		d.require(false, path, "%s", message)
+	}
+}

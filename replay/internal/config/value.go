@@ -1,0 +1,92 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// parseValue reads text as the given type. The field decides the type, not YAML's
+// guess, so 007, 1.10 and no keep their spelling where text is wanted.
+func parseValue(text string, want reflect.Type, place Place) (any, error) {
+	switch want {
+	case reflect.TypeFor[Query]():
+		return parseQuery(text, place)
+	case reflect.TypeFor[Grant]():
+		return parseGrant(text, place)
+	case reflect.TypeFor[time.Duration]():
+		return parseDuration(text)
+	}
+	switch want.Kind() {
+	case reflect.String:
+		return text, nil
+	case reflect.Bool:
+		return parseBool(text)
+	case reflect.Int, reflect.Int64:
+		return parseInt(text)
+	case reflect.Float64:
+		return parseFloat(text)
+	}
+	panic("config: a field has the unsupported type " + want.String())
+}
+
+// checkWhole catches text of which YAML has silently taken a part for something else.
+func checkWhole(n *yaml.Node) error {
+	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
+		return fmt.Errorf("YAML takes %s for a tag, and the config has none.\nPut the text in quotes, or read a variable with ${NAME}", n.Tag)
+	}
+	if isPlain(n) && strings.HasPrefix(n.LineComment, "#>") {
+		return errors.New("YAML takes the operator #> and all after it for a comment.\nWrite the query as a block under |")
+	}
+	return nil
+}
+
+func parseQuery(text string, place Place) (Query, error) {
+	if strings.TrimSpace(text) == "" {
+		return Query{}, errors.New("the query is empty.\nWrite its SQL, or remove it")
+	}
+	return Query{SQL: strings.TrimSpace(text), Place: place}, nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	if _, err := parseFloat(text); err == nil {
+		return 0, fmt.Errorf("%[1]s has no unit.\nWrite %[1]ss for seconds or %[1]sm for minutes", text)
+	}
+	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a length of time.\nWrite it like 500ms, 90s, 2m or 1h30m", text)
+	}
+	return duration, nil
+}
+
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false.\nWrite one of the two", text)
+}
+
+func parseInt(text string) (int64, error) {
+	number, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number.\nWrite digits only", text)
+	}
+	return number, nil
+}
+
+func parseFloat(text string) (float64, error) {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, fmt.Errorf("%q is not a number.\nWrite it like 5 or 0.01", text)
+	}
+	return number, nil
+}
