@@ -1,0 +1,108 @@
+// Package agent runs the program under test: one process per case, with the case
+// on its standard input and none of the caller's environment but what the config names.
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+)
+
+// An Agent is safe for concurrent use.
+type Agent struct {
+	cfg *config.Config
+	// program is the absolute path of the command's first word.
+	program string
+	// fixed holds the variables that the config names and that are the same for every case.
+	fixed map[string]string
+	// inherited holds the caller's variables that every agent gets.
+	inherited map[string]string
+}
+
+// An Exit is how one start of the agent ended.
+type Exit struct {
+	// Log is standard output and error together: redacted, valid UTF-8, and at most 256 KiB.
+	Log    string
+	Millis float64
+	// Problem is set when the agent failed or timed out.
+	Problem *recorder.Problem
+}
+
+// New checks that the program can be run and that each ${NAME} in the command and
+// its environment will have a value. provided names the variables that the wires set for each case.
+func New(cfg *config.Config, provided []string) (*Agent, error) {
+	if len(cfg.Agent.Command) == 0 {
+		return nil, fmt.Errorf("%s: there is no agent to run.\nName its program and arguments, as in command: [node, agent.js]",
+			cfg.Place("agent.command"))
+	}
+	fixed, err := fixedVariables(cfg, provided)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{cfg: cfg, fixed: fixed, inherited: inheritedVariables()}
+	if a.program, err = a.findProgram(); err != nil {
+		return nil, fmt.Errorf("%s: %w", cfg.Place("agent.command"), err)
+	}
+	return a, nil
+}
+
+// Run gives the case to a new process of the agent, with the wires' variables in env,
+// and returns once its whole process group has ended. What the agent does wrong
+// is the Exit's Problem; an error is a fault of ours, or ctx's.
+func (a *Agent) Run(ctx context.Context, c recorder.Case, env map[string]string) (exit Exit, err error) {
+	input, err := encodeCase(c)
+	if err != nil {
+		return Exit{}, err
+	}
+	folder, err := newScratch()
+	if err != nil {
+		return Exit{}, err
+	}
+	defer func() { err = errors.Join(err, folder.remove()) }()
+
+	l, err := a.prepare(c, env, folder)
+	if err != nil {
+		return Exit{}, err
+	}
+	output := newLog(secrets(a.fixed, env))
+	limited, cancel := context.WithTimeout(ctx, a.cfg.Agent.Timeout)
+	defer cancel()
+
+	started := time.Now()
+	ended := l.run(limited, input, output)
+	exit = Exit{Millis: millisSince(started), Log: output.String()}
+	if ctx.Err() != nil {
+		return exit, ctx.Err()
+	}
+	exit.Problem, err = a.problem(ended, exit.Log)
+	return exit, err
+}
+
+// encodeCase writes what the agent may know: never who handled the case, or how.
+func encodeCase(c recorder.Case) ([]byte, error) {
+	visible := struct {
+		ID    string          `json:"id"`
+		At    string          `json:"at"`
+		Input recorder.Fields `json:"input"`
+	}{c.ID, moment(c), c.Input}
+	if visible.Input == nil {
+		visible.Input = recorder.Fields{}
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(visible); err != nil {
+		return nil, fmt.Errorf("write case %s as JSON: %w", c.ID, err)
+	}
+	return line.Bytes(), nil
+}
+
+func moment(c recorder.Case) string { return c.At.UTC().Format(time.RFC3339Nano) }
+
+func millisSince(t time.Time) float64 { return float64(time.Since(t).Microseconds()) / 1000 }

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// drainTime bounds the wait for output from a child that left the process group and so outlives it.
+const drainTime = time.Second
+
+// A launch is a process that is ready to start.
+type launch struct {
+	program string
+	args    []string
+	dir     string
+	env     map[string]string
+	scratch scratch
+}
+
+// command is the one place where a launch becomes a process, the agent's or a shell's.
+func (l launch) command(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, l.program, l.args...)
+	cmd.Dir, cmd.Env = l.dir, environ(l.env)
+	return cmd
+}
+
+// A startError means that the system would not run the program.
+type startError struct{ error }
+
+func (e startError) Unwrap() error { return e.error }
+
+// run feeds input to the process and copies its output until it exits or ctx ends,
+// then ends its process group. It returns ctx's error if that is what ended the process.
+func (l launch) run(ctx context.Context, input []byte, output io.Writer) error {
+	// The parent-death signal comes when the thread that started the child ends, so that thread must stay.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	guard, err := startWatchdog(l.scratch)
+	if err != nil {
+		return err
+	}
+	defer guard.dismiss()
+
+	// With a pipe of our own, Wait does not wait for children that hold it open.
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	defer writer.Close()
+
+	cmd := l.command(ctx)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Stdout, cmd.Stderr = writer, writer
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return startError{err}
+	}
+	guard.watch(cmd.Process.Pid)
+	writer.Close()
+
+	go func() {
+		_, _ = stdin.Write(input) // an agent need not read it
+		stdin.Close()
+	}()
+	drained := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(output, reader) // fails only at the deadline below
+		close(drained)
+	}()
+
+	err = cmd.Wait()
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when nobody is left
+	_ = reader.SetReadDeadline(time.Now().Add(drainTime))
+	<-drained
+	return err
+}
+
+// watchdogScript reads the agent's process group, then waits for its standard input to
+// close, which happens when replaydiff is killed. $1 is the case's scratch folder.
+const watchdogScript = `
+read -r group && { read -r _; kill -s KILL -- "-$group"; }
+chmod -R u+rwx "$1"; rm -rf "$1"
+`
+
+// A watchdog cleans up if we are killed. A parent-death signal would reach
+// only the agent's first process, and macOS has none.
+type watchdog struct {
+	cmd      *exec.Cmd
+	lifeline io.Writer
+}
+
+func startWatchdog(folder scratch) (*watchdog, error) {
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "replaydiff-watchdog", string(folder))
+	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of the reach of Ctrl-C
+	lifeline, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start the agent's watchdog: %w", err)
+	}
+	return &watchdog{cmd, lifeline}, nil
+}
+
+func (w *watchdog) watch(group int) { fmt.Fprintln(w.lifeline, group) }
+
+func (w *watchdog) dismiss() {
+	_ = w.cmd.Process.Kill()
+	_ = w.cmd.Wait() // reports the kill
+}

@@ -1,0 +1,67 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+)
+
+// findProgram looks for a bare name on the agent's PATH, and then, like any path, in the config's folder.
+func (a *Agent) findProgram() (string, error) {
+	name, err := config.Expand(a.cfg.Agent.Command[0], lookupIn(a.fixed))
+	if err != nil {
+		return "", errors.New("the program's name holds a variable that is only set once a case starts.\n" +
+			"Name a fixed program, and pass the variable as an argument")
+	}
+	if name == "" {
+		return "", errors.New("the program's name is empty.\nName it, as in command: [node, agent.js]")
+	}
+	bare := !strings.Contains(name, "/")
+	if bare {
+		for _, dir := range filepath.SplitList(a.searchPath()) {
+			if path, err := exec.LookPath(a.absolute(filepath.Join(dir, name))); err == nil {
+				return path, nil
+			}
+		}
+	}
+
+	path := a.absolute(name)
+	info, err := os.Stat(path)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && strings.Contains(name, " "):
+		return "", fmt.Errorf("there is no program %q.\nPut commas between the command's words, as in [node, agent.js]", name)
+	case missing && bare:
+		return "", fmt.Errorf("there is no program %q on PATH or in %s.\nInstall it, or give its path", name, a.cfg.Dir)
+	case missing:
+		return "", fmt.Errorf("there is no program at %s.\nBuild it, or correct the path, which is relative to the config's folder", path)
+	case err != nil:
+		return "", fmt.Errorf("%w.\nCheck the path and its permissions", err)
+	case info.IsDir():
+		return "", fmt.Errorf("%s is a folder.\nName the program in it", path)
+	}
+	if _, err := exec.LookPath(path); err != nil {
+		return "", fmt.Errorf("%s is not executable.\nRun chmod +x on it, or put its interpreter first, as in [python3, agent.py]", path)
+	}
+	return path, nil
+}
+
+// searchPath is the PATH that the agent will have, unless that depends on the case.
+func (a *Agent) searchPath() string {
+	if path, err := config.Expand(a.cfg.Agent.Env["PATH"], lookupIn(a.fixed)); err == nil && path != "" {
+		return path
+	}
+	return a.inherited["PATH"]
+}
+
+func (a *Agent) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(a.cfg.Dir, path)
+}
