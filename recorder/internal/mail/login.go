@@ -1,0 +1,36 @@
+package mail
+
+import (
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+)
+
+func (s *session) AuthMechanisms() []string { return []string{sasl.Plain, sasl.Login} }
+
+// Auth accepts any name and password, and keeps neither.
+func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	switch mechanism {
+	case sasl.Plain:
+		return &anyLogin{prompts: []string{""}}, nil
+	case sasl.Login:
+		return &anyLogin{prompts: []string{"Username:", "Password:"}}, nil
+	}
+	return nil, smtp.ErrAuthUnknownMechanism
+}
+
+// anyLogin is content with any answer to each of its prompts.
+type anyLogin struct {
+	prompts []string // those that are not yet answered
+	begun   bool
+}
+
+func (l *anyLogin) Next(response []byte) (challenge []byte, done bool, err error) {
+	if l.begun || response != nil { // a client may send its first answer unasked
+		l.prompts = l.prompts[1:]
+	}
+	l.begun = true
+	if len(l.prompts) == 0 {
+		return nil, true, nil
+	}
+	return []byte(l.prompts[0]), false, nil
+}
