@@ -1,0 +1,134 @@
+// Package declared reads the actions that an agent only proposes, which it
+// appends to the file that REPLAYDIFF_ACTIONS names.
+package declared
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+const (
+	maxActions = 10_000
+	maxLine    = 10 << 20
+	maxDepth   = 200
+
+	byteOrderMark = "\ufeff"
+	example       = `{"kind": "escalate", "fields": {"reason": "…"}}`
+)
+
+var (
+	errTooLong = errors.New("the line is over the limit of 10 MiB.\nLeave large values out of the fields")
+	errTooMany = errors.New("there are more than 10,000 actions, the limit for one case.\nLook for a loop in the agent")
+	errTooDeep = errors.New("the JSON is nested over the limit of 200 deep.\nFlatten the fields")
+)
+
+// Read returns one action for each line that is not blank. At the first bad line
+// it stops, and returns the actions before it with an error that names the line.
+func Read(r io.Reader) ([]recorder.Action, error) {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine+len("\r\n"))
+
+	var actions []recorder.Action
+	number := 1
+	for ; lines.Scan(); number++ {
+		// Some writers put a byte-order mark before each line that they append.
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark)))
+		if len(line) == 0 {
+			continue
+		}
+		if len(actions) == maxActions {
+			return actions, atLine(number, errTooMany)
+		}
+		action, err := parse(line)
+		if err != nil {
+			return actions, atLine(number, err)
+		}
+		actions = append(actions, action)
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return actions, atLine(number, errTooLong)
+	}
+	return actions, atLine(number, lines.Err())
+}
+
+func atLine(number int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("REPLAYDIFF_ACTIONS, line %d: %w", number, err)
+}
+
+func parse(line []byte) (recorder.Action, error) {
+	object, err := decode(line)
+	if err != nil {
+		return recorder.Action{}, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if key != "kind" && key != "fields" && key != "idempotency_key" {
+			return recorder.Action{}, fmt.Errorf("unknown key %.40q.\n"+
+				"A line has only kind, fields and idempotency_key: put the tool's name in kind and its arguments in fields", key)
+		}
+	}
+	kind, _ := object["kind"].(string)
+	if strings.TrimSpace(kind) == "" {
+		return recorder.Action{}, errors.New("the action has no kind.\nName it with a string, as in " + example)
+	}
+	fields, ok := object["fields"].(map[string]any)
+	if !ok && object["fields"] != nil {
+		return recorder.Action{}, errors.New("fields is not an object.\nParse arguments that come as a string of JSON, and write " + example)
+	}
+	key, ok := object["idempotency_key"].(string)
+	if !ok && object["idempotency_key"] != nil {
+		return recorder.Action{}, errors.New("idempotency_key is not a string.\nPut it in quotes, or leave it out")
+	}
+	if fields == nil {
+		fields = map[string]any{}
+	}
+	return recorder.Action{Kind: kind, Fields: fields, Status: recorder.Applied, Source: recorder.Declared, IdempotencyKey: key}, nil
+}
+
+func decode(line []byte) (recorder.Fields, error) {
+	switch {
+	case len(line) > maxLine:
+		return nil, errTooLong
+	case bytes.IndexByte(line, 0) >= 0:
+		return nil, errors.New("the line holds NUL bytes, as UTF-16 does.\nWrite the file as UTF-8")
+	case line[0] != '{':
+		return nil, errors.New("the line is not a JSON object.\nWrite one a line, as in " + example)
+	case tooDeep(line):
+		return nil, errTooDeep
+	}
+	var object recorder.Fields
+	if err := json.Unmarshal(line, &object); err != nil {
+		return nil, fmt.Errorf("the line is not JSON (%w).\nWrite each action whole on one line, and end it with a newline", err)
+	}
+	return object, nil
+}
+
+// tooDeep measures the nesting up to the first syntax error, which is the decoder's to report.
+func tooDeep(line []byte) bool {
+	tokens := json.NewDecoder(bytes.NewReader(line))
+	tokens.UseNumber()
+	for depth := 0; depth <= maxDepth; {
+		token, err := tokens.Token()
+		if err != nil {
+			return false
+		}
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			depth++
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
+	}
+	return true
+}
