@@ -76,27 +76,6 @@ func (n *novelty) wasDrawn(sequence uint32, value string) bool {
 	return err == nil && drawn.low <= number && number <= drawn.high
 }
 
-var (
-	insertColumns = regexp.MustCompile(`(?i)\b(?:insert\s+into|copy)\s+(?:"[^"]*"|[^\s("])+(?:\s+as\s+\w+)?\s*(?:\(([^)]*)\))?`)
-	asksDefault   = regexp.MustCompile(`(?i)[(,]\s*default\s*[,)]|\bdefault\s+values|(uuid|ulid|nanoid|random)\w*\(`)
-)
-
-// supplied guesses from the agent's statement whether it gave a column its value.
-// Postgres does not tell a trigger which values came from defaults.
-func supplied(e *entry, name string) bool {
-	if strings.Contains(strings.ToLower(e.statement), strings.ToLower(strings.Trim(string(e.new[name]), `"`))) {
-		return true
-	}
-	if !e.byAgent() || asksDefault.MatchString(e.statement) {
-		return false
-	}
-	return slices.ContainsFunc(insertColumns.FindAllStringSubmatch(e.statement, -1), func(match []string) bool {
-		return match[1] == "" || slices.ContainsFunc(strings.Split(match[1], ","), func(listed string) bool {
-			return strings.EqualFold(strings.Trim(listed, "\" \t\r\n"), name)
-		})
-	})
-}
-
 // fields names those of a change that hold a new id or the present time.
 func (n *novelty) fields(c change) []string {
 	var names []string

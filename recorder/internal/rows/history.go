@@ -2,6 +2,7 @@ package rows
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -30,6 +31,7 @@ func histories(writes []*entry) []history {
 		var h history
 		for e := first; e != nil; e = replacedBy[e.newVersion] {
 			h = append(h, e)
+			delete(replacedBy, e.oldVersion) // after a TRUNCATE a version can come round again
 		}
 		all = append(all, h)
 	}
@@ -74,7 +76,9 @@ func (h history) net() (change, bool) {
 	before, after, key := h.before(), h.after(), h[0].table.Key
 	switch {
 	case before == nil && after == nil:
-		return change{h, "insert", h[len(h)-1].old, true}, true
+		// A row that a trigger consumed, as from a queue of commands, was not taken back.
+		last := h[len(h)-1]
+		return change{h, "insert", last.old, last.byAgent() || !h[0].byAgent()}, true
 	case before == nil:
 		return change{h, "insert", after, false}, true
 	case after == nil:
@@ -83,15 +87,14 @@ func (h history) net() (change, bool) {
 
 	// A trigger's trace, such as updated_at, does not keep a row from counting as changed back.
 	changed, between := after.changedFrom(before), h.between()
-	setAndUnset := slices.ContainsFunc(h.setByAgent(), func(name string) bool { return between[name] != nil })
+	unset := func(name string) bool { return between[name] != nil }
+	setAndUnset := slices.ContainsFunc(h[1:].setByAgent(), unset)
 	switch {
 	case len(changed) > len(h.derived()) || len(changed) > 0 && !setAndUnset:
 		return change{h, "update", after.only(key, changed), false}, true
 	case len(between) > 0:
 		values := before.only(key)
-		for name, value := range between {
-			values[name] = value
-		}
+		maps.Copy(values, between)
 		return change{h, "update", values, true}, true
 	case slices.ContainsFunc(h, func(e *entry) bool { return e.new == nil }):
 		return change{h, "delete", before, true}, true
@@ -115,16 +118,12 @@ func (h history) between() row {
 
 func (h history) setByAgent() []string {
 	set := map[string]bool{}
-	var names []string
 	for _, e := range h {
 		for _, name := range e.setByAgent() {
-			if !set[name] {
-				set[name] = true
-				names = append(names, name)
-			}
+			set[name] = true
 		}
 	}
-	return names
+	return slices.Collect(maps.Keys(set))
 }
 
 // derived names the changed columns that are computed, or that triggers wrote and the agent did not.

@@ -24,6 +24,7 @@ type table struct {
 }
 
 type column struct {
+	Number     int    // its place in the table, from 1
 	Computed   bool   // GENERATED ALWAYS AS
 	Virtual    bool   // computed on reading, so that no trigger sees its value
 	Sequence   uint32 // the one that its default draws on

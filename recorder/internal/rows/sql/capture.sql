@@ -76,6 +76,9 @@ language plpgsql security definer as $$
 declare
     lasting boolean;
 begin
+    if tg_event = 'sql_drop' and exists (select from pg_event_trigger_dropped_objects() where not is_temporary) then
+        delete from replaydiff.saved_sequences where not exists (select from pg_sequence where seqrelid = seq);
+    end if;
     if session_user = current_user and current_setting('replaydiff.unrecorded', true) = 'on' then
         return;
     end if;

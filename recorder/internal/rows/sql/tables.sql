@@ -44,6 +44,7 @@ select n.rel, jsonb_build_object(
         where conrelid = n.rel and contype = 'p'
     ),
     'columns', jsonb_object_agg(a.attname, jsonb_build_object(
+        'number', a.attnum,
         'computed', a.attgenerated <> '',
         'virtual', a.attgenerated = 'v',
         'sequence', s.seq,

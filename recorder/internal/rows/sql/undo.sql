@@ -74,7 +74,6 @@ begin
             where stage = 'written' and version is not null
             group by rel, version
         ) versions
-        where not exists (select from replaydiff.row_log where stage in ('truncate', 'ddl'))
         group by rel
     loop
         perform replaydiff.undo_table(change.rel, change.surplus, change.missing);
