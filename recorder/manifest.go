@@ -39,6 +39,8 @@ type Manifest struct {
 type Coverage struct {
 	Table  string `json:"table"`
 	Rewind Rewind `json:"rewind"`
+	// Setup marks one of the agent's own tables, which has no past to go back to.
+	Setup bool `json:"setup,omitempty"`
 }
 
 // Rewind is a degree of faithfulness.

@@ -1,0 +1,56 @@
+package tap
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+const loopback = "127.0.0.1"
+
+// addresses is all that an agent needs to find the taps.
+type addresses struct {
+	postgresPort, mailPort   int
+	user, password, database string
+	webURL, stripeKey        string
+	actionsFile              string
+}
+
+// Variables names what [Trial.Env] sets.
+func Variables() []string { return slices.Sorted(maps.Keys(addresses{}.env())) }
+
+// Env holds the variables that lead an agent to the taps.
+func (t *Trial) Env() map[string]string {
+	return addresses{
+		postgresPort: t.taps.postgres.Port(),
+		mailPort:     t.taps.mail.Port(),
+		user:         t.taps.login.User,
+		password:     t.taps.login.Password,
+		database:     t.taps.login.Database,
+		webURL:       t.taps.webURL,
+		stripeKey:    t.taps.stripeKey,
+		actionsFile:  t.actionsFile,
+	}.env()
+}
+
+func (a addresses) env() map[string]string {
+	return map[string]string{
+		"DATABASE_URL": fmt.Sprintf("postgresql://%s:%s@%s:%d/%s?sslmode=disable", a.user, a.password, loopback, a.postgresPort, a.database),
+		"PGHOST":       loopback,
+		"PGPORT":       strconv.Itoa(a.postgresPort),
+		"PGUSER":       a.user,
+		"PGPASSWORD":   a.password,
+		"PGDATABASE":   a.database,
+
+		"STRIPE_API_KEY":    a.stripeKey,
+		"STRIPE_SECRET_KEY": a.stripeKey,
+		"STRIPE_API_BASE":   a.webURL,
+
+		"SMTP_URL":  fmt.Sprintf("smtp://%s:%d", loopback, a.mailPort),
+		"SMTP_HOST": loopback,
+		"SMTP_PORT": strconv.Itoa(a.mailPort),
+
+		"REPLAYDIFF_ACTIONS": a.actionsFile,
+	}
+}

@@ -1,0 +1,103 @@
+// Package tap stands at an agent's wires: it starts the taps for a case and returns the recording.
+//
+// It is the plumbing between the wires and package replay, which is the way to use it.
+package tap
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/mail"
+	"github.com/replaydiff/replaydiff/recorder/internal/pgwire"
+	"github.com/replaydiff/replaydiff/recorder/internal/rows"
+)
+
+// Install puts row capture into a database, and so into every copy of it.
+func Install(ctx context.Context, conn *pgx.Conn) error { return rows.Install(ctx, conn) }
+
+// Taps are the wires of one worker. They keep their addresses from case to case.
+type Taps struct {
+	role      string
+	login     pgwire.Login
+	stripeKey string
+
+	postgres *pgwire.Proxy
+	rows     *rows.Capture
+	mail     *mail.Sink
+	stripe   *Stripe
+	web      *http.Server
+	webURL   string
+
+	trial atomic.Pointer[Trial]
+}
+
+// Start listens on loopback. The agent's SQL goes on to upstream, the restricted role's login.
+func Start(upstream *pgconn.Config, stripe *Stripe) (_ *Taps, err error) {
+	t := &Taps{
+		role:      upstream.User,
+		login:     pgwire.Login{User: "agent", Password: rand.Text(), Database: "replay"},
+		stripeKey: "sk_test_" + rand.Text(),
+		stripe:    stripe,
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
+		}
+	}()
+	if t.postgres, err = pgwire.Listen(upstream, t.login); err != nil {
+		return nil, err
+	}
+	if t.mail, err = mail.Listen(); err != nil {
+		return nil, err
+	}
+	return t, t.listenHTTP()
+}
+
+func (t *Taps) listenHTTP() error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	t.webURL = "http://" + listener.Addr().String()
+	t.web = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if trial := t.trial.Load(); trial == nil || !trial.serve(w, r) {
+			http.Error(w, "replaydiff: no case is being replayed", http.StatusServiceUnavailable)
+		}
+	})}
+	go t.web.Serve(listener) //nolint:errcheck // it ends when Close is called
+	return nil
+}
+
+// Attach captures row changes in the worker's database, through a superuser's connection to it.
+func (t *Taps) Attach(ctx context.Context, conn *pgx.Conn) (err error) {
+	t.rows, err = rows.Open(ctx, conn, t.role)
+	return err
+}
+
+// Unrecorded runs f, whose work on the attached connection is kept. Any other
+// work on it is undone with the next trial, but does not count as the agent's.
+func (t *Taps) Unrecorded(ctx context.Context, f func() error) error { return t.rows.Unrecorded(ctx, f) }
+
+// Close stops listening.
+func (t *Taps) Close() error {
+	var errs []error
+	if t.postgres != nil {
+		errs = append(errs, t.postgres.Close())
+	}
+	if t.mail != nil {
+		errs = append(errs, t.mail.Close())
+	}
+	if t.web != nil {
+		errs = append(errs, t.web.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,150 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+)
+
+// A Source is one of the config's human queries.
+type Source struct {
+	Config config.Human
+	Query  *query.Select
+	// Rows counts its rows for all cases, and Selected those for the selected ones.
+	Rows, Selected int
+}
+
+func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) error {
+	source, err := describeHuman(ctx, conn, tables, human)
+	if err != nil {
+		return err
+	}
+	h.Sources = append(h.Sources, source)
+	selected := map[string]*Case{}
+	for _, c := range h.Cases {
+		selected[c.ID] = c
+	}
+	// Rows of cases that are not selected are only counted.
+	rows, _ := conn.Query(ctx, `select q.case_id::text, case when q.case_id::text in (select unnest($1::text[])) then to_jsonb(q.*) end
+		from `+source.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
+	var id string
+	var row *recorder.Fields
+	_, err = pgx.ForEachRow(rows, []any{&id, &row}, func() error {
+		source.Rows++
+		if row != nil {
+			source.Selected++
+			selected[id].add(source, tables, *row)
+			row = nil
+		}
+		return nil
+	})
+	if err != nil {
+		return source.Query.Failed(err)
+	}
+	if source.Rows == 0 && !human.Optional {
+		return fmt.Errorf("%s: the query returns no row for any of the %d cases, so it would seem that people never did this.\n"+
+			"Check that case_id holds the ids of the cases query. If people really never did, add optional: true", source.Query.Place, h.Total)
+	}
+	return nil
+}
+
+func describeHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) (*Source, error) {
+	required := []string{"case_id"}
+	if human.Kind == "" {
+		required = append(required, "kind")
+	}
+	described, err := query.Describe(ctx, conn, human.Query, required...)
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := RowKind(tables, human.Kind); err != nil {
+		return nil, fmt.Errorf("%s: %w", described.Place, err)
+	}
+	return &Source{Config: human, Query: described}, nil
+}
+
+var rowKind = regexp.MustCompile(`^db\.(.+)\.(insert|update|delete)$`)
+
+// RowKind returns the table and the verb of a kind such as db.orders.update. The table is nil for other kinds.
+func RowKind(tables *catalog.Catalog, kind string) (table *catalog.Table, verb string, err error) {
+	match := rowKind.FindStringSubmatch(kind)
+	if match == nil {
+		return nil, "", nil
+	}
+	if table, err = tables.Find(match[1]); err != nil {
+		return nil, "", fmt.Errorf("%w\nWrite the kind as db.<table>.%s, with schema.table outside public", err, match[2])
+	}
+	if !table.HoldsRows() {
+		return nil, "", fmt.Errorf("%s is a view, and changes are recorded on tables.\nName the table beneath it", table.Name())
+	}
+	if root := tables.ByOID(table.Root); root.Name() != match[1] {
+		return nil, "", fmt.Errorf("the agent's changes to %s are recorded under another name.\nWrite the kind as db.%s.%s",
+			match[1], root.Name(), match[2])
+	}
+	return table, match[2], nil
+}
+
+func (c *Case) add(source *Source, tables *catalog.Catalog, row recorder.Fields) {
+	action, err := toAction(source.Config.Kind, row)
+	if err == nil {
+		err = describeRow(tables, &action)
+	}
+	if err != nil {
+		c.Spoil(action.Kind, source.Query.Place.Path, fmt.Sprintf("%s: %v.", source.Query.Place.Path, err))
+	}
+	c.Human = append(c.Human, action)
+	c.Sources = append(c.Sources, source)
+}
+
+// toAction lets the row's own kind and fields win.
+func toAction(kind string, row recorder.Fields) (recorder.Action, error) {
+	action := recorder.Action{Kind: kind, Fields: row, Status: recorder.Applied, Source: recorder.Observed}
+	if own, _ := row["kind"].(string); own != "" {
+		action.Kind = own
+	}
+	more := row["fields"]
+	for _, reserved := range []string{"case_id", "kind", "fields"} {
+		delete(row, reserved)
+	}
+	if text, ok := more.(string); ok {
+		var fields recorder.Fields
+		if json.Unmarshal([]byte(text), &fields) == nil {
+			more = map[string]any(fields)
+		}
+	}
+	fields, ok := more.(map[string]any)
+	if !ok && more != nil {
+		return action, errors.New("a row's fields column does not hold a JSON object")
+	}
+	maps.Copy(row, fields)
+	if action.Kind == "" {
+		return action, errors.New("a row has no kind")
+	}
+	return action, nil
+}
+
+// describeRow tells the differ the key of a db.* action's table.
+func describeRow(tables *catalog.Catalog, action *recorder.Action) error {
+	table, _, err := RowKind(tables, action.Kind)
+	if table == nil {
+		return err
+	}
+	action.Row = &recorder.Row{Key: table.PrimaryKey()}
+	for _, name := range slices.Sorted(maps.Keys(action.Fields)) {
+		if table.Column(name) == nil {
+			return table.NoColumn(name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package stage
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+)
+
+// A leakCheck finds out whether the agent could read the human's answer on the staged copy. It could if:
+//
+//  1. a human query still returns rows for the case, and each field comes straight from a readable column; or
+//  2. a readable row already holds the human's update.
+type leakCheck struct {
+	role *role
+	// stillThere holds the query for rule 1, for the sources that it covers.
+	stillThere map[*history.Source]string
+	unchecked  []recorder.Unchecked
+}
+
+// A probe is a query that is true when there is a leak.
+type probe struct {
+	source  *history.Source
+	kind    string
+	sql     string
+	args    []any
+	message string
+}
+
+func planLeakCheck(ctx context.Context, conn *pgx.Conn, r *role, h *history.History) (*leakCheck, error) {
+	l := &leakCheck{role: r, stillThere: map[*history.Source]string{}}
+	for _, source := range h.Sources {
+		reason := l.whyNotStraight(source)
+		if !checked(source) {
+			reason = "leak_check is false"
+		} else if l.coversUpdates(source) && reason != "" {
+			continue
+		}
+		if reason != "" {
+			l.unchecked = append(l.unchecked, recorder.Unchecked{Source: source.Query.Place.Path, Reason: reason})
+			continue
+		}
+		// The id is compared in the column's own type, so that an index can serve.
+		l.stillThere[source] = "select exists (select from " + source.Query.From() + " where q.case_id = $1)"
+		i := slices.IndexFunc(h.Cases, func(c *history.Case) bool { return slices.Contains(c.Sources, source) })
+		if i < 0 {
+			continue
+		}
+		if _, err := query.Plan(ctx, conn, r.tables, l.stillThere[source], pgx.QueryExecModeExec, h.Cases[i].ID); err != nil {
+			return nil, source.Query.Failed(err)
+		}
+	}
+	return l, nil
+}
+
+func checked(source *history.Source) bool {
+	return source.Config.LeakCheck == nil || *source.Config.LeakCheck
+}
+
+// whyNotStraight says why rule 1 cannot cover a source, or nothing if it can.
+func (l *leakCheck) whyNotStraight(source *history.Source) string {
+	fields := slices.DeleteFunc(source.Query.Names(), func(name string) bool { return name == "case_id" || name == "kind" })
+	if len(fields) == 0 {
+		fields = []string{"case_id"} // that there is a row at all is the answer
+	}
+	for _, field := range source.Query.Columns {
+		if !slices.Contains(fields, field.Name) {
+			continue
+		}
+		table := l.role.tables.ByOID(field.TableOID)
+		i := -1
+		if table != nil {
+			i = slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Number == field.TableAttributeNumber })
+		}
+		if i < 0 {
+			return fmt.Sprintf("its field %s is computed", field.Name)
+		}
+		if column := table.Columns[i].Name; !slices.Contains(l.role.reads[table], column) {
+			return fmt.Sprintf("it reads %s.%s, which the role cannot", table.Name(), column)
+		}
+	}
+	return ""
+}
+
+// coversUpdates reports whether rule 2 applies to all of a source.
+func (l *leakCheck) coversUpdates(source *history.Source) bool {
+	table, verb, _ := history.RowKind(l.role.tables, source.Config.Kind) // checked when the history was read
+	return verb == "update" && !source.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.reads[table]) > 0
+}
+
+// run returns the case's leaks. A probe that fails counts as one.
+func (l *leakCheck) run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks []recorder.Problem, err error) {
+	for _, p := range l.probes(c) {
+		var leaked bool
+		err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: "begin read only; " + query.AsOwner}, func(tx pgx.Tx) error {
+			return tx.QueryRow(ctx, p.sql, p.args...).Scan(&leaked)
+		})
+		place := p.source.Query.Place.Path
+		if refusal := query.Refusal(err); refusal != nil {
+			leaked, p.message = true, fmt.Sprintf("The leak check of %s failed on the staged copy: %s.", place, refusal.Message)
+		} else if err != nil {
+			return nil, fmt.Errorf("check %s for leaks: %w", place, err)
+		}
+		leak := recorder.Problem{Code: recorder.Leak, Kind: p.kind, Subject: place, Message: p.message}
+		if leaked && !slices.Contains(leaks, leak) {
+			leaks = append(leaks, leak)
+		}
+	}
+	return leaks, nil
+}
+
+func (l *leakCheck) probes(c *history.Case) []probe {
+	var probes []probe
+	for i, action := range c.Human {
+		source := c.Sources[i]
+		if sql := l.stillThere[source]; sql != "" && !slices.Contains(c.Sources[:i], source) {
+			probes = append(probes, probe{source, action.Kind, sql, []any{c.ID}, fmt.Sprintf(
+				"The agent could read the person's answer: %s still returns rows for this case after the rewind. "+
+					"Take them back under rewind, or leave their table out of role.select.", source.Query.Place.Path)})
+		}
+		if p, ok := l.alreadyUpdated(source, action); ok && checked(source) {
+			probes = append(probes, p)
+		}
+	}
+	return probes
+}
+
+// alreadyUpdated is rule 2.
+func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Action) (probe, bool) {
+	table, verb, _ := history.RowKind(l.role.tables, action.Kind) // an error has made the case invalid already
+	if verb != "update" || len(table.PrimaryKey()) == 0 {
+		return probe{}, false
+	}
+	key := table.PrimaryKey()
+	values := slices.DeleteFunc(slices.Sorted(maps.Keys(action.Fields)), func(name string) bool {
+		return action.Fields[name] == nil || slices.Contains(key, name) || !slices.Contains(l.role.reads[table], name)
+	})
+	if len(values) == 0 {
+		return probe{}, false
+	}
+	// Values are compared as JSON, since not every type has an equals operator.
+	sql := fmt.Sprintf("select exists (select from %s t, %s where %s and %s)",
+		table.SQL(), table.Record(1, "h", slices.Concat(key, values)),
+		catalog.Each(key, "t.%[1]s = h.%[1]s", " and "), catalog.Each(values, "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)", " and "))
+	return probe{source, action.Kind, sql, []any{action.Fields}, fmt.Sprintf(
+		"The agent could read the person's answer: the row of %s already holds their update (%s) after the rewind. "+
+			"Take it back with rewind.changes or rewind.sql.", table.Name(), strings.Join(values, ", "))}, true
+}

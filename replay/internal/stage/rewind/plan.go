@@ -1,0 +1,103 @@
+// Package rewind takes the rows of a database back to a case's moment.
+//
+// What happened strictly after that moment is taken back with triggers and
+// foreign keys off: first the audit trail's changes, then newer rows, then the
+// user's own SQL. Cases come newest first, so the first two only ever move one
+// way and are kept; each case pays for the step from the one before. The SQL
+// runs afresh for each case, and is undone with the agent's work.
+package rewind
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+)
+
+//go:embed triggers.sql
+var triggersSQL string
+
+// A Plan is the config's rewind section, checked against the copy. All workers share it.
+type Plan struct {
+	// Warnings say where the rewind is less faithful than the config suggests.
+	Warnings []string
+
+	config *config.Config
+	tables *catalog.Catalog
+	oldest time.Time
+
+	spool      *spool
+	undos      []undo
+	trims      []trim
+	statements []statement
+	coverage   map[uint32]recorder.Rewind
+}
+
+// NewPlan starts a plan that reaches back to oldest. Call [Plan.ReadChanges],
+// then [Plan.Finish], and in the end [Plan.Close].
+func NewPlan(cfg *config.Config, tables *catalog.Catalog, oldest time.Time) (*Plan, error) {
+	changes, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{config: cfg, tables: tables, oldest: oldest, spool: changes, coverage: map[uint32]recorder.Rewind{}}, nil
+}
+
+// Finish checks the other rules on a sample case, and adds the indexes that keep each step cheap.
+func (p *Plan) Finish(ctx context.Context, conn *pgx.Conn, sample recorder.Case) error {
+	if _, err := conn.Exec(ctx, triggersSQL); err != nil {
+		return fmt.Errorf("prepare the triggers for rewinding: %w", err)
+	}
+	for _, u := range p.undos {
+		if err := query.Index(ctx, conn, u.table, u.key...); err != nil {
+			return err
+		}
+	}
+	if err := p.planTrims(ctx, conn); err != nil {
+		return err
+	}
+	return p.planStatements(ctx, conn, sample)
+}
+
+// Close removes the plan's copy of the audit trail.
+func (p *Plan) Close() error { return p.spool.file.Close() }
+
+// Coverage says how faithfully a table is rewound. A view is as good as the worst table beneath it.
+func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
+	beneath := slices.DeleteFunc(p.tables.Beneath(table), func(t *catalog.Table) bool { return !t.HoldsRows() })
+	if len(beneath) == 0 {
+		return recorder.AsToday
+	}
+	worst := recorder.Exact
+	for _, t := range beneath {
+		switch p.coverage[t.Root] {
+		case recorder.Exact:
+		case recorder.Trimmed:
+			worst = recorder.Trimmed
+		default:
+			return recorder.AsToday
+		}
+	}
+	return worst
+}
+
+func (p *Plan) trimmed(table *catalog.Table) {
+	if p.coverage[table.Root] != recorder.Exact {
+		p.coverage[table.Root] = recorder.Trimmed
+	}
+}
+
+func (p *Plan) warn(format string, args ...any) {
+	const maxWarnings = 50
+	if warning := fmt.Sprintf(format, args...); len(p.Warnings) < maxWarnings && !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}

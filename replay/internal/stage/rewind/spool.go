@@ -1,0 +1,70 @@
+package rewind
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+)
+
+// An entry is one change, ready to be taken back.
+type entry struct {
+	At time.Time
+	// Undo is an index into the plan's statements.
+	Undo       int
+	Parameters []json.RawMessage
+}
+
+// A spool keeps entries on disk, newest first, so that a long history takes no memory.
+type spool struct {
+	file   *os.File
+	buffer *bufio.Writer
+}
+
+func newSpool() (*spool, error) {
+	file, err := os.CreateTemp("", "replaydiff-changes-")
+	if err != nil {
+		return nil, fmt.Errorf("make a file for the audit rows: %w", err)
+	}
+	// With no name, the customer data in it cannot outlive this process.
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &spool{file: file, buffer: bufio.NewWriter(file)}, nil
+}
+
+func (s *spool) add(at time.Time, undo int, c *change) error {
+	e := entry{At: at, Undo: undo}
+	for _, fields := range c.parameters() {
+		parameter, err := json.Marshal(fields)
+		if err != nil {
+			return err
+		}
+		e.Parameters = append(e.Parameters, parameter)
+	}
+	return json.NewEncoder(s.buffer).Encode(e)
+}
+
+// read returns up to limit entries after a moment, from an offset on, and the offset that follows them.
+func (s *spool) read(offset int64, after time.Time, limit int) (entries []entry, next int64, err error) {
+	decoder := json.NewDecoder(io.NewSectionReader(s.file, offset, math.MaxInt64-offset))
+	next = offset
+	for len(entries) < limit {
+		var e entry
+		if err := decoder.Decode(&e); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, 0, fmt.Errorf("read the audit rows back: %w", err)
+		}
+		if !e.At.After(after) {
+			break
+		}
+		entries = append(entries, e)
+		next = offset + decoder.InputOffset()
+	}
+	return entries, next, nil
+}

@@ -1,0 +1,96 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+)
+
+// loadStripe fills Stripe from the config's queries, and completes the human's actions from it.
+func (t *Template) loadStripe(ctx context.Context, conn *pgx.Conn) error {
+	stripe := t.config.Stripe
+	for _, source := range []struct {
+		resource string
+		query    config.Query
+	}{
+		{"charges", stripe.Charges}, // first, as the others refer to them
+		{"refunds", stripe.Refunds},
+		{"disputes", stripe.Disputes},
+		{"customers", stripe.Customers},
+		{"subscriptions", stripe.Subscriptions},
+	} {
+		if source.query.SQL == "" {
+			continue
+		}
+		described, err := query.Describe(ctx, conn, source.query)
+		if err != nil {
+			return err
+		}
+		count, err := t.stripe.Load(ctx, source.resource, stripeRows(ctx, conn, described))
+		if err != nil {
+			return described.Failed(err)
+		}
+		t.StripeRows = append(t.StripeRows, StripeRows{Resource: source.resource, Rows: count})
+	}
+	return t.completeHumanActions(ctx)
+}
+
+// StripeRows counts the objects of one resource.
+type StripeRows struct {
+	Resource string
+	Rows     int
+}
+
+// stripeRows gives every time the source's zone, which only the database knows.
+func stripeRows(ctx context.Context, conn *pgx.Conn, source *query.Select) iter.Seq2[recorder.Fields, error] {
+	var columns []string
+	for _, name := range source.Names() {
+		column := "q." + catalog.Quote(name)
+		if oid := source.Type(name); oid == pgtype.TimestampOID || oid == pgtype.DateOID {
+			column = source.Moment(name) + " as " + catalog.Quote(name)
+		}
+		columns = append(columns, column)
+	}
+	sql := fmt.Sprintf("select to_jsonb(r.*) from (select %s from %s) r", strings.Join(columns, ", "), source.From())
+	return func(yield func(recorder.Fields, error) bool) {
+		rows, _ := conn.Query(ctx, sql) // Err reports the error
+		defer rows.Close()
+		for rows.Next() {
+			if !yield(pgx.RowTo[recorder.Fields](rows)) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (t *Template) completeHumanActions(ctx context.Context) error {
+	for _, c := range t.History.Cases {
+		for i, action := range c.Human {
+			completed, err := t.stripe.Complete(ctx, c.At, action)
+			switch {
+			case errors.Is(err, tap.ErrUnknownObject):
+				c.Spoil(action.Kind, "unknown to Stripe", fmt.Sprintf(
+					"The person's %s cannot be repeated: %v. Check the stripe queries, and the case's time.", action.Kind, err))
+			case err != nil:
+				return err
+			default:
+				c.Human[i] = completed
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package replay replays the cases that people handled through an agent, each in its own past.
+//
+// [Prepare] reads a config file and copies its source to a throwaway server.
+// [Replay.Run] then hands over one judged result for each trial of each case.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+	"github.com/replaydiff/replaydiff/replay/internal/stage"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+)
+
+// Options say what to replay. With no Last, Cases or Reviewed, the config's cases.last applies.
+type Options struct {
+	// Config is the path of the config file. The default is replaydiff.yaml.
+	Config string
+	// Last replays that many of the newest cases.
+	Last int
+	// Cases replays these cases too, whatever their age. Each must exist.
+	Cases []string
+	// Reviewed replays a baseline's cases too, as far as they exist and are not skipped.
+	Reviewed []string
+	// Repeat is the number of trials of each case. The default is one.
+	Repeat int
+	// Workers is how many agents run at once. The default suits the machine.
+	Workers int
+	// Progress, if set, is told of each slow step of the preparation.
+	Progress func(step string)
+}
+
+// A Replay is a prepared copy and the cases to replay on it.
+type Replay struct {
+	config   *config.Config
+	agent    *agent.Agent
+	server   *pgserver.Server
+	template *stage.Template
+	manifest recorder.Manifest
+}
+
+// Rules reads the compare section of a config file, and needs no database.
+func Rules(configFile string) (differ.Rules, error) { return config.LoadRules(configFile) }
+
+// Prepare copies the source and reads the history. The caller must call [Replay.Close].
+func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
+	if min(options.Last, options.Repeat, options.Workers) < 0 {
+		return nil, errors.New("the numbers of cases, trials and workers cannot be negative")
+	}
+	r := &Replay{}
+	if r.config, err = config.Load(cmp.Or(options.Config, "replaydiff.yaml")); err != nil {
+		return nil, err
+	}
+	if r.agent, err = agent.New(r.config, tap.Variables()); err != nil {
+		return nil, err
+	}
+	if err := r.copySource(ctx, options); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	r.describe(options)
+	return r, nil
+}
+
+func (r *Replay) copySource(ctx context.Context, options Options) error {
+	source, err := r.config.ExpandSource()
+	if err != nil {
+		return err
+	}
+	origin, err := snapshot.Inspect(ctx, snapshot.Source(source))
+	if err != nil {
+		return err
+	}
+	install, err := pgserver.Find(ctx, r.config.Postgres.Bin, origin.Major)
+	if err != nil {
+		return err
+	}
+	if options.Progress != nil {
+		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server", install.Major))
+	}
+	if r.server, err = pgserver.Start(ctx, install); err != nil {
+		return err
+	}
+	selection := history.Selection{Last: options.Last, Named: options.Cases, Wanted: options.Reviewed}
+	if len(options.Cases)+len(options.Reviewed) == 0 {
+		selection.Last = cmp.Or(options.Last, r.config.Cases.Last)
+	}
+	r.template, err = stage.Prepare(ctx, r.config, origin, r.server, selection)
+	return err
+}
+
+func (r *Replay) describe(options Options) {
+	r.manifest = recorder.Manifest{
+		Config:     r.config.Path,
+		ConfigHash: r.config.Hash,
+		Command:    r.config.Agent.Command,
+		Postgres:   strconv.Itoa(r.server.Major()),
+		Repeat:     max(options.Repeat, 1),
+	}
+	r.template.Describe(&r.manifest)
+	// Agents mostly wait for their model, so even a small machine keeps four busy.
+	workers := cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8))
+	r.manifest.Workers = min(workers, len(r.manifest.Cases)*r.manifest.Repeat)
+}
+
+// Manifest says what will be replayed, and how far the replay can be trusted.
+func (r *Replay) Manifest() recorder.Manifest { return r.manifest }
+
+// Rules are those by which the results are judged.
+func (r *Replay) Rules() differ.Rules { return r.config.Compare }
+
+// Close stops the throwaway server and removes the copy.
+func (r *Replay) Close() error {
+	var errs []error
+	if r.template != nil {
+		errs = append(errs, r.template.Close())
+	}
+	if r.server != nil {
+		errs = append(errs, r.server.Stop())
+	}
+	return errors.Join(errs...)
+}
