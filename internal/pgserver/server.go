@@ -93,3 +93,13 @@ func withoutPGVariables(environ []string) []string {
 	}
 	return kept
 }
+
+// TempDir makes a private folder that goes with the server's own, even when we
+// are killed. It may hold files, but no further folders.
+func (s *Server) TempDir() (string, error) {
+	dir, err := os.MkdirTemp(s.process.dir, "tmp-")
+	if err != nil {
+		return "", err
+	}
+	return dir, s.process.own(dir)
+}

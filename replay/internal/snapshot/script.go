@@ -1,0 +1,188 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/sqltext"
+)
+
+// A script is SQL to run as Owner: a plain dump, an archive's schema or a setup file.
+type script struct {
+	name     string
+	text     io.Reader
+	byPgDump bool
+	// generated is true if the user has no file to look up a line in.
+	generated bool
+	remedy    string
+}
+
+// A runner takes one script through one session, and stops at the first error.
+type runner struct {
+	*target
+	script
+	conn *pgx.Conn
+
+	begun       bool   // whether anything was created yet
+	databases   int    // that the script created
+	connectedTo string // by its last \connect
+}
+
+func (t *target) run(ctx context.Context, s script) error {
+	// A session may only take on other users if it began as a superuser's.
+	if err := t.cluster.elevate(ctx, true); err != nil {
+		return err
+	}
+	conn, err := t.cluster.connectAsOwner(ctx, t.database)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+
+	r := &runner{target: t, script: s, conn: conn}
+	statements := sqltext.NewScript(s.text)
+	for {
+		next, err := statements.Next()
+		switch {
+		case errors.Is(err, io.EOF) && r.inTransaction():
+			return fmt.Errorf("%s ends inside a transaction, so its work would be lost.\nEnd it with COMMIT", s.name)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("%s: %w.\n%s", s.name, err, s.remedy)
+		}
+		if err := r.step(ctx, next); err != nil {
+			return r.explain(next, err)
+		}
+	}
+}
+
+func (r *runner) step(ctx context.Context, next sqltext.Statement) error {
+	if next.Meta {
+		return r.meta(next.SQL)
+	}
+	s := newStatement(next)
+	r.begun = r.begun || s.is("CREATE") && !s.is("CREATE DATABASE")
+	if r.byPgDump && !r.generated && !r.begun && (s.is("DROP", "ALTER TABLE") || s.has("LO_UNLINK")) {
+		return nil // from --clean, and there is nothing to clean
+	}
+	if s.is("CREATE TABLE", "CREATE UNLOGGED", "CREATE FOREIGN") || s.has("ATTACH PARTITION") {
+		r.exclusion.fresh = false
+	}
+	if r.byPgDump {
+		if skips, err := r.skipsForExclusion(ctx, r.conn, s.SQL); skips || err != nil {
+			return err
+		}
+	}
+	sql, err := r.screen(ctx, s)
+	if sql == "" || err != nil {
+		return err
+	}
+	return r.execute(ctx, s, sql)
+}
+
+// meta passes the commands for psql that pg_dump writes, and those that only shape psql's output.
+func (r *runner) meta(line string) error {
+	command, argument, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), `\`), " ")
+	switch {
+	case slices.Contains([]string{"restrict", "unrestrict", "encoding", "echo", "timing", "pset"}, command):
+		return nil
+	case command == "set" && strings.HasPrefix(argument, "ON_ERROR_STOP"):
+		return nil
+	case command != "connect" && command != "c" || r.strict:
+		return fmt.Errorf(`\%s is a command for psql, and only SQL can run here`, command)
+	case r.connectedTo != "" && r.connectedTo != argument && r.begun:
+		return errors.New("the file connects to a second database, and only one can be copied")
+	}
+	r.connectedTo = argument
+	return nil
+}
+
+var missingRole = regexp.MustCompile(`^role "(.*)" does not exist$`)
+
+// execute runs a statement, again after each role that it turns out to need.
+func (r *runner) execute(ctx context.Context, s statement, sql string) error {
+	if err := r.cluster.elevate(ctx, s.needsSuperuser()); err != nil {
+		return err
+	}
+	var tried []string
+	for {
+		err := r.attempt(ctx, s, sql)
+		complaint := serverError(err)
+		missing := missingRole.FindStringSubmatch(complaint.Message)
+		switch {
+		case missing != nil && s.Copy == nil && !slices.Contains(tried, missing[1]):
+			tried = append(tried, missing[1])
+			if err := r.cluster.addStub(ctx, guessRole(missing[1])); err != nil {
+				return err
+			}
+		case complaint.Code == duplicateSchema && s.nameAfter("CREATE SCHEMA") == "public", r.omitted.excuses(s, err):
+			return nil
+		default:
+			return err
+		}
+	}
+}
+
+func (r *runner) inTransaction() bool { return r.conn.PgConn().TxStatus() != 'I' }
+
+// beforeAttempt sets a savepoint. Taking a new lock makes an open transaction
+// notice what our other session did to the roles.
+const beforeAttempt = "savepoint replaydiff; select from pg_catalog.pg_transform limit 0; rollback to replaydiff"
+
+// attempt runs a statement so that its failure leaves the script's own transaction usable.
+func (r *runner) attempt(ctx context.Context, s statement, sql string) error {
+	controlsTransaction := s.is("BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SAVEPOINT", "RELEASE",
+		"SET TRANSACTION", "SET CONSTRAINTS")
+	if !r.inTransaction() || controlsTransaction {
+		return r.send(ctx, s, sql)
+	}
+	if _, err := r.conn.Exec(ctx, beforeAttempt); err != nil {
+		return err
+	}
+	err, after := r.send(ctx, s, sql), "release replaydiff"
+	if err != nil {
+		after = "rollback to replaydiff; release replaydiff"
+	}
+	_, afterErr := r.conn.Exec(ctx, after)
+	return cmp.Or(err, afterErr)
+}
+
+// send uses the extended protocol, in which the server refuses a second statement that we did not see.
+func (r *runner) send(ctx context.Context, s statement, sql string) (err error) {
+	if s.Copy != nil {
+		_, err = r.conn.PgConn().CopyFrom(ctx, s.Copy, sql)
+	} else {
+		_, err = r.conn.PgConn().ExecParams(ctx, sql, nil, nil, nil, nil).Close()
+	}
+	return err
+}
+
+// explain puts the place before an error, and a remedy after it.
+func (r *runner) explain(s sqltext.Statement, err error) error {
+	complaint := serverError(err)
+	letters := []rune(s.SQL)
+	before := string(letters[:min(int(complaint.Position), len(letters))])
+	place := fmt.Sprintf("%s:%d", r.name, s.Line+strings.Count(before, "\n"))
+	if r.generated {
+		place = r.name + ": " + excerpt(s.SQL)
+	}
+	remedy := r.remedy
+	switch {
+	case complaint.Code == "" && strings.Contains(err.Error(), ".\n"):
+		return fmt.Errorf("%s: %w", place, err) // it has its own
+	case complaint.Code == insufficientPrivilege:
+		remedy = "Only plain CREATE, ALTER and GRANT statements run as a superuser here, and nothing may use the server's programs or files"
+	case r.omitted.explains(err):
+		remedy = "It needs something that could reach outside the copy. Use a dump without this statement as source.dump"
+	}
+	return fmt.Errorf("%s: %w.\n%s", place, err, remedy)
+}

@@ -1,0 +1,54 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver"
+)
+
+// RunSetup runs SQL files in a database as [Owner], under the rules of a restore,
+// except that what a restore would leave out is an error. Rewrite may be nil.
+func RunSetup(ctx context.Context, server *pgserver.Server, database string, files []string, rewrite func(string) string) (err error) {
+	if len(files) == 0 {
+		return nil
+	}
+	c, err := openCluster(ctx, server)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.close(ctx)) }()
+	t, err := openTarget(ctx, c, database, rewrite)
+	if err != nil {
+		return err
+	}
+	defer t.close(ctx)
+	t.strict = true
+
+	for _, path := range files {
+		if err := t.runSetupFile(ctx, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *target) runSetupFile(ctx context.Context, path string) error {
+	file, err := openUnzipped(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("setup: there is no file %s.\nGive its path relative to the config file", path)
+	}
+	if err != nil {
+		return fmt.Errorf("setup: %w", err)
+	}
+	defer file.Close()
+	if err := t.run(ctx, script{name: path, text: file, remedy: "Correct the setup file"}); err != nil {
+		return err
+	}
+	if err := t.sweep(ctx); err != nil {
+		return fmt.Errorf("%s: %w.\nCorrect the setup file", path, err)
+	}
+	return nil
+}
