@@ -4,10 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/replaydiff/replaydiff/internal/pgtest"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
 func TestDenialsNameTheObjectAndTheRemedy(t *testing.T) {
+	customer := pgtest.Name("alice")
 	r := newRig(t, `
 		create schema vault;
 		create table vault.keys ();
@@ -15,7 +17,7 @@ func TestDenialsNameTheObjectAndTheRemedy(t *testing.T) {
 		create function locked() returns int return 1;
 		revoke execute on function locked from public;
 		alter table orders enable row level security;
-		create role alice;`)
+		create role `+customer)
 	conn := r.connect("")
 	for _, c := range []struct{ sql, subject, remedy string }{
 		{"select 'alice' from secrets", "table secrets", "add it to role.select."},
@@ -33,7 +35,7 @@ func TestDenialsNameTheObjectAndTheRemedy(t *testing.T) {
 		{"insert into orders values (1, 'alice')", "row security on table orders", "role.member_of"},
 		{"drop table orders", "ownership of table orders", "setup"},
 		{"set session_replication_role = replica", "parameter session_replication_role", "role.settings"},
-		{"set role alice", "set role", "timeline"},
+		{"set role " + customer, "set role", "timeline"},
 		{"do $$ begin raise 'permission denied for table alice' using errcode = '42501'; end $$", "an application check", "timeline"},
 	} {
 		r.newTrial()
