@@ -71,6 +71,9 @@ func (r *runner) screen(ctx context.Context, s statement) (string, error) {
 	case s.is("REFRESH MATERIALIZED VIEW") && r.byPgDump:
 		r.refreshes = append(r.refreshes, s.SQL)
 		return "", nil
+	case s.is("CREATE MATERIALIZED VIEW") && !s.has("WITH NO DATA"):
+		// Again at the end, when excluded tables have lost their rows.
+		r.refreshes = append(r.refreshes, "REFRESH MATERIALIZED VIEW "+quote(s.partsAfter("VIEW")...))
 	}
 	sql, err := r.withStandIn(ctx, s)
 	if sql != "" && s.is("CREATE", "ALTER") {

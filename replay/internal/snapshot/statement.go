@@ -60,7 +60,9 @@ func (s statement) after(phrase string) []string {
 func (s statement) has(phrase string) bool { return s.after(phrase) != nil }
 
 // nameAfter returns the name that follows a phrase, unquoted, with any schema.
-func (s statement) nameAfter(phrase string) string {
+func (s statement) nameAfter(phrase string) string { return strings.Join(s.partsAfter(phrase), ".") }
+
+func (s statement) partsAfter(phrase string) []string {
 	words := s.after(phrase)
 	if len(words) > 3 && words[0] == "IF" && words[1] == "NOT" {
 		words = words[3:]
@@ -69,7 +71,7 @@ func (s statement) nameAfter(phrase string) string {
 	for i := 0; i < len(words) && (i == 0 || words[i-1] == "."); i += 2 {
 		parts = append(parts, unquote(words[i]))
 	}
-	return strings.Join(parts, ".")
+	return parts
 }
 
 func unquote(word string) string {
@@ -91,8 +93,8 @@ func (s statement) needsSuperuser() bool {
 	switch {
 	case s.is("DO"):
 		return administers.MatchString(s.SQL) && !program.MatchString(s.SQL)
-	case s.is("CREATE TABLE", "CREATE TEMP", "CREATE TEMPORARY", "CREATE UNLOGGED"):
-		return !s.has("SELECT")
+	case s.is("CREATE TABLE", "CREATE TEMP", "CREATE TEMPORARY", "CREATE UNLOGGED", "CREATE MATERIALIZED"):
+		return !s.has("SELECT") && !s.has("AS VALUES") || s.has("WITH NO DATA")
 	default:
 		return s.is("CREATE", "ALTER", "DROP", "GRANT", "REVOKE", "COMMENT", "SET", "RESET")
 	}
