@@ -1,6 +1,9 @@
 package rows
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 var shop = orders + `
 	create table loose (n int, tag text); insert into loose values (1, 'a'), (1, 'a');
@@ -43,7 +46,7 @@ func TestNetActions(t *testing.T) {
 			"insert into orders values (9, 'a'); update orders set status = 'b' where id = 9",
 			[]string{`db.orders.insert {"id":9,"note":null,"status":"b"}`}},
 		{"a delete and an insert under one key are an update",
-			"delete from orders where id = 1; insert into orders values (1); delete from orders where id = 1; insert into orders values (1)",
+			strings.Repeat("delete from orders where id = 1; insert into orders values (1);", 2),
 			[]string{`db.orders.update {"id":1,"status":null}`}},
 		{"an update that changes nothing is no action", "update orders set status = status", nil},
 		{"what is rolled back is no action", "begin; delete from orders; rollback", nil},
@@ -88,7 +91,8 @@ func TestNetActions(t *testing.T) {
 			[]string{`db.stock.update {"id":1,"n":1,"rev":1} derived=[rev]`, `db.stock.update {"id":2,"rev":1} by trigger`}},
 		{"a view's other writes still reach the table", "update notes set note = 'v' where id = 1",
 			[]string{`db.orders.update {"id":1,"note":"v"}`}},
-		{"a row that a trigger consumes is not reverted", "insert into commands values ('pay')", []string{`db.commands.insert {"verb":"pay"}`}},
+		{"a row that a trigger consumes is not reverted", "insert into commands values ('pay')",
+			[]string{`db.commands.insert {"verb":"pay"}`}},
 		{"a soft delete is the agent's", "delete from soft", []string{`db.soft.update {"gone":true,"id":1}`}},
 	} {
 		t.Run(tt.reason, func(t *testing.T) {

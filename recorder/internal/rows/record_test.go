@@ -49,7 +49,8 @@ func TestRecordGivesWholeRowsInJSONTypes(t *testing.T) {
 	id := json.Number("9007199254740993")
 	withMoods := func(moods ...any) recorder.Fields {
 		return recorder.Fields{
-			"a": id, "b": "<k>", "total": json.Number("47.00"), "moods": moods, "doc": map[string]any{"x": []any{true}}, "day": "2026-02-03",
+			"a": id, "b": "<k>", "total": json.Number("47.00"),
+			"moods": moods, "doc": map[string]any{"x": []any{true}}, "day": "2026-02-03",
 		}
 	}
 	want := []recorder.Action{{

@@ -48,8 +48,9 @@ var undoable = []scenario{
 		create table child (a int references parent on delete cascade on update cascade, b int references parent on delete set null);
 		insert into parent values (1), (2), (3); insert into child values (1, 1), (2, 1), (3, null)`,
 		agent: "delete from parent where id = 1; update parent set id = 4 where id = 3"},
-	{name: "unique swap", schema: "create table uniq (id int primary key, u int unique); insert into uniq values (1, 1), (2, 2), (3, 3)",
-		agent: "update uniq set u = 0 where id = 1; update uniq set u = 1 where id = 2; update uniq set u = 2 where id = 1"},
+	{name: "unique swap",
+		schema: "create table uniq (id int primary key, u int unique); insert into uniq values (1, 1), (2, 2), (3, 3)",
+		agent:  "update uniq set u = 0 where id = 1; update uniq set u = 1 where id = 2; update uniq set u = 2 where id = 1"},
 	{name: "upsert", agent: "insert into uniq values (1, 7), (4, 8) on conflict (id) do update set u = excluded.u"},
 	{name: "merge", since: 15, agent: `
 		merge into uniq using (values (1), (3), (4)) s (id) on s.id = uniq.id
@@ -72,18 +73,20 @@ var undoable = []scenario{
 	{name: "ordinary types and a toasted value", schema: `
 		create domain positive as int check (value > 0); create type mood as enum ('ok', 'so, "so"');
 		create type pair as (a text, b mood[]);
-		create table typed (f float8, n numeric, b bytea, a text[], d positive, e mood[], c pair, m money, x xml, p point, big text);
+		create table typed (f float8, n numeric, b bytea, a text[],
+			d positive, e mood[], c pair, m money, x xml, p point, big text);
 		insert into typed values ('NaN', 1.500, '\x00ff', '{NULL,"NULL","a\"b"}', 1, enum_range(null::mood), ('', '{ok}'), 1.5, 'a<b/>',
 			'(0.1,0.2)', (select string_agg(md5(i::text), '') from generate_series(1, 32768) i))`,
 		agent: "set bytea_output = escape; update typed set d = 2; delete from typed"},
 	{name: "duplicate rows with no key", schema: "create table dup (n int); insert into dup values (1), (1), (1), (2)",
-		agent: "delete from dup where ctid = (select min(ctid) from dup where n = 1); insert into dup values (2); update dup set n = 3 - n"},
+		agent: "delete from dup where ctid = (select min(ctid) from dup); insert into dup values (2); update dup set n = 3 - n"},
 	{name: "trigger that updates its own table",
 		schema: "create table self (id int primary key, n int, rev int); insert into self values (1, 1, 0), (2, 2, 0);" +
 			trigger("after update of n", "self", "update self set rev = rev + 1; return null"),
 		agent: "update self set n = n + 1"},
 	{name: "function that sets the replica role", schema: `
-		create function quietly() returns void language sql security definer set session_replication_role = replica as 'delete from dup'`,
+		create function quietly() returns void language sql security definer
+			set session_replication_role = replica as 'delete from dup'`,
 		agent: "select quietly()"},
 	{name: "values that JSON loses", schema: `
 		create table lossy (j json, b jsonb, f float8, a int[]);
@@ -259,5 +262,16 @@ func BenchmarkCase(b *testing.B) {
 			}
 			w.undoTo(start)
 		})
+	}
+}
+
+// BenchmarkBulkUndo times the undo of 10,000 updated rows.
+func BenchmarkBulkUndo(b *testing.B) {
+	w := newWorker(b, orders, "insert into orders (note) select repeat('x', 100) from generate_series(4, 10000)")
+	for b.Loop() {
+		b.StopTimer()
+		pgtest.Exec(b, w.conn, "update orders set status = 'x'")
+		b.StartTimer()
+		must(b, w.Undo(b.Context()))
 	}
 }
