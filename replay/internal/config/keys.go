@@ -38,7 +38,7 @@ func (d *decoder) entries(n *yaml.Node, at spot) []entry {
 			d.add(place, "the key %q is already on line %d.\nJoin the two, or remove one", key.Value, lines[key.Value])
 		case e.isStray():
 			d.add(place, "%q has no value: inside { }, a comma ends a value and a colon needs a space after it.\n"+
-				"Write key: value, with quotes round text that holds a comma", key.Value)
+				"Write key: value, with quotes round text that holds a comma", nameIn(key))
 			d.explained = append(d.explained, at.key(key.Value).path)
 		default:
 			lines[key.Value] = key.Line
@@ -89,11 +89,13 @@ func keysOf(t reflect.Type) (keys []string, fields map[string]reflect.StructFiel
 	return keys, fields
 }
 
-// notName matches what follows the name in a mistyped key such as url:postgres://…, which may be a secret.
-var notName = regexp.MustCompile(`(?s)[:=].*`)
+var afterName = regexp.MustCompile(`(?s)[:=].*`)
+
+// nameIn leaves out the rest of a mistyped key such as url:postgres://…, which may be a secret.
+func nameIn(key *yaml.Node) string { return afterName.ReplaceAllString(key.Value, "…") }
 
 func (d *decoder) unknownKey(e entry, known []string, at spot) {
-	name := notName.ReplaceAllString(e.key.Value, "…")
+	name := nameIn(e.key)
 	distance := func(key string) int { return levenshtein.ComputeDistance(strings.ToLower(name), key) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 

@@ -73,21 +73,10 @@ func (d *decoder) validateAgent(agent Agent) {
 	}
 }
 
-// validateRules gives each of the differ's complaints, which start with a key's path, that key's line.
+// validateRules gives the differ's complaint, which starts with a key's path, that key's line.
 func (d *decoder) validateRules(rules differ.Rules) {
-	err := rules.Validate()
-	if err == nil {
-		return
-	}
-	errs := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		errs = joined.Unwrap()
-	}
-	for _, err := range errs {
+	if err := rules.Validate(); err != nil {
 		path, message, _ := strings.Cut(err.Error(), ": ")
-		if !within(path, "compare") {
-			path = "compare." + path
-		}
 		d.require(false, path, "%s", message)
 	}
 }

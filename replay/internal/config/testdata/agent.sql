@@ -1,0 +1,1 @@
+create table refund_ops (id bigint primary key);
