@@ -14,7 +14,8 @@ import (
 
 // Postgres names the object of a denial only in the message.
 var (
-	deniedObject  = regexp.MustCompile(`^permission denied for (table|(?:materialized )?view|sequence|schema|function|procedure) (.+)`)
+	deniedObject = regexp.MustCompile(
+		`^permission denied for (table|(?:materialized )?view|sequence|schema|function|procedure) (.+)`)
 	deniedRow     = regexp.MustCompile(`row-level security policy.* for table "(.+)"$`)
 	deniedOwner   = regexp.MustCompile(`^must be owner of ((?:table|view|materialized view|index|sequence|function|schema) .+)`)
 	deniedSetting = regexp.MustCompile(`^permission denied to set (parameter ".+")`)

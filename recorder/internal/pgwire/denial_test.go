@@ -46,7 +46,8 @@ func TestDenialsNameTheObjectAndTheRemedy(t *testing.T) {
 			continue
 		}
 		p := problems[0]
-		if p.Code != recorder.Denied || p.Subject != c.subject || !strings.Contains(p.Message, c.remedy) || strings.Contains(p.Message, "alice") {
+		if p.Code != recorder.Denied || p.Subject != c.subject ||
+			!strings.Contains(p.Message, c.remedy) || strings.Contains(p.Message, "alice") {
 			t.Errorf("%s: got %+v", c.sql, p)
 		}
 	}

@@ -36,7 +36,7 @@ func (s *session) handshake(ctx context.Context) *backend {
 	_ = s.client.SetReadDeadline(time.Now().Add(loginTime))
 	parameters, err := s.startup()
 	if errors.Is(err, errMalformed) {
-		s.refuse(s.proxy.now(), connecting, fatal(protocolViolation, "invalid startup packet: expected Postgres protocol 3 without TLS"))
+		s.refuse(s.proxy.now(), connecting, fatal(protocolViolation, "invalid startup packet: expected protocol 3 without TLS"))
 	}
 	if parameters == nil {
 		return nil
@@ -111,7 +111,8 @@ func (s *session) negotiate(packet []byte) (map[string]string, error) {
 		return startup.Parameters, nil
 	}
 	// Despite the field's name, Postgres sends the whole version.
-	return startup.Parameters, s.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: agreed, UnrecognizedOptions: extensions})
+	offer := &pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: agreed, UnrecognizedOptions: extensions}
+	return startup.Parameters, s.send(offer)
 }
 
 // askPassword asks for clear text: every driver can send it, and it is made up and stays on loopback.

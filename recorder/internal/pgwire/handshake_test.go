@@ -51,7 +51,8 @@ func TestLoginsThatAreOurFault(t *testing.T) {
 func TestStartupParametersArePassedOn(t *testing.T) {
 	r := newRig(t)
 	conn := r.connect("sslmode=prefer application_name=bot TimeZone=Asia/Tokyo options='-c work_mem=7MB' replication=database")
-	got := pgtest.Value[string](t, conn, `select concat_ws(' ', current_user, application_name, backend_type, current_setting('work_mem'))
+	got := pgtest.Value[string](t, conn, `
+		select concat_ws(' ', current_user, application_name, backend_type, current_setting('work_mem'))
 		from pg_stat_activity where pid = $1`, conn.PgConn().PID())
 	if want := r.upstream.User + " bot client backend 7MB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -80,7 +81,8 @@ func TestNewerProtocolIsNegotiatedDown(t *testing.T) {
 	r.must(err)
 	defer conn.Close()
 	client := pgproto3.NewFrontend(conn, conn)
-	client.Send(&pgproto3.StartupMessage{ProtocolVersion: 3<<16 | 9999, Parameters: map[string]string{"user": "agent", "_pq_.x": "1"}})
+	parameters := map[string]string{"user": "agent", "_pq_.x": "1"}
+	client.Send(&pgproto3.StartupMessage{ProtocolVersion: 3<<16 | 9999, Parameters: parameters})
 	r.must(client.Flush())
 	got, err := client.Receive()
 	r.must(err)

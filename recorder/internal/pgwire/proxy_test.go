@@ -201,7 +201,8 @@ func TestMessageSizes(t *testing.T) {
 		t.Errorf("a large reply has %d bytes", len(got))
 	}
 	pgtest.Exec(t, conn, "select '"+strings.Repeat("é", 50_000)+"'")
-	r.wantEvents("select repeat($1, 2) ["+strings.Repeat("x", 200)+"…] -> SELECT 1", "select '"+strings.Repeat("é", 1992)+"… -> SELECT 1")
+	r.wantEvents("select repeat($1, 2) ["+strings.Repeat("x", 200)+"…] -> SELECT 1",
+		"select '"+strings.Repeat("é", 1992)+"… -> SELECT 1")
 
 	_, err := conn.Exec(t.Context(), "select length($1)", strings.Repeat("x", 11<<20))
 	if sqlstate(err) != "54000" || !strings.Contains(err.Error(), "10 MiB") {

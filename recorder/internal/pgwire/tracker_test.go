@@ -28,7 +28,8 @@ func TestEveryQueryMode(t *testing.T) {
 			rows.Close()
 		}
 		r.must(conn.Ping(t.Context()))
-		r.wantEvents(want, want, "selec 1 !! 42601", "table secrets !! 42501", "insert into lines values (7) !! 23503", "select 1 -> SELECT 1")
+		r.wantEvents(want, want, "selec 1 !! 42601", "table secrets !! 42501",
+			"insert into lines values (7) !! 23503", "select 1 -> SELECT 1")
 	}
 }
 
@@ -82,12 +83,14 @@ func TestPipelines(t *testing.T) {
 		}, []string{"select 2 !! 42P05", "select 1 -> SELECT 1"}},
 		{"portals keep their own values", messages{
 			&pgproto3.Parse{Query: "select $1::text"},
-			&pgproto3.Bind{DestinationPortal: "a", Parameters: [][]byte{{'a'}}}, &pgproto3.Bind{DestinationPortal: "b", Parameters: [][]byte{nil}},
+			&pgproto3.Bind{DestinationPortal: "a", Parameters: [][]byte{{'a'}}},
+			&pgproto3.Bind{DestinationPortal: "b", Parameters: [][]byte{nil}},
 			&pgproto3.Execute{Portal: "b"}, &pgproto3.Execute{Portal: "a"},
 			&pgproto3.Close{ObjectType: 'P', Name: "a"}, &pgproto3.Execute{Portal: "a"}, sync,
 		}, []string{"select $1::text [<nil>] -> SELECT 1", "select $1::text [a] -> SELECT 1", `cursor "a" !! 34000`}},
 		{"fetching in parts is one execution", messages{
-			&pgproto3.Parse{Query: "values (1), (2), (3)"}, &pgproto3.Bind{}, &pgproto3.Execute{MaxRows: 2}, &pgproto3.Execute{MaxRows: 2}, sync,
+			&pgproto3.Parse{Query: "values (1), (2), (3)"}, &pgproto3.Bind{},
+			&pgproto3.Execute{MaxRows: 2}, &pgproto3.Execute{MaxRows: 2}, sync,
 		}, []string{"values (1), (2), (3) -> suspended after row 2"}},
 		{"after an error even a Query is skipped", append(run("selec"), &pgproto3.Query{String: "select 1"}, sync),
 			[]string{"selec !! 42601"}},
