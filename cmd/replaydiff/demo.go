@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replaydiff/replaydiff/fixtures"
+	"github.com/replaydiff/replaydiff/replay"
+)
+
+func demoCommand(flags *shared) *cobra.Command {
+	var build string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Write a sample shop with an agent, and replay its 200 cases",
+		Long: `Writes an ordinary project into the run folder: a shop's database, a config and an
+agent's source. Then replays its last 200 cases, as run would. The flawed agent has real bugs.`,
+		Example: `  replaydiff demo
+  replaydiff demo --agent fixed --out shop`,
+		Args: takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if build != "flawed" && build != "fixed" {
+				return usageError(cmd, fmt.Errorf("--agent is %q, and must be flawed or fixed", build))
+			}
+			dir := flags.folder()
+			if err := os.MkdirAll(dir, 0o700); err != nil {
+				return err
+			}
+			if err := fixtures.WriteProject(dir, build); err != nil {
+				return err
+			}
+			_, err := replayAndReport(cmd, replay.Options{Config: filepath.Join(dir, defaultConfig)}, dir)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&build, "agent", "flawed", "the agent's `build`: flawed or fixed")
+	return cmd
+}
+
+// demoAgentCommand is the demo's agent. It is built in, so that the demo needs no compiler.
+func demoAgentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "demo-agent BUILD",
+		Hidden: true,
+		Args:   takes(cobra.ExactArgs(1)),
+		RunE:   func(cmd *cobra.Command, args []string) error { return fixtures.RunAgent(cmd.Context(), args[0]) },
+	}
+}

@@ -1,0 +1,44 @@
+// Replaydiff replays the cases that people handled through an AI agent, on a
+// throwaway copy of the database, and shows what the agent would have done differently.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/replaydiff/replaydiff/internal/terminal"
+)
+
+// The exit statuses.
+const (
+	exitFound  = 1 // a gate or a check found something
+	exitFailed = 2 // the job could not be done
+)
+
+// errFound ends a command that has already said what it found.
+var errFound = errors.New("found something")
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+
+	err := rootCommand().ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return exitFound
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "replaydiff: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "replaydiff:", terminal.Text(err.Error()))
+	}
+	return exitFailed
+}

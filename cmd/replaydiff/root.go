@@ -1,0 +1,78 @@
+package main
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+const defaultConfig = "replaydiff.yaml"
+
+// shared holds the flags that every command takes.
+type shared struct {
+	config string
+	out    string
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "replaydiff",
+		Short: "See what an AI agent would have done on the cases that people handled",
+		Long: `replaydiff copies your Postgres into a throwaway server, replays the last cases
+that people handled through your agent, and shows where the two differ.
+
+Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be done.`,
+		Example:       "  replaydiff demo",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	flags := &shared{}
+	root.PersistentFlags().StringVar(&flags.config, "config", defaultConfig, "the config `file`")
+	root.PersistentFlags().StringVar(&flags.out, "out", "", "the run `folder` (default: a new one under .replaydiff/runs)")
+	root.AddCommand(
+		demoCommand(flags),
+		runCommand(flags),
+		caseCommand(flags),
+		demoAgentCommand(),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w.\nUsage: %s\nSee %s --help", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// takes checks the number of arguments.
+func takes(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+// positive refuses a count that was given as zero or less, rather than fall back on a default.
+func positive(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if n, err := cmd.Flags().GetInt(name); err == nil && cmd.Flags().Changed(name) && n < 1 {
+			return usageError(cmd, fmt.Errorf("--%s is %d, and must be at least 1", name, n))
+		}
+	}
+	return nil
+}
+
+// folder is where the run goes. Default names sort by time.
+func (s *shared) folder() string {
+	if s.out == "" {
+		name := time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+		s.out = filepath.Join(".replaydiff", "runs", name)
+	}
+	return s.out
+}

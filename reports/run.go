@@ -1,0 +1,92 @@
+// Package reports keeps a run's results in a folder, and renders them for people.
+package reports
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// format is that of the run folder as a whole.
+const format = 1
+
+// The files of a run folder.
+const (
+	runFile     = "run.json"
+	resultsFile = "results.jsonl"
+	pageFile    = "report.html"
+)
+
+// A Run is a run folder. Its JSON form is run.json.
+type Run struct {
+	Dir string `json:"-"`
+
+	Format int `json:"format"`
+	// Complete says whether every trial of every case has a result.
+	Complete  bool      `json:"complete"`
+	StartedAt time.Time `json:"started_at"`
+	recorder.Manifest
+	// Rules are those by which the results were judged.
+	Rules   differ.Rules   `json:"compare"`
+	Summary differ.Summary `json:"summary"`
+}
+
+// Open reads a run folder, finished or not.
+func Open(dir string) (*Run, error) {
+	run := &Run{Dir: dir}
+	data, err := os.ReadFile(run.path(runFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a run folder: it has no %s.\nName the folder that run, demo or diff wrote", dir, runFile)
+	} else if err != nil {
+		return nil, err
+	}
+	var version struct{ Format int }
+	if json.Unmarshal(data, &version) == nil && version.Format > format {
+		return nil, fmt.Errorf("%s has format %d, and this replaydiff reads up to %d.\nUpgrade replaydiff", dir, version.Format, format)
+	}
+	if err := json.Unmarshal(data, run); err != nil || run.Format < 1 {
+		return nil, fmt.Errorf("%s is damaged, or not replaydiff's.\nRestore it, or replay the cases again", run.path(runFile))
+	}
+	return run, nil
+}
+
+// Page is the path of the HTML report.
+func (r *Run) Page() string { return r.path(pageFile) }
+
+func (r *Run) path(file string) string { return filepath.Join(r.Dir, file) }
+
+// Results reads the results one by one, in the order in which they ended.
+// A last line that a crash cut short is left out.
+func (r *Run) Results() iter.Seq2[differ.Result, error] {
+	return func(yield func(differ.Result, error) bool) {
+		file, err := os.Open(r.path(resultsFile))
+		if err != nil {
+			yield(differ.Result{}, err)
+			return
+		}
+		defer file.Close()
+		lines := bufio.NewReader(file)
+		for number := 1; ; number++ {
+			result, err := readResult(lines)
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil {
+				err = fmt.Errorf("%s:%d: %w.\nRestore the file, or replay the cases again", file.Name(), number, err)
+			}
+			if !yield(result, err) || err != nil {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package reports
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports/internal/page"
+)
+
+// Run folders hold customer data.
+const (
+	privateFolder fs.FileMode = 0o700
+	privateFile   fs.FileMode = 0o600
+)
+
+// A Writer adds results to a new run folder. A crash loses none that was added.
+type Writer struct {
+	run     *Run
+	results *os.File
+	tally   *differ.Tally
+}
+
+// CheckFree returns the error that [Create] would for a folder that is taken, before any work is done.
+func CheckFree(dir string) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file.\nName a folder for the run", dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, resultsFile)); err == nil {
+		return fmt.Errorf("%s already holds a run.\nName another folder, or remove that one", dir)
+	}
+	return nil
+}
+
+// Create starts a run folder, which is incomplete until [Writer.Finish].
+func Create(dir string, manifest recorder.Manifest, rules differ.Rules) (*Writer, error) {
+	if err := CheckFree(dir); err != nil {
+		return nil, err
+	}
+	if err := makePrivate(dir); err != nil {
+		return nil, fmt.Errorf("make the run folder: %w.\nName one that you can write to", err)
+	}
+	w := &Writer{tally: differ.NewTally(rules)}
+	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules, Summary: w.tally.Summary()}
+	var err error
+	if w.results, err = os.OpenFile(w.run.path(resultsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile); err != nil {
+		return nil, err
+	}
+	if err := w.run.save(); err != nil {
+		return nil, errors.Join(err, w.results.Close())
+	}
+	return w, nil
+}
+
+// makePrivate hides the run from other users and from git. In a folder that
+// holds other things, it hides the run's own files and leaves the rest alone.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, privateFolder); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if len(entries) == 0 {
+		return errors.Join(os.Chmod(dir, privateFolder), os.WriteFile(ignore, []byte("*\n"), privateFile))
+	}
+	ignored, err := os.ReadFile(ignore)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	lines := strings.FieldsFunc(string(ignored), func(r rune) bool { return r == '\n' })
+	for _, file := range []string{runFile, resultsFile, pageFile} {
+		if !slices.Contains(lines, "/"+file) {
+			lines = append(lines, "/"+file)
+			if len(ignored) > 0 && ignored[len(ignored)-1] != '\n' {
+				ignored = append(ignored, '\n')
+			}
+			ignored = fmt.Appendf(ignored, "/%s\n", file)
+		}
+	}
+	return os.WriteFile(ignore, ignored, 0o644)
+}
+
+// Add stores a result.
+func (w *Writer) Add(result differ.Result) error {
+	if err := writeResult(w.results, result); err != nil {
+		return fmt.Errorf("store the result of case %s: %w", result.Case, err)
+	}
+	w.tally.Add(result)
+	return nil
+}
+
+// Finish sums the run up and renders it, whether or not every result came.
+func (w *Writer) Finish() (*Run, error) {
+	if err := errors.Join(w.results.Sync(), w.results.Close()); err != nil {
+		return nil, err
+	}
+	run := w.run
+	run.Summary = w.tally.Summary()
+	run.Complete = run.Summary.Trials == len(run.Cases)*run.Repeat
+	return run, errors.Join(run.save(), run.render())
+}
+
+func (r *Run) save() error { return atomicfile.WriteJSON(r.path(runFile), privateFile, r) }
+
+func (r *Run) render() error {
+	return atomicfile.Write(r.Page(), privateFile, func(w io.Writer) error { return page.Write(w, r.data()) })
+}
+
+func (r *Run) data() page.Data {
+	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}
+}
