@@ -45,7 +45,8 @@ var onlyExpand = takes[struct{}]()
 // sent, so that the refused attempt can still be recorded in full.
 func (s schema) decode(values map[string]any) (object, *sdk.Error) {
 	var d decoder
-	return d.hash(nil, values, s, true), d.err
+	params := d.hash(nil, values, s, true)
+	return params, d.err
 }
 
 type decoder struct{ err *sdk.Error }

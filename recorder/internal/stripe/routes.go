@@ -31,7 +31,7 @@ type describer func(before *view, r *request, result object) []recorder.Action
 
 // The first route that fits wins, so /search stands before /{id}.
 var routes = slices.Concat(
-	chargeRoutes, refundRoutes, disputeRoutes, customerRoutes, subscriptionRoutes,
+	searchRoutes, chargeRoutes, intentRoutes, refundRoutes, disputeRoutes, customerRoutes, creditNoteRoutes, subscriptionRoutes,
 )
 
 // match finds the route for a request, and the ids in its path.

@@ -1,0 +1,123 @@
+package stripe
+
+import (
+	"slices"
+
+	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// An invoice is known only as a charge's invoice column, so every invoice has been paid.
+var creditNoteRoutes = []route{
+	{
+		pattern: "GET /v1/credit_notes", kind: creditNotes, verb: "list",
+		params: takes[sdk.CreditNoteListParams](), serve: list("invoice", "customer"),
+	},
+	{pattern: "GET /v1/credit_notes/{id}", kind: creditNotes, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{
+		pattern: "POST /v1/credit_notes", kind: creditNotes, verb: "create",
+		params: takes[sdk.CreditNoteParams]().also("email_type"), serve: createCreditNote, describe: describeCreditNote,
+		checks: []check{required("invoice"), atLeast(1, "amount"), atLeast(0, "refund_amount", "credit_amount", "out_of_band_amount")},
+	},
+	{
+		pattern: "POST /v1/credit_notes/{id}", kind: creditNotes, verb: "update",
+		params: takes[sdk.CreditNoteParams]("memo", "metadata"), serve: update,
+	},
+	{pattern: "POST /v1/credit_notes/{id}/void", kind: creditNotes, verb: "void", params: onlyExpand, serve: voidCreditNote},
+}
+
+func (v *view) chargeOfInvoice(invoice string) object {
+	if invoice == "" {
+		return nil
+	}
+	paid := every(charges).where("invoice", invoice).such(func(charge object) bool { return charge.flag("paid") })
+	return v.get(charges, v.newest(paid).id())
+}
+
+func createCreditNote(v *view, r *request) (object, error) {
+	params := r.params
+	charge := v.chargeOfInvoice(params.text("invoice"))
+	if charge == nil {
+		return nil, noSuch("invoice", params.text("invoice"), "invoice")
+	}
+	total, err := v.creditNoteTotal(charge, params)
+	if err != nil {
+		return nil, err
+	}
+	note := params.only("invoice", "memo", "metadata", "reason", "refund", "out_of_band_amount").with(charge.only("customer", "currency"))
+	note = v.create(creditNotes, note.with(object{
+		"amount": number(total), "subtotal": number(total), "total": number(total),
+		"status": string(sdk.CreditNoteStatusIssued), "type": string(sdk.CreditNoteTypePostPayment),
+	}))
+	if amount := params.number("refund_amount"); amount > 0 {
+		refund, err := v.refund(charge, object{"amount": number(amount)})
+		if err != nil {
+			return nil, err
+		}
+		note = note.with(object{"refund": refund.id()})
+	}
+	if amount := params.number("credit_amount"); amount > 0 {
+		customer, err := v.named(customers, charge)
+		if err != nil {
+			return nil, err
+		}
+		adjustment := v.adjust(customer, note.only("currency", "invoice").with(object{
+			"amount": number(-amount), "credit_note": note.id(), "type": string(sdk.CustomerBalanceTransactionTypeCreditNote),
+		}))
+		note = note.with(object{"customer_balance_transaction": adjustment.id()})
+	}
+	return v.put(creditNotes, note), nil
+}
+
+// creditNoteTotal checks that the note says where all of its money goes, and that the invoice covers it.
+func (v *view) creditNoteTotal(charge, params object) (int64, error) {
+	total := params.number("refund_amount") + params.number("credit_amount") + params.number("out_of_band_amount")
+	if params.has("refund") {
+		refund := v.get(refunds, params.text("refund"))
+		if refund.text("charge") != charge.id() {
+			return 0, noSuch(refunds, params.text("refund"), "refund")
+		}
+		total += refund.number("amount")
+	}
+	left := charge.number("amount")
+	for _, earlier := range v.all(every(creditNotes).where("invoice", params.text("invoice"))) {
+		left -= earlier.number("amount")
+	}
+	switch {
+	case !params.has("amount") && !params.has("lines") && !params.has("shipping_cost"):
+		return 0, missing("amount")
+	// The history has no invoice lines to price, so a note made of lines is worth what it pays out.
+	case total == 0, params.has("amount") && params.number("amount") != total:
+		return 0, invalid("", "amount", "The sum of refund_amount, credit_amount and out_of_band_amount must equal the credit note's amount.")
+	case total > left:
+		return 0, invalid("", "amount", "The credit note's amount is greater than what can still be credited on the invoice (%s).",
+			recorder.FormatMoney(left, charge.text("currency")))
+	}
+	return total, nil
+}
+
+func voidCreditNote(v *view, r *request) (object, error) {
+	if _, err := v.need(creditNotes, r.id()); err != nil {
+		return nil, err
+	}
+	return nil, invalid("", "", "A credit note can only be voided while its invoice is open.")
+}
+
+// describeCreditNote gives the money that a note moves, so that it equals a refund or a credit by any other route.
+func describeCreditNote(before *view, r *request, result object) []recorder.Action {
+	charge := before.chargeOfInvoice(r.params.text("invoice"))
+	moves := func(param string) bool { return r.params.has(param) && r.params.text(param) != "0" }
+	var refund, credit, note []recorder.Action
+	if moves("refund_amount") {
+		refund = refundAction(charge, r.params.only("metadata").with(object{"amount": r.params["refund_amount"]}), result != nil)
+	}
+	if moves("credit_amount") {
+		fields := r.params.only("invoice", "memo", "metadata").with(charge.only("customer", "currency"))
+		credit = action(actionCredit, fields.with(object{"amount": r.params["credit_amount"]}))
+	}
+	if moves("out_of_band_amount") || refund == nil && credit == nil {
+		note = describeCall(r, r.params, result)
+	}
+	return slices.Concat(refund, credit, note)
+}
