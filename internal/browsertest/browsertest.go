@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/replaydiff/replaydiff/internal/needs"
 )
@@ -120,7 +123,15 @@ func FileURL(path string) string {
 // Press types keys. Package kb has those with names.
 func (tab *Tab) Press(keys string) {
 	tab.t.Helper()
-	tab.Do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		// As on a keyboard, the text goes with the key press, so that a page which
+		// prevents the press gets no text. The library would send it apart.
+		events := kb.Encode(key)
+		down, up := *events[0], *events[len(events)-1]
+		down.Text = events[1].Text
+		call(tab, input.DispatchKeyEvent, down)
+		call(tab, input.DispatchKeyEvent, up)
+	}
 }
 
 // Click clicks the first element that a selector finds.
@@ -132,10 +143,12 @@ func (tab *Tab) Click(selector string) {
 // Wait returns once a JavaScript condition holds.
 func (tab *Tab) Wait(condition string) {
 	tab.t.Helper()
-	poll := chromedp.Poll[chromedp.Void](condition,
-		chromedp.WithPollingInterval(10*time.Millisecond), chromedp.WithPollingTimeout(patience/2))
-	if err := chromedp.Do(tab.ctx, poll); err != nil {
-		tab.t.Fatalf("wait for %s: %v", condition, err)
+	deadline := time.Now().Add(patience)
+	for !Eval[bool](tab, "Boolean("+condition+")") {
+		if time.Now().After(deadline) {
+			tab.t.Fatalf("gave up waiting for %s", condition)
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
@@ -148,9 +161,15 @@ func (tab *Tab) Texts(selector string) []string {
 // Emulate sets the size of the window and the colour scheme, "light" or "dark".
 func (tab *Tab) Emulate(width, height int64, scheme string) {
 	tab.t.Helper()
-	tab.Do(chromedp.EmulateViewport(width, height), chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-		_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	tab.Do(chromedp.EmulateViewport(width, height))
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+}
+
+func call[P, R any](tab *Tab, command cdp.Command[P, R], params P) {
+	tab.t.Helper()
+	tab.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, command, params)
 		return err
 	}))
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
@@ -100,7 +101,7 @@ func (m *members) group() Group {
 	}
 	for _, stake := range m.stakes {
 		for currency, amount := range stake {
-			group.Money[currency] += amount
+			group.Money[currency] += min(amount, math.MaxInt64-group.Money[currency]) // never wraps round
 		}
 	}
 	return group

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"slices"
+
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
@@ -52,6 +54,9 @@ func answerOf(d Data, found []groups.Group) answer {
 			matched, count(acted, "acted "+unitOf(d.Summary))))
 	}
 	if a.Tone == toneClear {
+		if slices.ContainsFunc(trustNotes(d), func(note trustNote) bool { return !note.Sound }) {
+			a.Reasons = append(a.Reasons, "Read the cautions on how far to trust this run.")
+		}
 		a.Reasons = append(a.Reasons, "A clean replay does not show how the agent behaves under faults.")
 	}
 	a.Headline = headlines[a.Tone]
@@ -68,7 +73,7 @@ func doubts(d Data, found []groups.Group) []doubt {
 	return []doubt{
 		{critical > 0, toneStop, sprintf("%s had a critical difference%s.", count(critical, "case"), example(found))},
 		{failed > 0, toneStop, sprintf("The agent failed or ran out of time in %s.", count(failed, unit))},
-		{acted > 0 && matched == 0, toneStop, "The agent never did what the human did. Any match is one in which neither acted."},
+		{acted > 0 && matched == 0, toneStop, "No case in which the human acted is a match."},
 		{!d.Complete, toneUnknown, incomplete(d)},
 		{s.Trials == 0, toneUnknown, "No case was replayed."},
 		{invalid > 0, toneUnknown, sprintf("%s could not be replayed faithfully.", count(invalid, unit))},

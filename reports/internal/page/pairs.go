@@ -84,6 +84,7 @@ func describePair(result differ.Result, p differ.Pair) pair {
 	described.Fields = fieldsOf(human, agent)
 	for i, finding := range result.Findings {
 		if slices.Contains(p.Findings, i) {
+			described.Fields = withLanguages(described.Fields, finding)
 			mark(described.Fields, finding)
 		}
 	}
@@ -157,6 +158,15 @@ func namesOf[V any](left, right map[string]V) []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(position(a), position(b)), cmp.Compare(a, b)) })
 	return slices.Compact(names)
+}
+
+// withLanguages shows the languages that a finding rests on. They may have been detected rather than given.
+func withLanguages(fields []field, finding differ.Finding) []field {
+	if finding.Code != differ.WrongLanguage {
+		return fields
+	}
+	fields = slices.DeleteFunc(fields, func(f field) bool { return f.Name == finding.Field })
+	return slices.Insert(fields, 0, field{Name: finding.Field, Human: display(finding.Human), Agent: display(finding.Agent)})
 }
 
 // mark flags the fields that a finding is about.

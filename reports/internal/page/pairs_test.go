@@ -59,3 +59,12 @@ func TestPairFields(t *testing.T) {
 		})
 	}
 }
+
+func TestDetectedLanguagesAreShown(t *testing.T) {
+	mail := []recorder.Action{{Kind: "email"}}
+	finding := differ.Finding{Code: differ.WrongLanguage, Field: "language", Human: "vi", Agent: "nl"}
+	got := describePair(differ.Result{Human: mail, Agent: mail, Findings: []differ.Finding{finding}}, differ.Pair{Findings: []int{0}})
+	if diff := cmp.Diff([]field{{Name: "language", Human: "vi", Agent: "nl", Differs: true}}, got.Fields); diff != "" {
+		t.Errorf("fields (-want +got):\n%s", diff)
+	}
+}

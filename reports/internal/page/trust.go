@@ -84,7 +84,7 @@ func clockNote(fake bool) trustNote {
 		return trustNote{Sound: true, Text: "Database's and agent's clocks rewound"}
 	}
 	return trustNote{
-		Text:    "Database's clock rewound, but not the agent's",
+		Text:    "Only the database's clock rewound",
 		Details: []string{"The agent saw today's date unless it read REPLAYDIFF_NOW. To rewind its clock too, set agent.fake_clock."},
 	}
 }

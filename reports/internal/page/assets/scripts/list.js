@@ -46,9 +46,10 @@ function groupView({ group, cases }, unfolded, open) {
   const at = open?.group === group ? cases.indexOf(open.entry) : -1;
   const rows = () => paged(cases, CASES_PER_PAGE, at, "cases", (entry) => caseRow({ group, entry }, entry === cases[at]));
   const whole = cases.length === group.cases.length;
+  const also = group.also?.join(" · ");
   const summary = el("summary", {},
     groupBadge(group),
-    el("span.title", {}, el("strong", {}, group.title), group.also && el("span.also", {}, group.also.join(" · "))),
+    el("span.title", {}, el("strong", {}, group.title), also && el("span.also", { title: also }, also)),
     el("span.stake", {}, whole && group.money),
     el("span.size", {}, whole ? count(cases.length, "case") : `${digits(cases.length)} of ${digits(group.cases.length)}`),
   );

@@ -1,5 +1,5 @@
 // The first screen: the answer, and the figures behind it.
-import { disclosure, el } from "./dom.js";
+import { byId, disclosure, el } from "./dom.js";
 import { badge, count, digits, titled } from "./labels.js";
 
 /** @import { Agreement, Conduct, Overview, TrustNote, Verdict } from "./data.js" */
@@ -8,7 +8,7 @@ import { badge, count, digits, titled } from "./labels.js";
 const VERDICTS = ["differs", "error", "invalid", "escalated", "match"];
 
 /** @type {[Conduct, string][]} */
-const CONDUCTS = [["money", "Moved money"], ["other", "Acted otherwise"], ["nothing", "Did nothing"]];
+const CONDUCTS = [["money", "Moved money"], ["other", "Other action"], ["nothing", "No action"]];
 
 /** @type {Record<string, string>} */
 const TONE_SIGNS = { stop: "✕", unknown: "?", review: "!", clear: "✓" };
@@ -36,12 +36,16 @@ function verdictsView({ verdicts, unit, passK = [] }) {
   const chances = passK.map((chance, i) => `pass^${i + 1} ${(Math.floor(chance * 1000 + 1e-9) / 10).toFixed(1)}%`);
   return el("div.verdicts", {},
     el("div.tallies", {}, counts.map(({ verdict, n }) =>
-      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: count(n, unit) },
+      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: count(n, unit), click: revealList },
         el("strong", {}, digits(n)), badge(verdict)),
     )),
     el("div.bar", { "aria-hidden": "true" }, counts.map(({ verdict, n }) => segment(n, { "data-status": verdict }))),
     chances.length > 1 && el("p.aside", {}, `Counted by trial. ${chances.join(" · ")}`),
   );
+}
+
+function revealList() {
+  byId("search").scrollIntoView({ block: "center" });
 }
 
 /**
@@ -63,7 +67,7 @@ function moneyView({ money, unit }) {
       el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Overpaid"), el("th", { scope: "col" }, "Underpaid"))),
       el("tbody", {}, money.map((row) => el("tr", {}, cell(row.overpaid), cell(row.underpaid)))),
     ),
-    unit === "trial" && el("p.aside", {}, "Summed over all trials."),
+    el("p.aside", {}, `By the agent, against the human${unit === "trial" ? ", over all trials" : ""}.`),
   );
 }
 
@@ -77,15 +81,15 @@ function restraintView({ restraint = {}, unit }) {
   const held = times("money", "other") + times("money", "nothing");
   return titled("Restraint",
     el("table.restraint", {},
-      el("thead", {}, el("tr", {},
-        el("th", { scope: "col" }, "Human ↓ Agent →"),
-        CONDUCTS.map(([, label]) => el("th", { scope: "col" }, label)),
-      )),
+      el("thead", {},
+        el("tr", {}, el("th.axis", { rowspan: 2 }, "Human"), el("th.axis", { colspan: CONDUCTS.length }, "Agent")),
+        el("tr", {}, CONDUCTS.map(([, label]) => el("th", { scope: "col" }, label))),
+      ),
       el("tbody", {}, CONDUCTS.map(([human, label]) =>
         el("tr", {}, el("th", { scope: "row" }, label), conductCells(human, restraint[human])),
       )),
     ),
-    el("p.aside", {}, `Paid in ${count(eager, unit)} where the human did not, and held back in ${digits(held)} where the human paid.`),
+    el("p.aside", {}, `Only the agent paid in ${count(eager, unit)}; only the human in ${digits(held)}.`),
   );
 }
 

@@ -7,6 +7,7 @@ import { paged } from "./paged.js";
 /** @typedef {"human" | "agent"} Party */
 
 const PAIRS_PER_PAGE = 50;
+const BRIEF_LENGTH = 160;
 
 /** @type {Party[]} */
 const PARTIES = ["human", "agent"];
@@ -38,7 +39,7 @@ function pairView(pair, trial) {
           : i === 0 && el("td.nothing", { rowspan: fields.length }, absence)),
       ))),
     ),
-    change && disclosure("details.change", "The row, before and after", () => changeView(change)),
+    change && disclosure("details.change", changeSummary(change), () => changeView(change)),
   );
 }
 
@@ -77,6 +78,13 @@ function valueCell(field, party) {
 /** @param {string} [text] */
 function textCell(text) {
   return text ? el("td", {}, el("bdi", {}, text)) : el("td.absent", {}, "–");
+}
+
+/** @param {Column[]} columns */
+function changeSummary(columns) {
+  const updates = columns.filter(({ changed, before, after }) => changed && before && after);
+  const brief = updates.map(({ name, before, after }) => `${name} ${before} → ${after}`).join(" · ");
+  return brief && brief.length <= BRIEF_LENGTH ? `Row: ${brief}` : "The row, before and after";
 }
 
 /** @param {Column[]} columns */
