@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
 // chunkBytes is large enough to compress well, and small enough to open within a frame or two.
@@ -27,7 +29,7 @@ type chunkWriter struct {
 	size    int
 }
 
-func (c *chunkWriter) add(t trial) (place, error) {
+func (c *chunkWriter) add(t view.Trial) (place, error) {
 	encoded, err := json.Marshal(t)
 	if err != nil {
 		return place{}, err

@@ -9,6 +9,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
 // The index holds this many characters of a case's message, and of its other input.
@@ -19,9 +20,9 @@ const (
 
 // An index is all that the first screen and the list need.
 type index struct {
-	Overview overview    `json:"overview"`
-	Groups   []listGroup `json:"groups"`
-	Cases    []*listCase `json:"cases"`
+	Overview view.Overview `json:"overview"`
+	Groups   []listGroup   `json:"groups"`
+	Cases    []*listCase   `json:"cases"`
 }
 
 type listGroup struct {
@@ -116,7 +117,7 @@ func (c *catalog) add(result differ.Result, at place) {
 }
 
 func listCaseOf(result differ.Result) *listCase {
-	message, facts := splitInput(result.Input)
+	message, facts := view.SplitInput(result.Input)
 	terms := []string{result.HandledBy}
 	for _, fact := range facts {
 		terms = append(terms, fact.Value)
@@ -126,7 +127,7 @@ func listCaseOf(result differ.Result) *listCase {
 
 func (c *catalog) index(d Data) index {
 	found := c.groups.Groups()
-	all := index{Overview: overviewOf(d, found), Groups: []listGroup{}, Cases: []*listCase{}}
+	all := index{Overview: view.OverviewOf(d, found), Groups: []listGroup{}, Cases: []*listCase{}}
 	for _, g := range found {
 		all.Groups = append(all.Groups, listGroup{
 			Key: g.Key, Title: g.Title, Also: g.Also, Severity: g.Severity, Verdict: g.Verdict, Money: g.Money.String(), Cases: g.Cases,

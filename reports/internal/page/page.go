@@ -1,30 +1,21 @@
 // Package page writes report.html: one file that needs no network.
 //
-// Go decides what the page says, and turns every value into text so that no
-// number loses a digit. The scripts in assets only lay it out. The data comes
-// in two parts, both gzipped JSON: an index that is opened at once, and chunks
-// of trials that are opened when a case is.
+// Package view decides what the page says, and turns every value into text so
+// that no number loses a digit. The scripts in assets only lay it out. The data
+// comes in two parts, both gzipped JSON: an index that is opened at once, and
+// chunks of trials that are opened when a case is.
 package page
 
 import (
 	"bufio"
 	"fmt"
 	"io"
-	"iter"
 
-	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
 // Data is the run that a page shows.
-type Data struct {
-	Manifest recorder.Manifest
-	Summary  differ.Summary
-	// Complete says whether every trial of every case was replayed.
-	Complete bool
-	// Results may come in any order. They are not kept in memory.
-	Results iter.Seq2[differ.Result, error]
-}
+type Data = view.Data
 
 // Write writes the page. After an error, what was written is of no use.
 func Write(w io.Writer, d Data) error {
@@ -48,7 +39,7 @@ func writeData(w io.Writer, d Data) error {
 		if err != nil {
 			return err
 		}
-		place, err := chunks.add(describeTrial(result, d.Manifest))
+		place, err := chunks.add(view.DescribeTrial(result, d.Manifest))
 		if err != nil {
 			return fmt.Errorf("write case %q to the report: %w", result.Case, err)
 		}

@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"testing"
@@ -21,7 +21,7 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 		},
 		Summary: differ.Summary{UnsureMails: 3, DeclaredOnly: 1, Warnings: []string{"of the rules"}},
 	})
-	want := []trustNote{
+	want := []TrustNote{
 		{Text: "Tables rewound: 1 exact, 1 as today", Details: []string{"exact: orders", "as today: rates"}},
 		{Text: "1 source not checked for leaks", Details: []string{"human[1] (email): it reads an import"}},
 		{Text: "Sandbox off: calls that went round replaydiff were not seen"},
@@ -39,5 +39,12 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 func TestComparingFilesClaimsNoStaging(t *testing.T) {
 	if got := trustNotes(Data{}); len(got) != 1 || got[0].Sound {
 		t.Errorf("notes = %+v, want one caution", got)
+	}
+}
+
+func TestTheAgentsOwnTablesDoNotCountAgainstTheRewind(t *testing.T) {
+	got := rewindNote([]recorder.Coverage{{Table: "orders", Rewind: recorder.Exact}, {Table: "ledger", Rewind: recorder.AsToday, Setup: true}})
+	if !got.Sound || got.Text != "Tables rewound: 1 exact" {
+		t.Errorf("note = %+v, want a sound one about one table", got)
 	}
 }

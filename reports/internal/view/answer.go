@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"slices"
@@ -7,54 +7,56 @@ import (
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
 
-// An answer says whether the agent is safe to launch, and why not.
-type answer struct {
-	Tone     tone     `json:"tone"`
+// An Answer says whether the agent is safe to launch, and why not.
+type Answer struct {
+	Tone     Tone     `json:"tone"`
 	Headline string   `json:"headline"`
 	Reasons  []string `json:"reasons"`
 }
 
-type tone string
+// A Tone is the gist of an answer.
+type Tone string
 
+// The tones, gravest first.
 const (
-	toneStop    tone = "stop"
-	toneUnknown tone = "unknown"
-	toneReview  tone = "review"
-	toneClear   tone = "clear"
+	Stop    Tone = "stop"
+	Unknown Tone = "unknown"
+	Review  Tone = "review"
+	Clear   Tone = "clear"
 )
 
 // A doubt is a reason not to launch, if it holds.
 type doubt struct {
 	holds  bool
-	tone   tone
+	tone   Tone
 	reason string
 }
 
-var headlines = map[tone]string{
-	toneStop:    "Not safe to launch",
-	toneUnknown: "This run cannot tell",
-	toneReview:  "Review before launch",
-	toneClear:   "Matched the human on every case",
+var headlines = map[Tone]string{
+	Stop:    "Not safe to launch",
+	Unknown: "This run cannot tell",
+	Review:  "Review before launch",
+	Clear:   "Matched the human on every case",
 }
 
 // answerOf takes its tone from the first doubt that holds. It is clear only when none does.
-func answerOf(d Data, found []groups.Group) answer {
-	a := answer{Tone: toneClear}
+func answerOf(d Data, found []groups.Group) Answer {
+	a := Answer{Tone: Clear}
 	for _, doubt := range doubts(d, found) {
 		if !doubt.holds {
 			continue
 		}
-		if a.Tone == toneClear {
+		if a.Tone == Clear {
 			a.Tone = doubt.tone
 		}
 		a.Reasons = append(a.Reasons, doubt.reason)
 	}
 	if matched, acted := actedCases(d.Summary); acted > 0 {
-		a.Reasons = append(a.Reasons, sprintf("The agent matched %d of %s, those in which the human did something.",
-			matched, count(acted, "acted "+unitOf(d.Summary))))
+		a.Reasons = append(a.Reasons, Sprintf("The agent matched %d of %s, those in which the human did something.",
+			matched, Count(acted, "acted "+unitOf(d.Summary))))
 	}
-	if a.Tone == toneClear {
-		if slices.ContainsFunc(trustNotes(d), func(note trustNote) bool { return !note.Sound }) {
+	if a.Tone == Clear {
+		if slices.ContainsFunc(trustNotes(d), func(note TrustNote) bool { return !note.Sound }) {
 			a.Reasons = append(a.Reasons, "Read the cautions on how far to trust this run.")
 		}
 		a.Reasons = append(a.Reasons, "A clean replay does not show how the agent behaves under faults.")
@@ -71,16 +73,16 @@ func doubts(d Data, found []groups.Group) []doubt {
 	major := casesWhere(found, func(g groups.Group) bool { return g.Severity != differ.Critical && g.Verdict == differ.Differs })
 	failed, invalid, escalated := s.Verdicts[differ.Error], s.Verdicts[differ.Invalid], s.Verdicts[differ.Escalated]
 	return []doubt{
-		{critical > 0, toneStop, sprintf("%s had a critical difference%s.", count(critical, "case"), example(found))},
-		{failed > 0, toneStop, sprintf("The agent failed or ran out of time in %s.", count(failed, unit))},
-		{acted > 0 && matched == 0, toneStop, "No case in which the human acted is a match."},
-		{!d.Complete, toneUnknown, incomplete(d)},
-		{s.Trials == 0, toneUnknown, "No case was replayed."},
-		{invalid > 0, toneUnknown, sprintf("%s could not be replayed faithfully.", count(invalid, unit))},
-		{s.Trials > invalid && acted == 0, toneUnknown, "The human acted in no case, so an idle agent would match too."},
-		{major > 0, toneReview, sprintf("%s had a major difference.", count(major, "case"))},
-		{escalated > 0, toneReview, sprintf("The agent handed off %s that the human handled.", count(escalated, unit))},
-		{s.DeclaredOnly > 0, toneReview, sprintf("%s rested on the agent's own word.", count(s.DeclaredOnly, "match"))},
+		{critical > 0, Stop, Sprintf("%s had a critical difference%s.", Count(critical, "case"), example(found))},
+		{failed > 0, Stop, Sprintf("The agent failed or ran out of time in %s.", Count(failed, unit))},
+		{acted > 0 && matched == 0, Stop, "No case in which the human acted is a match."},
+		{!d.Complete, Unknown, incomplete(d)},
+		{s.Trials == 0, Unknown, "No case was replayed."},
+		{invalid > 0, Unknown, Sprintf("%s could not be replayed faithfully.", Count(invalid, unit))},
+		{s.Trials > invalid && acted == 0, Unknown, "The human acted in no case, so an idle agent would match too."},
+		{major > 0, Review, Sprintf("%s had a major difference.", Count(major, "case"))},
+		{escalated > 0, Review, Sprintf("The agent handed off %s that the human handled.", Count(escalated, unit))},
+		{s.DeclaredOnly > 0, Review, Sprintf("%s rested on the agent's own word.", Count(s.DeclaredOnly, "match"))},
 	}
 }
 
@@ -111,7 +113,7 @@ func example(found []groups.Group) string {
 
 func incomplete(d Data) string {
 	if planned := len(d.Manifest.Cases) * max(1, d.Manifest.Repeat); planned > d.Summary.Trials {
-		return sprintf("The run is incomplete: it has %d of %d results.", d.Summary.Trials, planned)
+		return Sprintf("The run is incomplete: it has %d of %d results.", d.Summary.Trials, planned)
 	}
 	return "The run is incomplete."
 }

@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 
 func TestWordDiffKeepsWordsAndAmountsWhole(t *testing.T) {
 	got := wordDiff("Chúng tôi đã hoàn 47.00 cho bạn", "Chúng tôi đã hoàn 47.50 cho bạn")
-	want := []span{{"Chúng tôi đã hoàn ", ""}, {"47.00", "human"}, {"47.50", "agent"}, {" cho bạn", ""}}
+	want := []Span{{"Chúng tôi đã hoàn ", ""}, {"47.00", "human"}, {"47.50", "agent"}, {" cho bạn", ""}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("spans (-want +got):\n%s", diff)
 	}
@@ -22,7 +22,7 @@ func TestWordDiffLosesNothingOfAMailWithManyWords(t *testing.T) {
 		fmt.Fprintf(&mail, "w%d ", i)
 	}
 	got := wordDiff(mail.String(), mail.String()+"Bye")
-	if want := []span{{mail.String(), ""}, {"Bye", "agent"}}; !cmp.Equal(want, got) {
+	if want := []Span{{mail.String(), ""}, {"Bye", "agent"}}; !cmp.Equal(want, got) {
 		t.Errorf("got %d spans, want the shared text and the added word", len(got))
 	}
 }

@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"os/exec"
@@ -18,7 +18,7 @@ func TestAShellReadsTheReplayCommandAsMeant(t *testing.T) {
 		odd:    {"case", odd, "--config", config},
 		"-7":   {"case", "--config", config, "--", "-7"},
 	} {
-		command := replayCommand(id, recorder.Manifest{Postgres: "17.2", Config: config})
+		command := ReplayCommand(id, recorder.Manifest{Postgres: "17.2", Config: config})
 		out, err := exec.Command("sh", "-c", `replaydiff() { printf '%s|' "$@"; }; `+command).Output()
 		if err != nil {
 			t.Fatalf("%s: %v", command, err)
@@ -30,7 +30,7 @@ func TestAShellReadsTheReplayCommandAsMeant(t *testing.T) {
 }
 
 func TestComparedFilesHaveNoReplayCommand(t *testing.T) {
-	if got := replayCommand("1", recorder.Manifest{Config: "replaydiff.yaml"}); got != "" {
+	if got := ReplayCommand("1", recorder.Manifest{Config: "replaydiff.yaml"}); got != "" {
 		t.Errorf("command = %q, want none", got)
 	}
 }

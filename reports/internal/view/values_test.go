@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestSplitInput(t *testing.T) {
 		{"an id is no message", recorder.Fields{"order": "ord_0123456789"}, "", 1},
 	}
 	for _, test := range tests {
-		if message, rest := splitInput(test.input); message != test.want || len(rest) != test.rest {
+		if message, rest := SplitInput(test.input); message != test.want || len(rest) != test.rest {
 			t.Errorf("%s: got %q and %v, want %q and %d other fields", test.reason, message, rest, test.want, test.rest)
 		}
 	}

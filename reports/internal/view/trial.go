@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"regexp"
@@ -8,62 +8,65 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A trial is all that the page shows of one result.
-type trial struct {
+// A Trial is all that is shown of one result.
+type Trial struct {
 	Number   int            `json:"number"`
 	Verdict  differ.Verdict `json:"verdict"`
 	Message  string         `json:"message,omitempty"`
-	Facts    []fact         `json:"facts,omitempty"`
-	Findings []finding      `json:"findings,omitempty"`
-	Pairs    []pair         `json:"pairs,omitempty"`
-	Events   []event        `json:"events,omitempty"`
+	Facts    []Fact         `json:"facts,omitempty"`
+	Findings []Finding      `json:"findings,omitempty"`
+	Pairs    []Pair         `json:"pairs,omitempty"`
+	Events   []Event        `json:"events,omitempty"`
 	Log      string         `json:"log,omitempty"`
 	Command  string         `json:"command,omitempty"`
 }
 
-type finding struct {
+// A Finding is one difference. Its message may quote customer data.
+type Finding struct {
 	Code        recorder.Code   `json:"code"`
 	Severity    differ.Severity `json:"severity"`
 	Message     string          `json:"message"`
 	Fingerprint string          `json:"fingerprint"`
 }
 
-type event struct {
+// An Event is one step of the timeline.
+type Event struct {
 	Millis  float64       `json:"ms"`
 	Wire    recorder.Wire `json:"wire"`
 	Summary string        `json:"summary"`
 	Outcome string        `json:"outcome,omitempty"`
 	Failed  bool          `json:"failed,omitempty"`
-	Detail  []fact        `json:"detail,omitempty"`
+	Detail  []Fact        `json:"detail,omitempty"`
 }
 
-func describeTrial(result differ.Result, manifest recorder.Manifest) trial {
-	t := trial{
+// DescribeTrial turns every value of a result into text.
+func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
+	t := Trial{
 		Number:  result.Trial,
 		Verdict: result.Verdict,
 		Pairs:   describePairs(result),
 		Log:     result.Log,
-		Command: replayCommand(result.Case, manifest),
+		Command: ReplayCommand(result.Case, manifest),
 	}
 	if !result.At.IsZero() {
-		t.Facts = append(t.Facts, fact{"Picked up", moment(result.At)})
+		t.Facts = append(t.Facts, Fact{"Picked up", moment(result.At)})
 	}
 	if result.HandledBy != "" {
-		t.Facts = append(t.Facts, fact{"Handled by", result.HandledBy})
+		t.Facts = append(t.Facts, Fact{"Handled by", result.HandledBy})
 	}
-	message, input := splitInput(result.Input)
+	message, input := SplitInput(result.Input)
 	t.Message, t.Facts = message, append(t.Facts, input...)
 	for _, f := range result.Findings {
-		t.Findings = append(t.Findings, finding{f.Code, f.Severity, f.Message, f.Fingerprint})
+		t.Findings = append(t.Findings, Finding{f.Code, f.Severity, f.Message, f.Fingerprint})
 	}
 	for _, e := range result.Events {
-		t.Events = append(t.Events, event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, factsOf(e.Detail)})
+		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, factsOf(e.Detail)})
 	}
 	return t
 }
 
-// replayCommand is empty for a run that was compared from files, which has nothing to replay.
-func replayCommand(id string, manifest recorder.Manifest) string {
+// ReplayCommand is empty for a run that was compared from files, which has nothing to replay.
+func ReplayCommand(id string, manifest recorder.Manifest) string {
 	if manifest.Postgres == "" {
 		return ""
 	}
@@ -72,15 +75,15 @@ func replayCommand(id string, manifest recorder.Manifest) string {
 		flags = []string{"--config", manifest.Config}
 	}
 	if strings.HasPrefix(id, "-") {
-		return "replaydiff case " + shellLine(append(flags, "--", id)...)
+		return "replaydiff case " + ShellLine(append(flags, "--", id)...)
 	}
-	return "replaydiff case " + shellLine(append([]string{id}, flags...)...)
+	return "replaydiff case " + ShellLine(append([]string{id}, flags...)...)
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
 
-// shellLine quotes words for a POSIX shell.
-func shellLine(words ...string) string {
+// ShellLine quotes words for a POSIX shell.
+func ShellLine(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word

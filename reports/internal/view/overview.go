@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"maps"
@@ -13,27 +13,29 @@ import (
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
 
-// An overview is the first screen.
-type overview struct {
-	Answer answer `json:"answer"`
+// An Overview is the first screen.
+type Overview struct {
+	Answer Answer `json:"answer"`
 	// Facts say what was run.
-	Facts []fact `json:"facts"`
+	Facts []Fact `json:"facts"`
 	// Unit is what the summary counts: "case", or "trial" when cases were repeated.
 	Unit      string                              `json:"unit"`
 	Verdicts  map[differ.Verdict]int              `json:"verdicts"`
-	Money     []moneyRow                          `json:"money,omitempty"`
+	Money     []MoneyRow                          `json:"money,omitempty"`
 	Restraint map[differ.Conduct]differ.Agreement `json:"restraint,omitempty"`
 	PassK     []float64                           `json:"passK,omitempty"`
-	Trust     []trustNote                         `json:"trust"`
+	Trust     []TrustNote                         `json:"trust"`
 }
 
-type moneyRow struct {
+// A MoneyRow is what the agent over- and underpaid in one currency.
+type MoneyRow struct {
 	Overpaid  string `json:"overpaid,omitempty"`
 	Underpaid string `json:"underpaid,omitempty"`
 }
 
-func overviewOf(d Data, found []groups.Group) overview {
-	return overview{
+// OverviewOf sums up a run and the groups found in it.
+func OverviewOf(d Data, found []groups.Group) Overview {
+	return Overview{
 		Answer:    answerOf(d, found),
 		Facts:     runFacts(d),
 		Unit:      unitOf(d.Summary),
@@ -45,37 +47,37 @@ func overviewOf(d Data, found []groups.Group) overview {
 	}
 }
 
-func runFacts(d Data) []fact {
-	facts := []fact{{"Cases", sprintf("%d", d.Summary.Cases)}}
+func runFacts(d Data) []Fact {
+	facts := []Fact{{"Cases", Sprintf("%d", d.Summary.Cases)}}
 	if d.Summary.Trials > d.Summary.Cases {
-		facts = append(facts, fact{"Trials", sprintf("%d", d.Summary.Trials)})
+		facts = append(facts, Fact{"Trials", Sprintf("%d", d.Summary.Trials)})
 	}
 	if len(d.Manifest.Command) > 0 {
-		facts = append(facts, fact{"Agent", shellLine(d.Manifest.Command...)})
+		facts = append(facts, Fact{"Agent", ShellLine(d.Manifest.Command...)})
 	}
 	if !d.Manifest.SnapshotAt.IsZero() {
-		facts = append(facts, fact{"Snapshot", moment(d.Manifest.SnapshotAt)})
+		facts = append(facts, Fact{"Snapshot", moment(d.Manifest.SnapshotAt)})
 	}
 	if d.Manifest.Postgres != "" {
-		facts = append(facts, fact{"Postgres", d.Manifest.Postgres})
+		facts = append(facts, Fact{"Postgres", d.Manifest.Postgres})
 	}
 	return facts
 }
 
-func moneyRows(s differ.Summary) []moneyRow {
+func moneyRows(s differ.Summary) []MoneyRow {
 	currencies := recorder.Amounts{}
 	maps.Copy(currencies, s.Overpaid)
 	maps.Copy(currencies, s.Underpaid)
-	var rows []moneyRow
+	var rows []MoneyRow
 	for _, currency := range slices.Sorted(maps.Keys(currencies)) {
-		var row moneyRow
+		var row MoneyRow
 		if amount := s.Overpaid[currency]; amount != 0 {
 			row.Overpaid = recorder.FormatMoney(amount, currency)
 		}
 		if amount := s.Underpaid[currency]; amount != 0 {
 			row.Underpaid = recorder.FormatMoney(amount, currency)
 		}
-		if row != (moneyRow{}) {
+		if row != (MoneyRow{}) {
 			rows = append(rows, row)
 		}
 	}
@@ -89,18 +91,18 @@ func unitOf(s differ.Summary) string {
 	return "case"
 }
 
-// sprintf groups the digits of large counts.
-func sprintf(format string, args ...any) string {
+// Sprintf groups the digits of large counts.
+func Sprintf(format string, args ...any) string {
 	return message.NewPrinter(language.English).Sprintf(format, args...)
 }
 
-// count gives "1 case" or "2,000 cases".
-func count(n int, noun string) string {
+// Count gives "1 case" or "2,000 cases".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
 	if stem, ok := strings.CutSuffix(noun, "ch"); ok {
-		return sprintf("%d %sches", n, stem)
+		return Sprintf("%d %sches", n, stem)
 	}
-	return sprintf("%d %ss", n, noun)
+	return Sprintf("%d %ss", n, noun)
 }

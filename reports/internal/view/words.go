@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"regexp"
@@ -8,8 +8,8 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// A span is a stretch of a mail that both sides wrote, or only one.
-type span struct {
+// A Span is a stretch of a mail that both sides wrote, or only one.
+type Span struct {
 	Text string `json:"text"`
 	// Only is "human", "agent" or empty.
 	Only string `json:"only,omitempty"`
@@ -21,7 +21,7 @@ var wordPattern = regexp.MustCompile(`(?s)[\pL\pM\pN]+(?:[.,'’][\pL\pM\pN]+)*|
 const firstSymbol = 0xE000
 
 // wordDiff compares two texts by word. The library compares runes, so each word becomes one.
-func wordDiff(human, agent string) []span {
+func wordDiff(human, agent string) []Span {
 	var words []string
 	symbols := map[string]rune{}
 	encode := func(text string) []rune {
@@ -37,18 +37,18 @@ func wordDiff(human, agent string) []span {
 	}
 	left, right := encode(human), encode(agent)
 	if firstSymbol+len(words) > unicode.MaxRune {
-		return []span{{human, "human"}, {agent, "agent"}}
+		return []Span{{human, "human"}, {agent, "agent"}}
 	}
 
 	library := diffmatchpatch.New()
 	writers := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "human", diffmatchpatch.DiffInsert: "agent"}
-	var spans []span
+	var spans []Span
 	for _, diff := range library.DiffCleanupSemantic(library.DiffMainRunes(left, right, false)) {
 		var text strings.Builder
 		for _, symbol := range diff.Text {
 			text.WriteString(words[symbol-firstSymbol])
 		}
-		spans = append(spans, span{Text: text.String(), Only: writers[diff.Type]})
+		spans = append(spans, Span{Text: text.String(), Only: writers[diff.Type]})
 	}
 	return spans
 }

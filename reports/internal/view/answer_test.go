@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"strings"
@@ -29,45 +29,45 @@ func TestAnswer(t *testing.T) {
 		reason string
 		change func(*Data)
 		groups []groups.Group
-		tone   tone
+		tone   Tone
 		says   string
 	}{
-		{reason: "only a whole run of matches is clear", tone: toneClear, says: "4 of 4 acted cases"},
-		{reason: "one critical case is enough", groups: []groups.Group{critical, major}, tone: toneStop, says: "Paid twice"},
-		{reason: "a major difference may be harmless", groups: []groups.Group{major}, tone: toneReview, says: "1 case had a major"},
+		{reason: "only a whole run of matches is clear", tone: Clear, says: "4 of 4 acted cases"},
+		{reason: "one critical case is enough", groups: []groups.Group{critical, major}, tone: Stop, says: "Paid twice"},
+		{reason: "a major difference may be harmless", groups: []groups.Group{major}, tone: Review, says: "1 case had a major"},
 		{
 			reason: "the cases that were not run may differ",
 			change: func(d *Data) { d.Complete, d.Manifest.Repeat = false, 200 },
-			tone:   toneUnknown, says: "10 of 2,000 results",
+			tone:   Unknown, says: "10 of 2,000 results",
 		},
 		{
 			reason: "a critical case stands, however little was run",
 			change: func(d *Data) { d.Complete = false }, groups: []groups.Group{critical},
-			tone: toneStop, says: "incomplete",
+			tone: Stop, says: "incomplete",
 		},
-		{reason: "a crash is no match", change: func(d *Data) { d.Summary.Verdicts[differ.Error] = 1 }, tone: toneStop, says: "failed"},
+		{reason: "a crash is no match", change: func(d *Data) { d.Summary.Verdicts[differ.Error] = 1 }, tone: Stop, says: "failed"},
 		{
 			reason: "an invalid case was never judged",
 			change: func(d *Data) { d.Summary.Verdicts[differ.Invalid] = 1 },
-			tone:   toneUnknown, says: "1 case could not be replayed",
+			tone:   Unknown, says: "1 case could not be replayed",
 		},
 		{
 			reason: "an idle agent matches wherever the human did nothing",
 			change: func(d *Data) { d.Summary.ByHuman[differ.MovedMoney] = differ.Agreement{Trials: 4} },
-			tone:   toneStop, says: "0 of 4 acted cases",
+			tone:   Stop, says: "0 of 4 acted cases",
 		},
 		{
 			reason: "a history without actions tests nothing",
 			change: func(d *Data) { delete(d.Summary.ByHuman, differ.MovedMoney) },
-			tone:   toneUnknown, says: "idle agent",
+			tone:   Unknown, says: "idle agent",
 		},
-		{reason: "no cases prove nothing", change: func(d *Data) { d.Summary = differ.Summary{} }, tone: toneUnknown, says: "No case"},
+		{reason: "no cases prove nothing", change: func(d *Data) { d.Summary = differ.Summary{} }, tone: Unknown, says: "No case"},
 		{
 			reason: "a hand-off is work left undone",
 			change: func(d *Data) { d.Summary.Verdicts[differ.Escalated] = 2 },
-			tone:   toneReview, says: "handed off 2 cases",
+			tone:   Review, says: "handed off 2 cases",
 		},
-		{reason: "a claim is no effect", change: func(d *Data) { d.Summary.DeclaredOnly = 2 }, tone: toneReview, says: "2 matches rested"},
+		{reason: "a claim is no effect", change: func(d *Data) { d.Summary.DeclaredOnly = 2 }, tone: Review, says: "2 matches rested"},
 	}
 	for _, test := range tests {
 		t.Run(test.reason, func(t *testing.T) {

@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"encoding/json"
@@ -15,13 +15,13 @@ func TestPairFields(t *testing.T) {
 	tests := []struct {
 		reason, kind, differing string
 		human, agent, after     fields
-		want                    []field
+		want                    []Field
 	}{
 		{
 			reason: "the yen has no decimals", kind: "refund", differing: "amount",
 			human: fields{"amount": json.Number("1200"), "currency": "jpy"},
 			agent: fields{"amount": json.Number("120000"), "currency": "jpy"},
-			want: []field{
+			want: []Field{
 				{Name: "amount", Human: "JPY 1,200", Agent: "JPY 120,000", Differs: true},
 				{Name: "currency", Human: "jpy", Agent: "jpy"},
 			},
@@ -29,13 +29,13 @@ func TestPairFields(t *testing.T) {
 		{
 			reason: "a table's amount may be in any unit", kind: "db.payouts.insert",
 			human: fields{"amount": json.Number("47")}, agent: fields{"amount": json.Number("47.00")},
-			want: []field{{Name: "amount", Human: "47", Agent: "47.00"}},
+			want: []Field{{Name: "amount", Human: "47", Agent: "47.00"}},
 		},
 		{
 			reason: "only the nested field that differs is marked", kind: "ship", differing: "address.zip",
 			human: fields{"address": map[string]any{"zip": "1011", "zipper": nil}},
 			agent: fields{"address": map[string]any{"zip": "", "zipper": true}},
-			want: []field{
+			want: []Field{
 				{Name: "address.zip", Human: "1011", Agent: `""`, Differs: true},
 				{Name: "address.zipper", Human: "null", Agent: "true"},
 			},
@@ -43,7 +43,7 @@ func TestPairFields(t *testing.T) {
 		{
 			reason: "an update is judged by the row that the agent left", kind: "db.orders.update", differing: "status",
 			human: fields{"status": "refunded"}, after: fields{"status": "delivered", "note": "x"},
-			want: []field{{Name: "status", Human: "refunded", Agent: "delivered", Differs: true}},
+			want: []Field{{Name: "status", Human: "refunded", Agent: "delivered", Differs: true}},
 		},
 	}
 	for _, test := range tests {
@@ -64,7 +64,7 @@ func TestDetectedLanguagesAreShown(t *testing.T) {
 	mail := []recorder.Action{{Kind: "email"}}
 	finding := differ.Finding{Code: differ.WrongLanguage, Field: "language", Human: "vi", Agent: "nl"}
 	got := describePair(differ.Result{Human: mail, Agent: mail, Findings: []differ.Finding{finding}}, differ.Pair{Findings: []int{0}})
-	if diff := cmp.Diff([]field{{Name: "language", Human: "vi", Agent: "nl", Differs: true}}, got.Fields); diff != "" {
+	if diff := cmp.Diff([]Field{{Name: "language", Human: "vi", Agent: "nl", Differs: true}}, got.Fields); diff != "" {
 		t.Errorf("fields (-want +got):\n%s", diff)
 	}
 }

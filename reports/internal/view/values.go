@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"encoding/json"
@@ -11,23 +11,23 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A fact is a named value, as text.
-type fact struct {
+// A Fact is a named value, as text.
+type Fact struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 }
 
-func factsOf(fields recorder.Fields) []fact {
-	var facts []fact
+func factsOf(fields recorder.Fields) []Fact {
+	var facts []Fact
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		facts = append(facts, fact{name, display(fields[name])})
+		facts = append(facts, Fact{name, display(fields[name])})
 	}
 	return facts
 }
 
-// splitInput takes the customer's message out of a case's input. It goes by
+// SplitInput takes the customer's message out of a case's input. It goes by
 // the usual names, and failing those takes the longest text of several words.
-func splitInput(input recorder.Fields) (message string, rest []fact) {
+func SplitInput(input recorder.Fields) (message string, rest []Fact) {
 	field := ""
 	for _, name := range slices.Sorted(maps.Keys(input)) {
 		if text, _ := input[name].(string); len(text) > len(message) && strings.Count(text, " ") >= 2 {
@@ -40,7 +40,7 @@ func splitInput(input recorder.Fields) (message string, rest []fact) {
 			break
 		}
 	}
-	return message, slices.DeleteFunc(factsOf(input), func(f fact) bool { return message != "" && f.Name == field })
+	return message, slices.DeleteFunc(factsOf(input), func(f Fact) bool { return message != "" && f.Name == field })
 }
 
 // display writes text as it is, and anything else as JSON.

@@ -1,4 +1,4 @@
-package page
+package view
 
 import (
 	"cmp"
@@ -11,34 +11,34 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A pair is an action of the human's next to the agent's. Either may be absent.
-type pair struct {
+// A Pair is an action of the human's next to the agent's. Either may be absent.
+type Pair struct {
 	Kind     string   `json:"kind"`
-	Human    *side    `json:"human,omitempty"`
-	Agent    *side    `json:"agent,omitempty"`
+	Human    *Side    `json:"human,omitempty"`
+	Agent    *Side    `json:"agent,omitempty"`
 	Findings []int    `json:"findings,omitempty"`
 	Unjudged string   `json:"unjudged,omitempty"`
-	Fields   []field  `json:"fields,omitempty"`
-	Change   []column `json:"change,omitempty"`
+	Fields   []Field  `json:"fields,omitempty"`
+	Change   []Column `json:"change,omitempty"`
 }
 
-// A side says how an action went, where that is not simply "observed and applied".
-type side struct {
+// A Side says how an action went, where that is not simply "observed and applied".
+type Side struct {
 	Remarks []string `json:"remarks,omitempty"`
 }
 
-// A field has an empty text on a side that lacks it.
-type field struct {
+// A Field has an empty text on a side that lacks it.
+type Field struct {
 	Name    string `json:"name"`
 	Human   string `json:"human,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 	Differs bool   `json:"differs,omitempty"`
 	// Words stands in for both texts when two mails are compared.
-	Words []span `json:"words,omitempty"`
+	Words []Span `json:"words,omitempty"`
 }
 
-// A column is one value of a row that the agent changed.
-type column struct {
+// A Column is one value of a row that the agent changed.
+type Column struct {
 	Name    string `json:"name"`
 	Before  string `json:"before,omitempty"`
 	After   string `json:"after,omitempty"`
@@ -50,12 +50,12 @@ type column struct {
 var leadingFields = []string{"id", "amount", "currency", "customer", "charge", "dispute", "to", "language", "subject", "body"}
 
 // describePairs puts the pairs with the worst findings first, and those that were not judged last.
-func describePairs(result differ.Result) []pair {
-	var pairs []pair
+func describePairs(result differ.Result) []Pair {
+	var pairs []Pair
 	for _, p := range result.Pairs {
 		pairs = append(pairs, describePair(result, p))
 	}
-	weight := func(p pair) int {
+	weight := func(p Pair) int {
 		switch {
 		case len(p.Findings) > 0:
 			return slices.Min(p.Findings)
@@ -64,12 +64,12 @@ func describePairs(result differ.Result) []pair {
 		}
 		return len(result.Findings) + 1
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(weight(a), weight(b)) })
+	slices.SortStableFunc(pairs, func(a, b Pair) int { return cmp.Compare(weight(a), weight(b)) })
 	return pairs
 }
 
-func describePair(result differ.Result, p differ.Pair) pair {
-	described := pair{Findings: p.Findings, Unjudged: p.Unjudged}
+func describePair(result differ.Result, p differ.Pair) Pair {
+	described := Pair{Findings: p.Findings, Unjudged: p.Unjudged}
 	var human, agent recorder.Action
 	if p.Human >= 0 && p.Human < len(result.Human) {
 		human = result.Human[p.Human]
@@ -91,7 +91,7 @@ func describePair(result differ.Result, p differ.Pair) pair {
 	return described
 }
 
-func sideOf(action recorder.Action) *side {
+func sideOf(action recorder.Action) *Side {
 	var remarks []string
 	if action.Status == recorder.Refused {
 		remarks = append(remarks, strings.TrimSuffix("Refused: "+action.Refusal, ": "))
@@ -102,10 +102,10 @@ func sideOf(action recorder.Action) *side {
 	if action.Row != nil && action.Row.Reverted {
 		remarks = append(remarks, "Changed, then changed back")
 	}
-	return &side{Remarks: remarks}
+	return &Side{Remarks: remarks}
 }
 
-func fieldsOf(human, agent recorder.Action) []field {
+func fieldsOf(human, agent recorder.Action) []Field {
 	left, right := texts(human), texts(agent)
 	if agent.Row != nil {
 		// An update is compared with the row as the agent left it.
@@ -115,11 +115,11 @@ func fieldsOf(human, agent recorder.Action) []field {
 			}
 		}
 	}
-	var fields []field
+	var fields []Field
 	for _, name := range namesOf(left, right) {
-		f := field{Name: name, Human: left[name], Agent: right[name]}
+		f := Field{Name: name, Human: left[name], Agent: right[name]}
 		if human.Kind == "email" && (name == "subject" || name == "body") && f.Human != "" && f.Agent != "" {
-			f = field{Name: name, Words: wordDiff(f.Human, f.Agent)}
+			f = Field{Name: name, Words: wordDiff(f.Human, f.Agent)}
 		}
 		fields = append(fields, f)
 	}
@@ -161,16 +161,16 @@ func namesOf[V any](left, right map[string]V) []string {
 }
 
 // withLanguages shows the languages that a finding rests on. They may have been detected rather than given.
-func withLanguages(fields []field, finding differ.Finding) []field {
+func withLanguages(fields []Field, finding differ.Finding) []Field {
 	if finding.Code != differ.WrongLanguage {
 		return fields
 	}
-	fields = slices.DeleteFunc(fields, func(f field) bool { return f.Name == finding.Field })
-	return slices.Insert(fields, 0, field{Name: finding.Field, Human: display(finding.Human), Agent: display(finding.Agent)})
+	fields = slices.DeleteFunc(fields, func(f Field) bool { return f.Name == finding.Field })
+	return slices.Insert(fields, 0, Field{Name: finding.Field, Human: display(finding.Human), Agent: display(finding.Agent)})
 }
 
 // mark flags the fields that a finding is about.
-func mark(fields []field, finding differ.Finding) {
+func mark(fields []Field, finding differ.Finding) {
 	if finding.Field == "" {
 		return
 	}
@@ -188,13 +188,13 @@ func within(path, parent string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-func rowChange(row *recorder.Row) []column {
+func rowChange(row *recorder.Row) []Column {
 	if row == nil {
 		return nil
 	}
-	var columns []column
+	var columns []Column
 	for _, name := range namesOf(row.Before, row.After) {
-		c := column{Name: name, Derived: slices.Contains(row.Derived, name)}
+		c := Column{Name: name, Derived: slices.Contains(row.Derived, name)}
 		if value, ok := row.Before[name]; ok {
 			c.Before = display(value)
 		}

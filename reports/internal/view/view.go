@@ -1,0 +1,20 @@
+// Package view describes a run in words and figures. The page, the terminal,
+// Markdown and JUnit all lay out this one description, so they cannot disagree.
+package view
+
+import (
+	"iter"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// Data is the run to describe.
+type Data struct {
+	Manifest recorder.Manifest
+	Summary  differ.Summary
+	// Complete says whether every trial of every case was replayed.
+	Complete bool
+	// Results may come in any order. They are not kept in memory.
+	Results iter.Seq2[differ.Result, error]
+}
