@@ -23,6 +23,9 @@ type Manifest struct {
 	// Repeat is the number of trials of each case.
 	Repeat  int `json:"repeat"`
 	Workers int `json:"workers,omitempty"`
+	// Shard is which of Shards parts this run is, from 1. Both are 0 for a whole run. Cases lists only this part's.
+	Shard  int `json:"shard,omitempty"`
+	Shards int `json:"shards,omitempty"`
 
 	// Coverage lists each table that the agent's role can read.
 	Coverage []Coverage `json:"coverage,omitempty"`
