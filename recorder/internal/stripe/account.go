@@ -2,23 +2,18 @@ package stripe
 
 import (
 	"context"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	sdk "github.com/stripe/stripe-go/v76"
 
+	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
-	"github.com/replaydiff/replaydiff/recorder/internal/stripe/form"
 )
-
-const maxRequestBytes = 10 << 20
 
 // An Account serves Stripe's API to one trial of one case. It is safe for concurrent use.
 type Account struct {
@@ -39,28 +34,12 @@ func (s *Store) Account(j *journal.Journal, key string) *Account {
 	return &Account{store: s, journal: j, apiKey: key, written: overlay{}}
 }
 
-// A request is a call after routing and decoding.
-type request struct {
-	method, path   string
-	route          *route // nil if the endpoint is not served
-	ids            []string
-	params         object
-	idempotencyKey string
-}
-
-// id is the last id in the path.
-func (r *request) id() string {
-	if len(r.ids) == 0 {
-		return ""
-	}
-	return r.ids[len(r.ids)-1]
-}
-
 // A reply has a result or a refusal.
 type reply struct {
 	result   object
 	refusal  *sdk.Error
 	replayed bool
+	kind     string // of the write
 }
 
 func (r reply) status() int {
@@ -70,16 +49,16 @@ func (r reply) status() int {
 	return http.StatusOK
 }
 
+// ServeHTTP answers whatever host the request names.
 func (a *Account) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
-	started := a.journal.Millis()
-	// A write that has arrived takes effect even if the agent hangs up, as at Stripe.
-	ctx := context.WithoutCancel(httpRequest.Context())
+	a.handle(w, httpRequest, a.answer)
+}
 
-	r, refusal := read(w, httpRequest)
-	if !a.authorized(httpRequest) {
-		refusal = withStatus(http.StatusUnauthorized, invalid("", "", "Invalid API Key provided. Use the one in STRIPE_API_KEY."))
-	}
-	answer := a.answer(ctx, r, refusal)
+func (a *Account) handle(w http.ResponseWriter, httpRequest *http.Request, decide func(context.Context, *request, *sdk.Error) reply) {
+	started := a.journal.Millis()
+	r, refusal := a.read(httpRequest)
+	// A write that has arrived takes effect even if the agent hangs up, as at Stripe.
+	answer := decide(context.WithoutCancel(httpRequest.Context()), r, refusal)
 	a.recordEvent(r, answer, started)
 	a.send(w, r, answer)
 }
@@ -90,19 +69,31 @@ func (a *Account) answer(ctx context.Context, r *request, refusal *sdk.Error) re
 		a.recordBlocked(r)
 		return reply{refusal: refusal}
 	}
-	refuse := func(refusal *sdk.Error) reply {
-		return a.run(ctx, r, func(*view, *request) (object, error) { return nil, refusal })
-	}
+	refuse := func(refusal *sdk.Error) reply { return a.run(ctx, r, refusing(refusal)) }
 	if refusal != nil {
 		return refuse(refusal)
 	}
 	return a.keys.once(r, func() reply { return a.run(ctx, r, r.route.serve) }, refuse)
 }
 
+func refusing(refusal *sdk.Error) handler {
+	return func(*view, *request) (object, error) { return nil, refusal }
+}
+
 // run applies a handler to the account. What it writes is kept whole or not at all.
 func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	v, answer, actions := a.try(ctx, r, serve)
+	if answer.refusal == nil {
+		a.commit(v)
+	}
+	a.recordActions(actions, r, answer)
+	return answer
+}
+
+// try applies a handler to a view, and leaves the account as it is. The caller holds the lock.
+func (a *Account) try(ctx context.Context, r *request, serve handler) (*view, reply, []recorder.Action) {
 	v := a.view(ctx)
 	var answer reply
 	result, err := serve(v, r)
@@ -115,13 +106,10 @@ func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 	actions := describe(before, r, answer)
 	if err := errors.Join(v.err, before.err); err != nil {
 		a.journal.Fault(fmt.Errorf("stripe: %s: %w", r.route.pattern, err))
-		return reply{refusal: internalError()}
+		return v, reply{refusal: internalError()}, nil
 	}
-	if answer.refusal == nil {
-		a.commit(v)
-	}
-	a.recordActions(actions, r, answer)
-	return answer
+	answer.kind = kindOf(actions)
+	return v, answer, actions
 }
 
 func (a *Account) view(ctx context.Context) *view {
@@ -142,63 +130,8 @@ func (a *Account) commit(v *view) {
 	a.serial = v.serial
 }
 
-func (a *Account) authorized(r *http.Request) bool {
-	key, _, basic := r.BasicAuth()
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); !basic && strings.EqualFold(scheme, "Bearer") {
-		key = token
-	}
-	return key != "" && subtle.ConstantTimeCompare([]byte(key), []byte(a.apiKey)) == 1
-}
-
-// read routes and decodes a request. With a refusal it still returns what could be understood.
-func read(w http.ResponseWriter, httpRequest *http.Request) (*request, *sdk.Error) {
-	r := &request{
-		method:         httpRequest.Method,
-		path:           httpRequest.URL.Path,
-		idempotencyKey: httpRequest.Header.Get("Idempotency-Key"),
-	}
-	values, refusal := readForm(w, httpRequest)
-	r.params = values
-	if r.route, r.ids = match(r.method, r.path); r.route == nil {
-		return r, withStatus(http.StatusNotFound, invalid("", "",
-			"Unrecognized request URL (%s: %.255s). replaydiff's Stripe does not serve it.", r.method, r.path))
-	}
-	if refusal != nil {
-		return r, refusal
-	}
-	if r.params, refusal = r.route.params.decode(values); refusal != nil {
-		return r, refusal
-	}
-	for _, check := range r.route.checks {
-		if refusal := check(r.params); refusal != nil {
-			return r, refusal
-		}
-	}
-	return r, checkExpansions(r)
-}
-
-// readForm reads the body whatever the method, since stripe-go puts the parameters of a DELETE there.
-func readForm(w http.ResponseWriter, r *http.Request) (map[string]any, *sdk.Error) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, withStatus(http.StatusRequestEntityTooLarge, invalid("", "", "The request is larger than the limit of 10 MiB."))
-	}
-	if err != nil {
-		return nil, invalid("", "", "The request's body could not be read.")
-	}
-	if len(body) > 0 && strings.Contains(r.Header.Get("Content-Type"), "json") {
-		return nil, invalid("", "", "Invalid request: the body must be application/x-www-form-urlencoded, not JSON.")
-	}
-	values, err := form.Parse(r.URL.RawQuery + "&" + string(body))
-	if err != nil {
-		return nil, invalid("", "", "Invalid request: %v.", err)
-	}
-	return values, nil
-}
-
 func (a *Account) send(w http.ResponseWriter, r *request, answer reply) {
 	header := w.Header()
-	header.Set("Content-Type", "application/json")
 	header.Set("Request-Id", fmt.Sprintf("req_%014d", a.requests.Add(1)))
 	if r.idempotencyKey != "" {
 		header.Set("Idempotency-Key", r.idempotencyKey)
@@ -206,12 +139,17 @@ func (a *Account) send(w http.ResponseWriter, r *request, answer reply) {
 	if answer.replayed {
 		header.Set("Idempotent-Replayed", "true")
 	}
-	body := answer.result
-	if answer.refusal != nil {
-		refusal := *answer.refusal
+	answer.write(w)
+}
+
+func (r reply) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	body := r.result
+	if r.refusal != nil {
+		refusal := *r.refusal
 		refusal.HTTPStatusCode = 0 // not part of Stripe's body
 		body = object{"error": &refusal}
 	}
-	w.WriteHeader(answer.status())
+	w.WriteHeader(r.status())
 	_ = json.NewEncoder(w).Encode(body) // the agent may have hung up
 }

@@ -53,7 +53,8 @@ func TestEventsHoldNoAPIKey(t *testing.T) {
 	event := tr.recording().Events[0]
 	equal(t, "event", event, recorder.Event{
 		Millis: event.Millis, Wire: recorder.WireStripe, Summary: "POST /v1/refunds", Outcome: "200",
-		Detail: fields(`{"id": "` + refund.id() + `", "idempotency_key": "op-1",
+		Detail: fields(`{"id": "` + refund.id() + `", "idempotency_key": "op-1", "write": true, "kind": "refund",
+			"status": 200, "replayed": false, "digest": "` + object(event.Detail).text("digest") + `",
 			"parameters": {"charge": "ch_1", "amount": 5, "metadata": {"by": "[API key]"}}}`),
 	})
 	if text := string(must(json.Marshal(tr.recording()))); strings.Contains(text, apiKey) {

@@ -28,6 +28,27 @@ func withStatus(status int, err *sdk.Error) *sdk.Error {
 	return err
 }
 
+// WriteError answers in Stripe's shape, and records nothing.
+func WriteError(w http.ResponseWriter, status int, message string) {
+	reply{refusal: errorFor(status, message)}.write(w)
+}
+
+// errorFor has the type and the code that Stripe gives a status.
+func errorFor(status int, message string) *sdk.Error {
+	var code sdk.ErrorCode
+	if status == http.StatusTooManyRequests {
+		code = sdk.ErrorCodeRateLimit
+	}
+	err := withStatus(status, invalid(code, "", "%s", message))
+	switch {
+	case status == http.StatusPaymentRequired:
+		err.Type = sdk.ErrorTypeCard
+	case status >= http.StatusInternalServerError:
+		err.Type = sdk.ErrorTypeAPI
+	}
+	return err
+}
+
 func noSuch(k kind, id, param string) *sdk.Error {
 	return invalid(sdk.ErrorCodeResourceMissing, param, "No such %s: '%.255s'", k, id)
 }
@@ -47,9 +68,5 @@ func idempotencyError(format string, args ...any) *sdk.Error {
 }
 
 func internalError() *sdk.Error {
-	return &sdk.Error{
-		HTTPStatusCode: http.StatusInternalServerError,
-		Type:           sdk.ErrorTypeAPI,
-		Msg:            "replaydiff could not read the Stripe history.",
-	}
+	return errorFor(http.StatusInternalServerError, "replaydiff could not read the Stripe history.")
 }

@@ -1,8 +1,6 @@
 package stripe
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"net/http"
 	"sync"
 	"unicode/utf8"
@@ -20,7 +18,7 @@ type keyring struct {
 
 type keyUse struct {
 	path   string
-	params [sha256.Size]byte
+	digest string
 	reply  *reply // nil while the request runs
 }
 
@@ -35,8 +33,7 @@ func (k *keyring) once(r *request, run func() reply, refuse func(*sdk.Error) rep
 	if utf8.RuneCountInString(key) > maxKeyLength {
 		return refuse(idempotencyError("Idempotency keys can have up to %d characters.", maxKeyLength))
 	}
-	encoded, _ := json.Marshal(r.params) // decoded forms always encode, with their keys in order
-	use := keyUse{path: r.path, params: sha256.Sum256(encoded)}
+	use := keyUse{path: r.path, digest: r.digest()}
 	switch first, used := k.claim(key, use); {
 	case !used:
 		answer := run()
@@ -47,7 +44,7 @@ func (k *keyring) once(r *request, run func() reply, refuse func(*sdk.Error) rep
 		return refuse(idempotencyError(
 			"Keys for idempotent requests can only be used for the same endpoint they were first used for ('%s' vs '%s').",
 			use.path, first.path))
-	case first.params != use.params:
+	case first.digest != use.digest:
 		return refuse(idempotencyError(
 			"Keys for idempotent requests can only be used with the same parameters they were first used with."))
 	case first.reply == nil:
@@ -58,6 +55,20 @@ func (k *keyring) once(r *request, run func() reply, refuse func(*sdk.Error) rep
 		replay.replayed = true
 		return replay
 	}
+}
+
+// taken reports whether a request's key would keep it from running.
+func (k *keyring) taken(r *request) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	_, used := k.uses[r.idempotencyKey]
+	return used && r.method == http.MethodPost
+}
+
+func (k *keyring) forget() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	clear(k.uses)
 }
 
 func (k *keyring) claim(key string, use keyUse) (first keyUse, used bool) {

@@ -65,12 +65,11 @@ func (a *Account) recordActions(actions []recorder.Action, r *request, answer re
 }
 
 func (a *Account) recordEvent(r *request, answer reply, started float64) {
-	detail := object{"idempotency_key": r.idempotencyKey}.only("idempotency_key")
+	detail := object{"kind": answer.kind, "idempotency_key": r.idempotencyKey}.only("kind", "idempotency_key").with(object{
+		"write": r.isWrite(), "digest": r.digest(), "status": int64(answer.status()), "replayed": answer.replayed,
+	})
 	if len(r.params) > 0 {
 		detail["parameters"] = map[string]any(r.params)
-	}
-	if answer.replayed {
-		detail["replayed"] = true
 	}
 	if answer.refusal != nil {
 		detail["error"] = answer.refusal.Msg
