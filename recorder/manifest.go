@@ -18,6 +18,8 @@ type Manifest struct {
 
 	// Cases are the ids of the cases to replay, newest first.
 	Cases []string `json:"cases"`
+	// Limited says that the user named the cases, so a gate expects no others.
+	Limited bool `json:"limited,omitempty"`
 	// Skipped gives the reason for each case that the config leaves out.
 	Skipped map[string]string `json:"skipped,omitempty"`
 	// Repeat is the number of trials of each case.
