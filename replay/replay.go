@@ -106,6 +106,7 @@ func (r *Replay) describe(options Options) {
 		Command:    r.config.Agent.Command,
 		Postgres:   strconv.Itoa(r.server.Major()),
 		Repeat:     max(options.Repeat, 1),
+		Limited:    len(options.Cases) > 0 && len(options.Reviewed) == 0,
 	}
 	r.template.Describe(&r.manifest)
 	// Agents mostly wait for their model, so even a small machine keeps four busy.
