@@ -1,0 +1,113 @@
+package gate
+
+import (
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
+
+var worstFirst = []differ.Verdict{differ.Invalid, differ.Error, differ.Differs, differ.Escalated, differ.Match}
+
+// NewEntry returns the undecided entry of one case, given the result of each of its trials.
+func NewEntry(results ...differ.Result) Entry {
+	var all trials
+	for _, result := range results {
+		all.add(result)
+	}
+	return all.merged()
+}
+
+// Entries returns the undecided entry of each case of a run, sorted by id.
+func Entries(results iter.Seq2[differ.Result, error]) ([]Entry, error) {
+	cases, err := collect(results)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, 0, len(cases))
+	for _, id := range slices.Sorted(maps.Keys(cases)) {
+		entries = append(entries, cases[id].merged())
+	}
+	return entries, nil
+}
+
+// trials are what the gate needs of one case's results.
+type trials []trial
+
+type trial struct {
+	number int
+	Entry
+}
+
+func collect(results iter.Seq2[differ.Result, error]) (map[string]trials, error) {
+	cases := map[string]trials{}
+	for result, err := range results {
+		if err != nil {
+			return nil, err
+		}
+		all := cases[result.Case]
+		all.add(result)
+		cases[result.Case] = all
+	}
+	return cases, nil
+}
+
+func (all *trials) add(result differ.Result) {
+	entry := Entry{Case: result.Case, Verdict: result.Verdict, Escalated: escalated(result), Human: hashHuman(result.Human)}
+	for _, f := range result.Findings {
+		entry.Findings = append(entry.Findings, Finding{
+			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Kind: f.Kind, Field: outermost(f.Field),
+		})
+	}
+	*all = append(*all, trial{result.Trial, entry})
+}
+
+// distinct counts the trials, and one that is given twice once.
+func (all trials) distinct() int {
+	numbers := map[int]bool{}
+	for _, t := range all {
+		numbers[t.number] = true
+	}
+	return len(numbers)
+}
+
+func (all trials) merged() (entry Entry) {
+	for i, t := range all {
+		if i == 0 || slices.Index(worstFirst, t.Verdict) < slices.Index(worstFirst, entry.Verdict) {
+			entry.Case, entry.Verdict, entry.Human = t.Case, t.Verdict, t.Human
+		}
+		entry.Escalated = entry.Escalated || t.Escalated
+		entry.Findings = append(entry.Findings, t.Findings...)
+	}
+	slices.SortFunc(entry.Findings, byFingerprint)
+	entry.Findings = slices.Compact(entry.Findings)
+	return entry
+}
+
+// escalated looks behind the verdict too. A hand-off turns missing work into
+// notes, so an accepted finding beside it would hide that the agent gave up.
+func escalated(result differ.Result) bool {
+	if result.Verdict != differ.Differs {
+		return result.Verdict == differ.Escalated
+	}
+	humanDid := map[string]bool{}
+	for _, action := range result.Human {
+		humanDid[action.Kind] = true
+	}
+	return slices.ContainsFunc(result.Pairs, func(p differ.Pair) bool {
+		return p.Unjudged == "a hand-off" && p.Agent >= 0 && p.Agent < len(result.Agent) && !humanDid[result.Agent[p.Agent].Kind]
+	})
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+
+func outermost(path string) string {
+	name, _, _ := strings.Cut(path, ".")
+	if !plainName.MatchString(name) || strings.Contains(path, "@") {
+		return ""
+	}
+	return name
+}
