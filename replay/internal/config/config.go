@@ -4,11 +4,7 @@
 // key is an error. A field tagged expand:"later" keeps its ${NAME}s for whoever uses it.
 package config
 
-import (
-	"time"
-
-	"github.com/replaydiff/replaydiff/differ"
-)
+import "github.com/replaydiff/replaydiff/differ"
 
 // A Config describes one project. Its paths are absolute.
 type Config struct {
@@ -19,36 +15,25 @@ type Config struct {
 	// comments and layout, and takes each ${NAME} as written.
 	Hash string
 
-	Version  int          `yaml:"version"`
-	Source   Source       `yaml:"source" expand:"later"`
-	Postgres Postgres     `yaml:"postgres"`
-	Setup    []string     `yaml:"setup"`
-	Cases    Cases        `yaml:"cases"`
-	Human    []Human      `yaml:"human"`
-	Rewind   Rewind       `yaml:"rewind"`
-	Role     Role         `yaml:"role"`
-	Stripe   Stripe       `yaml:"stripe"`
-	Agent    Agent        `yaml:"agent"`
-	Compare  differ.Rules `yaml:"compare"`
+	Version    int               `yaml:"version"`
+	Source     Source            `yaml:"source" expand:"later"`
+	Postgres   Postgres          `yaml:"postgres"`
+	Setup      []string          `yaml:"setup"`
+	Imports    map[string]Import `yaml:"imports"`
+	Cases      Cases             `yaml:"cases"`
+	Human      []Human           `yaml:"human"`
+	Rewind     Rewind            `yaml:"rewind"`
+	Role       Role              `yaml:"role"`
+	Stripe     Stripe            `yaml:"stripe"`
+	Agent      Agent             `yaml:"agent"`
+	Compare    differ.Rules      `yaml:"compare"`
+	Network    Network           `yaml:"network"`
+	Models     Models            `yaml:"models"`
+	Limits     Limits            `yaml:"limits"`
+	Mask       map[string]string `yaml:"mask"`
+	Safeguards Safeguards        `yaml:"safeguards"`
 
 	places places
-}
-
-// Source is the production database, or a dump of it. Read it through [Config.ExpandSource].
-type Source struct {
-	URL  string `yaml:"url"`
-	Dump string `yaml:"dump"`
-	// Exclude lists the tables that are copied without rows. A * stands for any text.
-	Exclude  []string `yaml:"exclude"`
-	Timezone string   `yaml:"timezone"`
-}
-
-// Postgres says where the throwaway server comes from.
-type Postgres struct {
-	// Provider is "auto" or "local".
-	Provider string `yaml:"provider"`
-	// Bin is the folder of PostgreSQL's programs. Empty means to look for them.
-	Bin string `yaml:"bin"`
 }
 
 // Cases says which cases are replayed.
@@ -87,23 +72,6 @@ type Role struct {
 	MemberOf []string `yaml:"member_of"`
 	// Settings include the defaults for statement_timeout and lock_timeout.
 	Settings map[string]string `yaml:"settings"`
-}
-
-// Stripe holds the queries that fill the embedded Stripe. Any may be empty.
-type Stripe struct {
-	Mode          string `yaml:"mode"`
-	Charges       Query  `yaml:"charges"`
-	Refunds       Query  `yaml:"refunds"`
-	Disputes      Query  `yaml:"disputes"`
-	Customers     Query  `yaml:"customers"`
-	Subscriptions Query  `yaml:"subscriptions"`
-}
-
-// Agent is the program under test. Command and Env are expanded for each case.
-type Agent struct {
-	Command []string          `yaml:"command" expand:"later"`
-	Timeout time.Duration     `yaml:"timeout"`
-	Env     map[string]string `yaml:"env" expand:"later"`
 }
 
 // A Query is SQL that knows where it was written.

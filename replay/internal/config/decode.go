@@ -50,6 +50,9 @@ func newDecoder(file, only string) *decoder {
 }
 
 func (d *decoder) reads(path string) bool {
+	if d.only == "compare" && within(path, "safeguards.preview") { // a preview is never extra
+		return true
+	}
 	return d.only == "" || path == "" || path == "version" || within(path, d.only)
 }
 
@@ -150,6 +153,9 @@ func (d *decoder) dictionary(n *yaml.Node, into reflect.Value, at spot) {
 }
 
 func (d *decoder) list(n *yaml.Node, into reflect.Value, at spot) {
+	if n.Kind == yaml.ScalarNode && into.Type() == reflect.TypeFor[Names]() {
+		n = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{n}}
+	}
 	if n.Kind != yaml.SequenceNode {
 		d.reject(at.path, "expected a list, but found %s.\n%s", describe(n), listRemedy(at.path))
 		return

@@ -28,7 +28,8 @@ func defaults() *Config {
 		Postgres: Postgres{Provider: "auto"},
 		Cases:    Cases{Last: 200},
 		Stripe:   Stripe{Mode: "embedded"},
-		Agent:    Agent{Timeout: 2 * time.Minute},
+		Agent:    Agent{Timeout: 2 * time.Minute, Sandbox: "auto"},
+		Models:   Models{Mode: "record"},
 	}
 }
 
@@ -74,6 +75,7 @@ func read(path, only string) (*Config, *decoder, error) {
 	}
 	c, d := defaults(), newDecoder(path, only)
 	d.decode(root, reflect.ValueOf(c).Elem(), spot{})
+	c.Compare.Previews = slices.Compact(slices.Sorted(maps.Values(c.Safeguards.Preview)))
 	if c.Version > version { // its keys are not ours to find fault with
 		return nil, nil, fmt.Errorf("%s: the config has version %d, and this replaydiff reads only version %d.\nUpgrade replaydiff",
 			d.places.of("version"), c.Version, version)
@@ -96,6 +98,12 @@ func reason(err error) error {
 // complete fills in what follows from the values that were read.
 func (c *Config) complete() {
 	c.Postgres.Bin = c.absolute(c.Postgres.Bin)
+	c.Models.Cache = c.absolute(c.Models.Cache)
+	c.Safeguards.Tools = c.absolute(c.Safeguards.Tools)
+	for name, file := range c.Imports {
+		file.File = c.absolute(file.File)
+		c.Imports[name] = file
+	}
 	for i, file := range c.Setup {
 		c.Setup[i] = c.absolute(file)
 	}

@@ -94,8 +94,10 @@ func TestLoadReadsEverySection(t *testing.T) {
 		Agent: Agent{
 			Command: []string{"node", "agent.js", "007", "1e3", "${STRIPE_API_BASE}"},
 			Timeout: 90 * time.Second,
+			Sandbox: "auto",
 			Env:     map[string]string{"DSN": "${DATABASE_URL}", "VERSION": "1.10", "DEBUG": "no", "EMPTY": ""},
 		},
+		Models: Models{Mode: "record"},
 		Compare: differ.Rules{Handoff: []string{}, Kinds: map[string]differ.KindRules{
 			"refund":       {Tolerance: map[string]float64{"amount": 0.5}},
 			"return_items": {Unordered: []any{"item_ids", []any{"a", "b"}}, Money: true},

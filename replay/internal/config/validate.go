@@ -28,12 +28,17 @@ func (d *decoder) validate(c *Config) {
 	d.require(versioned, "version", "the config does not say which format it is in.\nAdd version: %d as its first line", version)
 	d.require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
 	d.require(c.Source.URL == "" || c.Source.Dump == "", "source", "both url and dump are given.\nKeep the one to copy from")
-	d.requireOneOf("postgres.provider", c.Postgres.Provider, "auto", "local")
-	d.requireOneOf("stripe.mode", c.Stripe.Mode, "embedded")
+	d.validatePostgres(c.Postgres)
+	d.validateImports(c.Imports)
 	d.validateHistory(c)
 	d.validateRole(c.Role)
+	d.validateStripe(c.Stripe)
 	d.validateAgent(c.Agent)
 	d.validateRules(c.Compare)
+	d.validateNetwork(c.Network)
+	d.validateModels(c.Models)
+	d.validateLimits(c.Limits)
+	d.validateMask(c.Mask)
 }
 
 func (d *decoder) validateHistory(c *Config) {
@@ -62,14 +67,6 @@ func (d *decoder) validateRole(role Role) {
 	for _, name := range slices.Sorted(maps.Keys(role.Settings)) {
 		_, hasDefault := defaultSettings[strings.ToLower(name)]
 		d.require(role.Settings[name] != "" || !hasDefault, "role.settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
-	}
-}
-
-func (d *decoder) validateAgent(agent Agent) {
-	d.require(agent.Timeout > 0, "agent.timeout", "%s leaves the agent no time.\nWrite a limit such as 2m", agent.Timeout)
-	for _, name := range slices.Sorted(maps.Keys(agent.Env)) {
-		d.require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
-			"this is not a variable's name.\nWrite NAME: value")
 	}
 }
 

@@ -1,0 +1,36 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Agent is the program under test. Command and Env are expanded for each case.
+type Agent struct {
+	Command []string `yaml:"command" expand:"later"`
+	// Serve is set for a long-running agent, to which each case is posted.
+	Serve   *Serve            `yaml:"serve"`
+	Timeout time.Duration     `yaml:"timeout"`
+	Env     map[string]string `yaml:"env" expand:"later"`
+	// Sandbox is auto, required or off.
+	Sandbox   string `yaml:"sandbox"`
+	FakeClock bool   `yaml:"fake_clock"`
+}
+
+// Serve says where a long-running agent takes its cases.
+type Serve struct {
+	Path string `yaml:"path"`
+}
+
+func (d *decoder) validateAgent(agent Agent) {
+	d.require(agent.Timeout > 0, "agent.timeout", "%s leaves the agent no time.\nWrite a limit such as 2m", agent.Timeout)
+	d.requireOneOf("agent.sandbox", agent.Sandbox, "auto", "required", "off")
+	d.require(agent.Serve == nil || strings.HasPrefix(agent.Serve.Path, "/"), "agent.serve.path",
+		"there is no path to post the cases to.\nWrite one that starts with a slash, such as /cases")
+	for _, name := range slices.Sorted(maps.Keys(agent.Env)) {
+		d.require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
+			"this is not a variable's name.\nWrite NAME: value")
+	}
+}

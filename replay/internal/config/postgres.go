@@ -1,0 +1,19 @@
+package config
+
+// Postgres says where the throwaway server comes from.
+type Postgres struct {
+	// Provider is auto, local, docker, download or server.
+	Provider string `yaml:"provider"`
+	// Bin is the folder of PostgreSQL's programs. Empty means to look for them.
+	Bin string `yaml:"bin"`
+	// Image is the docker provider's. Empty means the official one of the source's version.
+	Image string `yaml:"image"`
+	// URL is the server provider's.
+	URL string `yaml:"url"`
+}
+
+func (d *decoder) validatePostgres(p Postgres) {
+	d.requireOneOf("postgres.provider", p.Provider, "auto", "local", "docker", "download", "server")
+	d.require(p.Provider != "server" || p.URL != "", "postgres.url", "the server provider has no address.\nGive url: ${SCRATCH_POSTGRES_URL}")
+	d.require(p.Provider == "server" || p.URL == "", "postgres.url", "only the server provider takes an address.\nAdd provider: server")
+}
