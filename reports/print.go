@@ -1,28 +1,24 @@
 package reports
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports/internal/console"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
-// Print writes the run's summary for a terminal.
+// Print writes the run's summary for people. It uses colour only if w is a terminal.
 func (r *Run) Print(w io.Writer) error {
-	var c groups.Collector
-	for result, err := range r.Results() {
-		if err != nil {
-			return err
-		}
-		c.Add(result)
+	digest, err := r.digest()
+	if err != nil {
+		return err
 	}
-	fmt.Fprintln(w, r.Summary.Verdicts)
-	for _, g := range c.Groups() {
-		fmt.Fprintln(w, g, g.Cases)
-	}
-	return nil
+	return console.Summary(w, digest, r.Page())
 }
 
-// PrintCase writes one result for a terminal.
-func PrintCase(w io.Writer, result differ.Result) error { return writeResult(w, result) }
+// PrintCase writes one result in full, in the same way.
+func PrintCase(w io.Writer, result differ.Result) error {
+	return console.Case(w, result.Case, view.DescribeTrial(result, recorder.Manifest{}))
+}

@@ -22,9 +22,11 @@ const format = 1
 
 // The files of a run folder.
 const (
-	runFile     = "run.json"
-	resultsFile = "results.jsonl"
-	pageFile    = "report.html"
+	runFile      = "run.json"
+	resultsFile  = "results.jsonl"
+	pageFile     = "report.html"
+	markdownFile = "summary.md"
+	junitFile    = "junit.xml"
 )
 
 // A Run is a run folder. Its JSON form is run.json.

@@ -3,7 +3,6 @@ package reports
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/reports/internal/page"
 )
 
 // Run folders hold customer data.
@@ -80,7 +78,7 @@ func makePrivate(dir string) error {
 		return err
 	}
 	lines := strings.FieldsFunc(string(ignored), func(r rune) bool { return r == '\n' })
-	for _, file := range []string{runFile, resultsFile, pageFile} {
+	for _, file := range []string{runFile, resultsFile, pageFile, markdownFile, junitFile} {
 		if !slices.Contains(lines, "/"+file) {
 			lines = append(lines, "/"+file)
 			if len(ignored) > 0 && ignored[len(ignored)-1] != '\n' {
@@ -113,11 +111,3 @@ func (w *Writer) Finish() (*Run, error) {
 }
 
 func (r *Run) save() error { return atomicfile.WriteJSON(r.path(runFile), privateFile, r) }
-
-func (r *Run) render() error {
-	return atomicfile.Write(r.Page(), privateFile, func(w io.Writer) error { return page.Write(w, r.data()) })
-}
-
-func (r *Run) data() page.Data {
-	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}
-}

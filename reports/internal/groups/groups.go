@@ -137,3 +137,11 @@ func largest(sums ...recorder.Amounts) recorder.Amounts {
 func CompareIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
+
+// Sentences says what is wrong with one result, worst first, as a group's title would. A match has none.
+func Sentences(result differ.Result) []string {
+	if result.Verdict == differ.Match {
+		return nil
+	}
+	return shapeOf(result).sentences()
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -45,16 +46,22 @@ func shapeOf(result differ.Result) shape {
 		if finding.Severity == differ.Note {
 			continue
 		}
-		t := trait{severity: finding.Severity, code: finding.Code, kind: finding.Kind}
-		if match := fieldNames.FindStringSubmatch(finding.Field); match != nil {
-			t.field = match[1]
-		}
-		traits = append(traits, t)
+		traits = append(traits, trait{finding.Severity, finding.Code, finding.Kind, fieldName(finding.Field)})
 	}
 	slices.SortFunc(traits, func(a, b trait) int {
 		return cmp.Or(a.compare(b), cmp.Compare(a.code, b.code), cmp.Compare(a.kind, b.kind), cmp.Compare(a.field, b.field))
 	})
 	return shape{verdict: result.Verdict, traits: slices.Compact(traits)}
+}
+
+func fieldName(path string) string {
+	if strings.Contains(path, "@") { // the dots in an address pass for steps
+		path, _, _ = strings.Cut(path, ".")
+	}
+	if match := fieldNames.FindStringSubmatch(path); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 func (s shape) key() string {

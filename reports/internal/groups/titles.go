@@ -3,6 +3,7 @@ package groups
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func (t trait) sentence() string {
 	return did + " with a different " + cmp.Or(t.field, "value")
 }
 
+// toolName tells a name from prose. An agent may declare any text as a kind.
+var toolName = regexp.MustCompile(`^[\pL\pN_.:/-]{1,80}$`)
+
 // verbs says what an action of a kind does, in the past and in the infinitive.
 func verbs(kind string) (did, do string) {
 	switch kind {
@@ -91,6 +95,9 @@ func verbs(kind string) (did, do string) {
 		return "Updated " + table, "update " + table
 	case "delete":
 		return "Deleted from " + table, "delete from " + table
+	}
+	if !toolName.MatchString(kind) {
+		kind = "a tool"
 	}
 	return "Called " + kind, "call " + kind
 }

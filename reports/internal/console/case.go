@@ -1,0 +1,72 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
+)
+
+// quoted stands before each line of a customer's message or an agent's log.
+const quoted = "  | "
+
+// Case writes one trial in full.
+func Case(w io.Writer, id string, t view.Trial) error {
+	s := newSheet(w)
+	title := "Case " + id
+	if t.Number != 1 {
+		title += fmt.Sprintf(", trial %d", t.Number)
+	}
+	s.line(cell{bold, title + ": "}, cell{labelStyles[string(t.Verdict)], string(t.Verdict)})
+	for _, section := range []func(*sheet, view.Trial){input, timeline, pairs, findings, log} {
+		section(s, t)
+	}
+	return s.flush()
+}
+
+func input(s *sheet, t view.Trial) {
+	if len(t.Facts) > 0 || t.Message != "" {
+		s.heading(bold, "Input")
+		s.facts("  ", t.Facts)
+		s.block(quoted, plain, t.Message)
+	}
+}
+
+func timeline(s *sheet, t view.Trial) {
+	if len(t.Events) > 0 {
+		s.heading(bold, "Timeline")
+	}
+	for _, event := range t.Events {
+		outcome := cell{faint, terminal.Line(event.Outcome)}
+		if event.Failed {
+			outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
+		}
+		summary := view.Clip(terminal.Line(event.Summary), maxMessage)
+		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
+		var details []string
+		for _, fact := range event.Detail {
+			details = append(details, fact.Name+"="+view.Clip(terminal.Line(fact.Value), maxColumn))
+		}
+		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, view.Clip(strings.Join(details, " "), maxMessage))
+	}
+}
+
+func findings(s *sheet, t view.Trial) {
+	if len(t.Findings) > 0 {
+		s.heading(bold, "Findings")
+	}
+	for _, finding := range t.Findings {
+		severity := string(finding.Severity)
+		s.line(cell{labelStyles[severity], pad("  "+severity, labelWidth+1)}, cell{bold, string(finding.Code)})
+		s.block(underLabel+" ", plain, finding.Message)
+	}
+}
+
+func log(s *sheet, t view.Trial) {
+	if strings.TrimSpace(t.Log) != "" {
+		s.heading(bold, "Log")
+		s.block(quoted, plain, t.Log)
+	}
+}

@@ -1,0 +1,21 @@
+package console
+
+import "github.com/replaydiff/replaydiff/reports/internal/view"
+
+const maxDetails = 5
+
+func cautions(s *sheet, d view.Digest) {
+	for i, note := range d.Cautions() {
+		if i == 0 {
+			s.heading(bold, "Cautions")
+		}
+		s.line(cell{plain, "  " + note.Text})
+		for shown, detail := range note.Details {
+			if shown == maxDetails {
+				s.line(cell{faint, view.Sprintf("    and %d more in the report", len(note.Details)-shown)})
+				break
+			}
+			s.block("    ", faint, view.Clip(detail, maxMessage))
+		}
+	}
+}

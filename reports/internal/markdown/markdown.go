@@ -1,0 +1,94 @@
+// Package markdown writes summary.md, which is meant to be posted on a pull request.
+//
+// It holds no message text or address: a section may use ids, counts, sums and
+// the titles of groups, but never a finding's message, a value or a log. Each
+// section bounds its rows and each text is cut, so that the whole stays below
+// the 65,536 characters of a GitHub comment.
+package markdown
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/reports/internal/view"
+)
+
+const (
+	maxRows = 20
+	maxText = 240
+)
+
+// sections make up the summary, in order. One with nothing to say writes nothing.
+var sections = []func(*document, view.Digest){gate, answer, figures, groups, cautions}
+
+// Write writes the summary.
+func Write(w io.Writer, d view.Digest) error {
+	var doc document
+	for _, section := range sections {
+		section(&doc, d)
+	}
+	_, err := io.WriteString(w, strings.Join(doc.blocks, "\n\n")+"\n")
+	return err
+}
+
+type document struct{ blocks []string }
+
+// heading makes the first one the title.
+func (d *document) heading(title string) {
+	level := "### "
+	if len(d.blocks) == 0 {
+		level = "## "
+	}
+	d.blocks = append(d.blocks, level+text(title))
+}
+
+func (d *document) list(items []string) {
+	var lines []string
+	for _, item := range items[:min(len(items), maxRows)] {
+		lines = append(lines, "- "+text(item))
+	}
+	if len(lines) > 0 {
+		d.blocks = append(d.blocks, strings.Join(lines, "\n"))
+	}
+	d.more(len(items))
+}
+
+// table takes cells that went through text or code.
+func (d *document) table(head []string, rows [][]string) {
+	lines := []string{row(head), strings.Repeat("|---", len(head)) + "|"}
+	for _, cells := range rows[:min(len(rows), maxRows)] {
+		lines = append(lines, row(cells))
+	}
+	d.blocks = append(d.blocks, strings.Join(lines, "\n"))
+	d.more(len(rows))
+}
+
+func (d *document) more(total int) {
+	if total > maxRows {
+		d.blocks = append(d.blocks, view.Sprintf("And %d more.", total-maxRows))
+	}
+}
+
+func row(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
+
+// markup matches what Markdown would act on, and what GitHub would turn into a link.
+var markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>|&$#]|://|www\\.")
+
+// text makes any text stand for itself.
+func text(raw string) string {
+	escaped := markup.ReplaceAllStringFunc(view.Clip(view.Public(raw), maxText), func(found string) string {
+		return fmt.Sprintf(`%s\%s`, found[:len(found)-1], found[len(found)-1:])
+	})
+	return strings.ReplaceAll(escaped, "@", "@\u2060") // a word joiner, so that nobody is mentioned
+}
+
+// code makes a code span for a table's cell.
+func code(raw string) string {
+	content := view.Clip(view.Public(raw), maxText)
+	if strings.Contains(content, `\|`) || strings.Contains(content, "`") { // would end the cell or the span
+		return text(raw)
+	}
+	return "`" + strings.ReplaceAll(content, "|", `\|`) + "`"
+}

@@ -1,0 +1,124 @@
+package view
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/reports/internal/groups"
+)
+
+// A Digest is a run without the details of its trials. It is all that the
+// terminal's summary, Markdown and JUnit need.
+type Digest struct {
+	Overview
+	// Figures are the run's counts and sums, as text.
+	Figures []Fact
+	// Groups come worst first.
+	Groups []Group
+	// Cases are in the order of their ids, and include those that lack a result.
+	Cases []Case
+	// Complete says whether every trial of every case was replayed.
+	Complete bool
+	// Gate is nil until the run has been gated.
+	Gate *Gate
+	// Command gives the command that shows a case.
+	Command func(id string) string
+}
+
+// A Group is the cases that differ in the same way.
+type Group struct {
+	groups.Group
+	// Example is the worst finding of the first case. It may quote customer data.
+	Example string
+}
+
+// Label is one word for how bad the group is.
+func (g Group) Label() string {
+	if g.Verdict == differ.Differs || g.Severity == differ.Critical {
+		return string(g.Severity)
+	}
+	return string(g.Verdict)
+}
+
+// A Case sums up the trials of one case.
+type Case struct {
+	ID       string
+	Trials   int
+	Verdicts map[differ.Verdict]int
+	Millis   float64
+	// Differences say what was found in any trial, without the values.
+	Differences []string
+}
+
+// Flaky reports whether the case matched in some trials and not in others.
+func (c Case) Flaky() bool {
+	return c.Verdicts[differ.Match] > 0 && c.Verdicts[differ.Match] < c.Trials
+}
+
+func (c *Case) add(result differ.Result) {
+	c.Trials++
+	c.Verdicts[result.Verdict]++
+	c.Millis += result.Millis
+	for _, sentence := range groups.Sentences(result) {
+		if !slices.Contains(c.Differences, sentence) {
+			c.Differences = append(c.Differences, sentence)
+		}
+	}
+}
+
+// DigestOf reads the results once. The folder is where they are stored.
+func DigestOf(d Data, folder string) (Digest, error) {
+	var collector groups.Collector
+	cases, quotes := caseSet{}, examples{}
+	for _, id := range d.Manifest.Cases {
+		cases.get(id)
+	}
+	for result, err := range d.Results {
+		if err != nil {
+			return Digest{}, err
+		}
+		collector.Add(result)
+		cases.get(result.Case).add(result)
+		quotes.add(result)
+	}
+	found := collector.Groups()
+	digest := Digest{Overview: OverviewOf(d, found), Complete: d.Complete, Command: showCommand(d.Manifest, folder)}
+	for _, group := range found {
+		digest.Groups = append(digest.Groups, Group{group, quotes[group.Key].message})
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(cases), groups.CompareIDs) {
+		digest.Cases = append(digest.Cases, *cases[id])
+	}
+	digest.Figures = figures(d.Summary, digest.Cases)
+	return digest, nil
+}
+
+type caseSet map[string]*Case
+
+func (s caseSet) get(id string) *Case {
+	if s[id] == nil {
+		s[id] = &Case{ID: id, Verdicts: map[differ.Verdict]int{}}
+	}
+	return s[id]
+}
+
+// examples holds a finding of each group's first case, by the group's key.
+type examples map[string]quote
+
+type quote struct{ id, message string }
+
+func (e examples) add(result differ.Result) {
+	if result.Verdict == differ.Match || result.Verdict == differ.Escalated || len(result.Findings) == 0 {
+		return
+	}
+	key := groups.Key(result)
+	if kept, ok := e[key]; !ok || groups.CompareIDs(result.Case, kept.id) < 0 {
+		e[key] = quote{result.Case, result.Findings[0].Message}
+	}
+}
+
+// Cautions are the reasons to trust the run less. Their details may quote customer data.
+func (d Digest) Cautions() []TrustNote {
+	return slices.DeleteFunc(slices.Clone(d.Trust), func(note TrustNote) bool { return note.Sound })
+}

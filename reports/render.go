@@ -1,0 +1,39 @@
+package reports
+
+import (
+	"errors"
+	"io"
+
+	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/reports/internal/junit"
+	"github.com/replaydiff/replaydiff/reports/internal/markdown"
+	"github.com/replaydiff/replaydiff/reports/internal/page"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
+)
+
+// render writes every file that is made from run.json and the results.
+func (r *Run) render() error {
+	return errors.Join(
+		r.renderSummaries(),
+		atomicfile.Write(r.Page(), privateFile, func(w io.Writer) error { return page.Write(w, r.data()) }),
+	)
+}
+
+func (r *Run) renderSummaries() error {
+	digest, err := r.digest()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		atomicfile.Write(r.path(markdownFile), privateFile, func(w io.Writer) error { return markdown.Write(w, digest) }),
+		atomicfile.Write(r.path(junitFile), privateFile, func(w io.Writer) error { return junit.Write(w, digest) }),
+	)
+}
+
+func (r *Run) data() page.Data {
+	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}
+}
+
+func (r *Run) digest() (view.Digest, error) {
+	return view.DigestOf(view.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}, r.Dir)
+}
