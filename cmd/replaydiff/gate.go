@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/reports"
+)
+
+func gateCommand() *cobra.Command {
+	var path string
+	cmd := &cobra.Command{
+		Use:   "gate RUN --baseline FILE",
+		Short: "Fail on what a run has that the baseline lacks",
+		Long: `Judges a run case by case against the decisions in a baseline. It needs no database.
+
+Exit 1: a critical or major finding that has no decision, a new hand-off, or an agent's error.
+Exit 2: no baseline, an incomplete run, an invalid case, a case of the baseline that the run
+lacks, or compare rules or human actions that changed since the baseline was made.`,
+		Example: "  replaydiff gate out --baseline baseline.json",
+		Args:    takes(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := needBaseline(cmd, path); err != nil {
+				return err
+			}
+			run, err := reports.Open(args[0])
+			if err != nil {
+				return err
+			}
+			baseline, err := reports.ReadBaseline(path)
+			if err != nil {
+				return err
+			}
+			return gateRun(cmd, run, baseline)
+		},
+	}
+	cmd.Flags().StringVar(&path, "baseline", "", "the baseline `file`")
+	return cmd
+}
+
+func needBaseline(cmd *cobra.Command, path string) error {
+	if path == "" {
+		return usageError(cmd, errors.New("--baseline must name a file"))
+	}
+	return nil
+}
+
+// gateRun prints the gate's outcome, and returns nil only if it passed.
+func gateRun(cmd *cobra.Command, run *reports.Run, baseline *gate.Baseline) error {
+	outcome, err := gate.Check(baseline, run.Manifest, run.Complete, run.Rules, run.Results())
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), outcome.Err()); err != nil {
+		return err
+	}
+	switch outcome.Status {
+	case gate.Passed:
+		return nil
+	case gate.Failed:
+		return errFound
+	}
+	first := outcome.Obstacles[0]
+	return fmt.Errorf("the gate cannot judge %s. %s.\n%s", run.Dir, first.Cause, first.Remedy)
+}
