@@ -31,9 +31,14 @@ func (r *Run) renderSummaries() error {
 }
 
 func (r *Run) data() page.Data {
-	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}
+	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, MissingShards: r.MissingShards, Results: r.Results()}
 }
 
 func (r *Run) digest() (view.Digest, error) {
-	return view.DigestOf(view.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, Results: r.Results()}, r.Dir)
+	digest, err := view.DigestOf(r.data(), r.Dir)
+	if r.Gated != nil {
+		gated := view.GateOf(*r.Gated)
+		digest.Gate = &gated
+	}
+	return digest, err
 }

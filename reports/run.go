@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -41,6 +42,10 @@ type Run struct {
 	// Rules are those by which the results were judged.
 	Rules   differ.Rules   `json:"compare"`
 	Summary differ.Summary `json:"summary"`
+	// MissingShards are those that a merged run still lacks.
+	MissingShards []int `json:"missing_shards,omitempty"`
+	// Gated is the outcome of the last [Run.Gate], unless the run was judged again since.
+	Gated *gate.Outcome `json:"gate,omitempty"`
 }
 
 // Open reads a run folder, finished or not.

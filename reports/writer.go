@@ -26,6 +26,7 @@ type Writer struct {
 	run     *Run
 	results *os.File
 	tally   *differ.Tally
+	done    progress
 }
 
 // CheckFree returns the error that [Create] would for a folder that is taken, before any work is done.
@@ -47,13 +48,13 @@ func Create(dir string, manifest recorder.Manifest, rules differ.Rules) (*Writer
 	if err := makePrivate(dir); err != nil {
 		return nil, fmt.Errorf("make the run folder: %w.\nName one that you can write to", err)
 	}
-	w := &Writer{tally: differ.NewTally(rules)}
+	w := &Writer{tally: differ.NewTally(rules), done: progress{}}
 	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules, Summary: w.tally.Summary()}
 	var err error
 	if w.results, err = os.OpenFile(w.run.path(resultsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile); err != nil {
 		return nil, err
 	}
-	if err := w.run.save(); err != nil {
+	if err := errors.Join(claim(w.results), w.run.save()); err != nil {
 		return nil, errors.Join(err, w.results.Close())
 	}
 	return w, nil
@@ -96,6 +97,7 @@ func (w *Writer) Add(result differ.Result) error {
 		return fmt.Errorf("store the result of case %s: %w", result.Case, err)
 	}
 	w.tally.Add(result)
+	w.done.add(result)
 	return nil
 }
 
@@ -106,7 +108,7 @@ func (w *Writer) Finish() (*Run, error) {
 	}
 	run := w.run
 	run.Summary = w.tally.Summary()
-	run.Complete = run.Summary.Trials == len(run.Cases)*run.Repeat
+	run.Complete = w.done.completes(run)
 	return run, errors.Join(run.save(), run.render())
 }
 

@@ -2,24 +2,24 @@ package console
 
 import (
 	"io"
+	"slices"
 
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
 // Gate writes the gate's outcome. It names every regression, however many there are.
-func Gate(w io.Writer, gate view.Gate, command func(id string) string) error {
+// The messages are those of the findings, by fingerprint.
+func Gate(w io.Writer, gate view.Gate, messages map[string]string, command func(id string) string) error {
 	s := newSheet(w)
 	s.heading(toneStyles[gate.Tone], gate.Headline)
-	for _, obstacle := range gate.Obstacles {
-		s.block("  ", plain, obstacle)
-	}
-	for _, remark := range gate.Remarks {
-		s.block("  ", plain, remark)
+	for _, line := range slices.Concat(gate.Obstacles, gate.Remarks) {
+		s.line(cell{plain, "  " + line})
 	}
 	for _, regression := range gate.Regressions {
 		s.heading(bold, "Case "+regression.Case)
-		for _, message := range regression.Messages {
-			s.block("  ", plain, view.Clip(message, maxMessage))
+		for i, item := range regression.Items {
+			s.line(cell{labelStyles[string(item.Severity)], "  " + string(item.Code) + ": "}, cell{plain, regression.Differences[i]})
+			s.block("    ", plain, view.Clip(messages[item.Fingerprint], maxMessage))
 		}
 		s.line(cell{faint, "  " + command(regression.Case)})
 	}

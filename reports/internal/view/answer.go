@@ -77,6 +77,7 @@ func doubts(d Data, found []groups.Group) []doubt {
 		{failed > 0, Stop, Sprintf("The agent failed or ran out of time in %s.", Count(failed, unit))},
 		{acted > 0 && matched == 0, Stop, "No case in which the human acted is a match."},
 		{!d.Complete, Unknown, incomplete(d)},
+		{d.Manifest.Shard > 0 && d.Manifest.Shards > 1, Unknown, Sprintf("This is only shard %d of %d.", d.Manifest.Shard, d.Manifest.Shards)},
 		{s.Trials == 0, Unknown, "No case was replayed."},
 		{invalid > 0, Unknown, Sprintf("%s could not be replayed faithfully.", Count(invalid, unit))},
 		{s.Trials > invalid && acted == 0, Unknown, "The human acted in no case, so an idle agent would match too."},
@@ -112,6 +113,9 @@ func example(found []groups.Group) string {
 }
 
 func incomplete(d Data) string {
+	if len(d.MissingShards) > 0 {
+		return Sprintf("The run is incomplete: of %d shards, it lacks %v.", d.Manifest.Shards, d.MissingShards)
+	}
 	if planned := len(d.Manifest.Cases) * max(1, d.Manifest.Repeat); planned > d.Summary.Trials {
 		return Sprintf("The run is incomplete: it has %d of %d results.", d.Summary.Trials, planned)
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// showCommand gives the shortest command that shows a case from the working
+// ShowCommand gives the shortest command that shows a case from the working
 // directory. A run that was compared from files can only show what it stored.
-func showCommand(manifest recorder.Manifest, folder string) func(id string) string {
+func ShowCommand(manifest recorder.Manifest, folder string) func(id string) string {
 	if manifest.Postgres == "" {
 		return func(id string) string { return "replaydiff report " + ShellLine(nearby(folder), "--case", id) }
 	}

@@ -83,7 +83,7 @@ func DigestOf(d Data, folder string) (Digest, error) {
 		quotes.add(result)
 	}
 	found := collector.Groups()
-	digest := Digest{Overview: OverviewOf(d, found), Complete: d.Complete, Command: showCommand(d.Manifest, folder)}
+	digest := Digest{Overview: OverviewOf(d, found), Complete: d.Complete, Command: ShowCommand(d.Manifest, folder)}
 	for _, group := range found {
 		digest.Groups = append(digest.Groups, Group{group, quotes[group.Key].message})
 	}

@@ -15,6 +15,8 @@ type Data struct {
 	Summary  differ.Summary
 	// Complete says whether every trial of every case was replayed.
 	Complete bool
+	// MissingShards are those that a merged run lacks.
+	MissingShards []int
 	// Results may come in any order. They are not kept in memory.
 	Results iter.Seq2[differ.Result, error]
 }

@@ -1,0 +1,59 @@
+package actionfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+const (
+	maxActions  = 10_000
+	actionShape = `Write each action as {"kind": "refund", "fields": {"charge": "ch_1", "amount": 4700}}`
+)
+
+// actions takes null for none, which is what SQL's json_agg and a nil slice give.
+func (r record) actions() ([]recorder.Action, error) {
+	var items []record
+	if json.Unmarshal(r["actions"], &items) != nil {
+		return nil, errors.New(`the record has no "actions" that is a list of objects.` + "\n" + `If nothing was done, write "actions": []`)
+	}
+	if len(items) > maxActions {
+		return nil, errors.New("the record passes the limit of 10,000 actions a case.\nLeave out those that only read")
+	}
+	actions := make([]recorder.Action, len(items))
+	for i, item := range items {
+		var err error
+		if actions[i], err = item.action(); err != nil {
+			return nil, fmt.Errorf("actions[%d] %w", i, err)
+		}
+	}
+	return actions, nil
+}
+
+func (r record) action() (a recorder.Action, err error) {
+	known := map[string]any{
+		"kind": &a.Kind, "fields": &a.Fields, "status": &a.Status, "source": &a.Source,
+		"idempotency_key": &a.IdempotencyKey, "refusal": &a.Refusal,
+	}
+	for _, key := range slices.Sorted(maps.Keys(r)) {
+		switch target := known[key]; {
+		case target == nil && r.has("kind") && !r.has("fields"): // its values may be there, and would not be compared
+			return a, fmt.Errorf("has %q and no \"fields\".\n%s", key, actionShape)
+		case target != nil && json.Unmarshal(r[key], target) != nil:
+			return a, fmt.Errorf("has a %q of the wrong type.\n%s", key, actionShape)
+		}
+	}
+	switch {
+	case a.Kind == "":
+		return a, errors.New("has no \"kind\".\n" + actionShape)
+	case !slices.Contains([]recorder.Status{"", recorder.Applied, recorder.Refused}, a.Status):
+		return a, fmt.Errorf("has the status %q.\nWrite applied or refused, or leave it out", a.Status)
+	case !slices.Contains([]recorder.Source{"", recorder.Observed, recorder.Declared}, a.Source):
+		return a, fmt.Errorf("has the source %q.\nWrite observed or declared, or leave it out", a.Source)
+	}
+	return a, nil
+}

@@ -1,0 +1,100 @@
+package actionfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+const (
+	maxDepth = 200
+	blank    = " \t\r\n"
+	oneALine = "Write one JSON object a line"
+)
+
+// eachRecord calls visit with each object of a file, and puts the file and the line before any error.
+func eachRecord(path string, visit func(line int, r record) error) error {
+	text, err := readText(path)
+	if err != nil {
+		return err
+	}
+	decoder, at := json.NewDecoder(bytes.NewReader(text)), position{text: text, line: 1}
+	inArray := bytes.HasPrefix(bytes.TrimLeft(text, blank), []byte("["))
+	if inArray {
+		_, _ = decoder.Token() // the bracket just seen
+	}
+	records := 0
+	for ; decoder.More(); records++ {
+		line := at.lineAfter(decoder.InputOffset())
+		r, err := readRecord(decoder)
+		if err == nil {
+			err = visit(line, r)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", path, line, err)
+		}
+	}
+	rest := string(bytes.Trim(text[decoder.InputOffset():], blank))
+	switch {
+	case inArray && rest != "]", !inArray && rest != "":
+		return fmt.Errorf("%s:%d: the brackets do not close at the end of the file.\n%s", path, at.lineAfter(decoder.InputOffset()), oneALine)
+	case records == 0:
+		return fmt.Errorf("%s: the file has no records.\n%s", path, oneALine)
+	}
+	return nil
+}
+
+func readRecord(decoder *json.Decoder) (r record, err error) {
+	var raw json.RawMessage
+	switch err := decoder.Decode(&raw); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the file ends in the middle of this record.\nWrite it again, or remove the record")
+	case err != nil:
+		return nil, fmt.Errorf("the record is not JSON: %w.\n%s", err, oneALine)
+	case !utf8.Valid(raw): // decoding would make different letters equal
+		return nil, errors.New("the record is not UTF-8.\nSave the file as UTF-8")
+	case depth(raw) > maxDepth:
+		return nil, errors.New("the record passes the limit of JSON nested 200 deep.\nFlatten it")
+	case raw[0] != '{':
+		return nil, errors.New("the record is not an object.\n" + oneALine)
+	}
+	err = json.Unmarshal(raw, &r)
+	return r, err
+}
+
+// depth measures valid JSON.
+func depth(raw []byte) (deepest int) {
+	level, inString := 0, false
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			level++
+			deepest = max(deepest, level)
+		case c == '}' || c == ']':
+			level--
+		}
+	}
+	return deepest
+}
+
+// A position counts lines as it moves forward through a text.
+type position struct {
+	text         []byte
+	offset, line int
+}
+
+// lineAfter gives the line on which the next value starts.
+func (p *position) lineAfter(offset int64) int {
+	next := len(p.text) - len(bytes.TrimLeft(p.text[offset:], blank+","))
+	p.line += bytes.Count(p.text[p.offset:next], []byte("\n"))
+	p.offset = next
+	return p.line
+}
