@@ -39,6 +39,8 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		demoCommand(flags),
 		runCommand(flags),
 		caseCommand(flags),
+		diffCommand(flags),
+		reportCommand(flags),
 		acceptCommand(),
 		gateCommand(),
 		demoAgentCommand(),
