@@ -8,6 +8,10 @@ declare
     owner_name name;
     o record;
 begin
+    -- Names are printed in full, and a function's body is taken as the source had it.
+    set local search_path = pg_catalog;
+    set local check_function_bodies = off;
+
     -- Built-in roles such as pg_read_all_data are table grants by another name.
     for o in
         select m.roleid::regrole as built_in, m.member::regrole as member
@@ -46,21 +50,45 @@ begin
         execute format('revoke all on %s from %s cascade', o.relation, grantees);
     end loop;
 
-    -- A SECURITY DEFINER function lends its owner's grants. One that a policy
-    -- calls stays, or row security would not work as in the source.
+    -- The config's queries may call any function.
     for o in
-        select p.oid::regprocedure as routine, p.prosecdef and not exists (
-            select from pg_depend
-            where classid = 'pg_policy'::regclass and refclassid = 'pg_proc'::regclass and refobjid = p.oid
-        ) as lends
+        select p.oid::regprocedure as routine
         from pg_proc p
         where p.pronamespace not in ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
           and (p.prosecdef or p.proacl is not null)
     loop
-        execute format('grant execute on routine %s to replaydiff_owner', o.routine); -- for the config's queries
-        if o.lends then
-            execute format('revoke execute on routine %s from %s cascade', o.routine, grantees);
+        execute format('grant execute on routine %s to replaydiff_owner', o.routine);
+    end loop;
+
+    -- A SECURITY DEFINER function lends its owner's grants, so the agent loses it.
+    -- The owners of other such functions keep it, since those may call it.
+    for o in
+        select
+            p.oid, p.oid::regprocedure::text as routine, p.proowner::regrole as owner, pg_get_functiondef(p.oid) as definition,
+            exists (
+                select from pg_depend
+                where classid = 'pg_policy'::regclass and refclassid = 'pg_proc'::regclass and refobjid = p.oid
+            ) as in_policy,
+            (
+                select string_agg(quote_ident(rolname), ', ')
+                from pg_roles r
+                where r.oid <> all (members)
+                  and (rolname = 'replaydiff_owner' or r.oid in (select proowner from pg_proc where prosecdef))
+                  and has_function_privilege(r.oid, p.oid, 'execute')
+            ) as callers
+        from pg_proc p
+        where p.prosecdef and p.pronamespace not in ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
+    loop
+        -- A policy needs EXECUTE on its functions, but not USAGE on their schema. So the
+        -- function moves to where the agent cannot name it, and a twin takes its place.
+        if o.in_policy then
+            execute format('create schema %I', 'replaydiff_policy_' || o.oid);
+            execute format('alter routine %s set schema %I', o.routine, 'replaydiff_policy_' || o.oid);
+            execute o.definition;
+            execute format('alter routine %s owner to %s', o.routine, o.owner);
         end if;
+        execute format('revoke execute on routine %s from %s cascade', o.routine, grantees);
+        execute format('grant execute on routine %s to %s', o.routine, o.callers);
     end loop;
 end
 $$

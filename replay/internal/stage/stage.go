@@ -26,7 +26,11 @@ type Stage struct {
 
 // NewStage starts the taps of a worker. Its database is copied when the first scene opens.
 func (t *Template) NewStage(worker int) (*Stage, error) {
-	s := &Stage{template: t, name: fmt.Sprintf("replaydiff_worker_%d", worker), password: rand.Text()}
+	return t.newStage(fmt.Sprintf("replaydiff_worker_%d", worker))
+}
+
+func (t *Template) newStage(name string) (*Stage, error) {
+	s := &Stage{template: t, name: name, password: rand.Text()}
 	login, err := t.server.Config(s.name)
 	if err != nil {
 		return nil, err

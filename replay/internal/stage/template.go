@@ -84,7 +84,10 @@ func Prepare(
 	if err := t.rewindToNewest(ctx, conn); err != nil {
 		return nil, err
 	}
-	return t, tap.Install(ctx, conn)
+	if err := errors.Join(tap.Install(ctx, conn), conn.Close(ctx)); err != nil {
+		return nil, err
+	}
+	return t, t.rehearse(ctx)
 }
 
 // runSetup runs the setup files, and reads the catalog that results.
@@ -148,13 +151,13 @@ func (t *Template) openStripe(ctx context.Context, conn *pgx.Conn) error {
 }
 
 // rewindToNewest does once the part of the rewind that every worker would need.
-func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) error {
+func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) (err error) {
 	newest := t.History.Cases[0]
 	if err := t.rewind.Finish(ctx, conn, newest.Case); err != nil {
 		return err
 	}
-	t.cursor = t.rewind.Start()
-	return t.cursor.Back(ctx, conn, newest.At)
+	t.cursor, err = t.rewind.Start(ctx, conn, newest.At)
+	return err
 }
 
 // Describe fills in what the manifest says about the copy, the cases and how far they can be trusted.

@@ -27,10 +27,17 @@ type Cursor struct {
 	offset int64
 	// stuck is the change that could not be taken back. No older moment can be reached.
 	stuck error
+	// missed, if set, is told of each change whose row is not there.
+	missed func(entry)
 }
 
-// Start returns the cursor of a database that is as it was copied.
-func (p *Plan) Start() Cursor { return Cursor{plan: p} }
+// Start rewinds a database that is as it was copied, and returns its cursor.
+func (p *Plan) Start(ctx context.Context, conn *pgx.Conn, at time.Time) (Cursor, error) {
+	c := Cursor{plan: p, missed: p.noteMissed}
+	err := c.Back(ctx, conn, at)
+	c.missed = nil // workers share the plan, and only read it
+	return c, err
+}
 
 // Back rewinds the database for good, to a moment no later than the one before.
 func (c *Cursor) Back(ctx context.Context, conn *pgx.Conn, at time.Time) error {
@@ -43,7 +50,7 @@ func (c *Cursor) Back(ctx context.Context, conn *pgx.Conn, at time.Time) error {
 		batch := new(pgx.Batch)
 		batch.Queue(triggersOff)
 		for _, e := range entries {
-			c.plan.queueUndo(batch, e)
+			c.queueUndo(batch, e)
 		}
 		if !more {
 			c.plan.queueTrims(batch, at, false)
@@ -58,11 +65,11 @@ func (c *Cursor) Back(ctx context.Context, conn *pgx.Conn, at time.Time) error {
 	return c.stuck
 }
 
-func (p *Plan) queueUndo(batch *pgx.Batch, e entry) {
-	u := p.undos[e.Undo]
+func (c *Cursor) queueUndo(batch *pgx.Batch, e entry) {
+	u := c.plan.undos[e.Undo]
 	if u.op == deleted {
 		// A newer row, which only rewind.created knows of, may hold a unique value of the one that comes back.
-		for _, t := range p.trims {
+		for _, t := range c.plan.trims {
 			if t.table == u.table && !t.perCase {
 				batch.Queue(t.sql, e.At)
 			}
@@ -74,6 +81,9 @@ func (p *Plan) queueUndo(batch *pgx.Batch, e entry) {
 	}
 	batch.Queue(u.sql, arguments...).Fn = func(results pgx.BatchResults) error {
 		tag, err := results.Exec()
+		if err == nil && tag.RowsAffected() == 0 && c.missed != nil {
+			c.missed(e)
+		}
 		return u.check(e, tag, err)
 	}
 }

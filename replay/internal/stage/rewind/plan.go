@@ -39,6 +39,8 @@ type Plan struct {
 	trims      []trim
 	statements []statement
 	coverage   map[uint32]recorder.Rewind
+	// incomplete holds the tables whose audit trail names a row that is not there.
+	incomplete []*catalog.Table
 }
 
 // NewPlan starts a plan that reaches back to oldest. Call [Plan.ReadChanges],
