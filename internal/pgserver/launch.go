@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// settings trade durability, which a throwaway server has no use for, for speed.
-var settings = []string{
+// Settings trade durability, which a throwaway server has no use for, for speed.
+var Settings = []string{
 	"listen_addresses=127.0.0.1",
 	"unix_socket_directories=",
 	"fsync=off",
@@ -35,34 +35,35 @@ const (
 	portAttempts = 3
 )
 
-func (s *Server) launch(ctx context.Context) (err error) {
+func (s *Server) launch(ctx context.Context, install Install) (err error) {
 	if s.process, err = newProcess(); err != nil {
 		return err
 	}
+	s.parts.Dir, s.parts.Stop = s.process.dir, s.process.stop
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.process.stop())
 		}
 	}()
-	if err := s.initdb(ctx); err != nil {
+	if err := s.initdb(ctx, install); err != nil {
 		return err
 	}
 	// Another program can take the port between our choosing it and the server's binding it.
 	for range portAttempts {
-		if err = s.listen(ctx); !errors.Is(err, errExited) {
+		if err = s.listen(ctx, install); !errors.Is(err, errExited) {
 			break
 		}
 	}
 	return err
 }
 
-func (s *Server) initdb(ctx context.Context) error {
+func (s *Server) initdb(ctx context.Context, install Install) error {
 	passwordFile := filepath.Join(s.process.dir, "password")
-	if err := s.process.writeFile(passwordFile, s.password); err != nil {
+	if err := s.process.writeFile(passwordFile, s.parts.Password); err != nil {
 		return err
 	}
-	cmd := s.process.command(ctx, filepath.Join(s.install.Bin, "initdb"),
-		"--pgdata", s.process.dataDir(), "--username", superuser, "--pwfile", passwordFile,
+	cmd := s.process.command(ctx, filepath.Join(install.Bin, "initdb"),
+		"--pgdata", s.process.dataDir(), "--username", Superuser, "--pwfile", passwordFile,
 		"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", defaultLocale(), "--no-sync")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w%s\n%s", err, s.process.accessHint(), out)
@@ -78,15 +79,15 @@ func defaultLocale() string {
 	return "C.UTF-8"
 }
 
-func (s *Server) listen(ctx context.Context) (err error) {
-	if s.port, err = freePort(ctx); err != nil {
+func (s *Server) listen(ctx context.Context, install Install) (err error) {
+	if s.parts.Port, err = freePort(ctx); err != nil {
 		return err
 	}
-	args := []string{"-D", s.process.dataDir(), "-p", strconv.Itoa(s.port)}
-	for _, setting := range settings {
+	args := []string{"-D", s.process.dataDir(), "-p", strconv.Itoa(s.parts.Port)}
+	for _, setting := range Settings {
 		args = append(args, "-c", setting)
 	}
-	if err := s.process.start(filepath.Join(s.install.Bin, "postgres"), args...); err != nil {
+	if err := s.process.start(filepath.Join(install.Bin, "postgres"), args...); err != nil {
 		return err
 	}
 	return s.awaitReady(ctx)

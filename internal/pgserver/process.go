@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
 )
 
 var errExited = errors.New("the server exited")
@@ -31,7 +33,8 @@ if [ -e "$dir/stopping" ]; then rm -rf "$dir"; else kill $watcher; fi
 
 // A process is the server's folder and, once started, its supervisor.
 type process struct {
-	dir string
+	dir   string
+	lease *lease.Lease
 	// account is who the server runs as when we are root, which PostgreSQL refuses to be.
 	account  *syscall.Credential
 	lifeline io.Closer
@@ -43,13 +46,13 @@ func newProcess() (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "replaydiff-pg-")
+	folder, err := lease.New("pg")
 	if err != nil {
 		return nil, err
 	}
-	p := &process{dir: dir, account: account}
-	if err := p.own(dir); err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
+	p := &process{dir: folder.Dir, lease: folder, account: account}
+	if err := p.own(p.dir); err != nil {
+		return nil, errors.Join(err, folder.Remove())
 	}
 	return p, nil
 }
@@ -145,5 +148,5 @@ func (p *process) stop() error {
 		_ = p.lifeline.Close() // already closed if the server has died
 		<-p.exited
 	}
-	return os.RemoveAll(p.dir)
+	return p.lease.Remove()
 }

@@ -28,7 +28,7 @@ func TestServerTakesOnlyItsPasswordAndLeavesNothing(t *testing.T) {
 	if _, err := conn.Exec(t.Context(), "create table t (id int)"); err != nil {
 		t.Errorf("the caller's PGOPTIONS reached the server: %v", err)
 	}
-	if _, err := pgx.Connect(t.Context(), strings.Replace(server.URL("postgres"), server.password, "guess", 1)); err == nil {
+	if _, err := pgx.Connect(t.Context(), strings.Replace(server.URL("postgres"), server.parts.Password, "guess", 1)); err == nil {
 		t.Error("a wrong password logged in")
 	}
 
