@@ -36,5 +36,20 @@ func (s *Stripe) Complete(ctx context.Context, at time.Time, action recorder.Act
 	return s.store.Complete(ctx, at, action)
 }
 
+// A StripeTestAccount is an account in Stripe's test mode. Its key is never shown to the agent.
+type StripeTestAccount struct{ upstream *stripe.Upstream }
+
+// NewStripeTestAccount refuses any key but a test key, and sends nothing. An empty url means Stripe's own.
+func NewStripeTestAccount(key, url string) (*StripeTestAccount, error) {
+	upstream, err := stripe.NewUpstream(key, url)
+	if err != nil {
+		return nil, err
+	}
+	return &StripeTestAccount{upstream}, nil
+}
+
+// Use has the writes of later trials carried out in the account too, on twins of what they name.
+func (s *Stripe) Use(account *StripeTestAccount) { s.store.Use(account.upstream) }
+
 // Close ends the connections to the database.
 func (s *Stripe) Close() { s.store.Close() }

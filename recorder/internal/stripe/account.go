@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	sdk "github.com/stripe/stripe-go/v76"
 
@@ -20,6 +21,7 @@ type Account struct {
 	store    *Store
 	journal  *journal.Journal
 	apiKey   string
+	serve    handler // for requests that are to take effect
 	keys     keyring
 	requests atomic.Int64
 
@@ -31,7 +33,12 @@ type Account struct {
 // Account opens the account as it stood at j.At(), for callers that present the key.
 // What they do is noted in j.
 func (s *Store) Account(j *journal.Journal, key string) *Account {
-	return &Account{store: s, journal: j, apiKey: key, written: overlay{}}
+	account := &Account{store: s, journal: j, apiKey: key, written: overlay{}}
+	account.serve = func(v *view, r *request) (object, error) { return r.route.serve(v, r) }
+	if s.upstream != nil {
+		account.serve = newTwins(s.upstream).serve
+	}
+	return account
 }
 
 // A reply has a result or a refusal.
@@ -73,7 +80,7 @@ func (a *Account) answer(ctx context.Context, r *request, refusal *sdk.Error) re
 	if refusal != nil {
 		return refuse(refusal)
 	}
-	return a.keys.once(r, func() reply { return a.run(ctx, r, r.route.serve) }, refuse)
+	return a.keys.once(r, func() reply { return a.run(ctx, r, a.serve) }, refuse)
 }
 
 func refusing(refusal *sdk.Error) handler {
@@ -114,7 +121,8 @@ func (a *Account) try(ctx context.Context, r *request, serve handler) (*view, re
 
 func (a *Account) view(ctx context.Context) *view {
 	v := a.store.view(ctx, a.journal.At())
-	v.now, v.earlier, v.serial = a.journal.Now(), a.written, a.serial
+	v.now, v.started = a.journal.Now(), time.Now()
+	v.earlier, v.serial = a.written, a.serial
 	return v
 }
 

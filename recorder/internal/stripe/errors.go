@@ -68,5 +68,5 @@ func idempotencyError(format string, args ...any) *sdk.Error {
 }
 
 func internalError() *sdk.Error {
-	return errorFor(http.StatusInternalServerError, "replaydiff could not read the Stripe history.")
+	return errorFor(http.StatusInternalServerError, "replaydiff's Stripe broke down. This is no fault of the agent's.")
 }

@@ -22,6 +22,7 @@ type request struct {
 	ids            []string
 	params         object
 	idempotencyKey string
+	version        string // of the API, if the caller names one
 }
 
 // id is the last id in the path.
@@ -54,6 +55,7 @@ func parse(httpRequest *http.Request) (*request, *sdk.Error) {
 		method:         httpRequest.Method,
 		path:           httpRequest.URL.Path,
 		idempotencyKey: httpRequest.Header.Get("Idempotency-Key"),
+		version:        httpRequest.Header.Get("Stripe-Version"),
 	}
 	values, refusal := readForm(httpRequest)
 	r.params = values

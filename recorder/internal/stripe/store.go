@@ -4,9 +4,10 @@
 // trial of one case, and keeps what the agent writes in memory. A request passes
 // through these layers:
 //
-//	account.go, routes.go, params.go   HTTP, the key, the route and its parameters
+//	request.go, routes.go, params.go   HTTP, the key, the route and its parameters
 //	idempotency.go                     replays and clashes
 //	charges.go, refunds.go, …          each resource's rules, on a view that is committed or dropped
+//	forward.go, twins.go               in test mode, the same write on twins in a real test account
 //	record.go                          the actions and the event
 package stripe
 
@@ -35,8 +36,9 @@ var (
 
 // A Store holds an account's history. It is safe for concurrent use.
 type Store struct {
-	pool   *pgxpool.Pool
-	loaded sync.Map // the kinds that a query was given for
+	pool     *pgxpool.Pool
+	upstream *Upstream // nil unless in test mode
+	loaded   sync.Map  // the kinds that a query was given for
 }
 
 // NewStore makes its tables in the empty database that config names.
@@ -58,6 +60,9 @@ func NewStore(ctx context.Context, config *pgx.ConnConfig) (*Store, error) {
 	}
 	return &Store{pool: pool}, nil
 }
+
+// Use puts the accounts that are opened from now on in test mode.
+func (s *Store) Use(upstream *Upstream) { s.upstream = upstream }
 
 // Close ends the store's connections. It leaves the database.
 func (s *Store) Close() { s.pool.Close() }

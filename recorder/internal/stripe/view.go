@@ -30,6 +30,7 @@ type view struct {
 	ctx     context.Context
 	store   *Store
 	at, now time.Time
+	started time.Time // the real moment that now stands for
 	earlier overlay
 	written overlay
 	serial  int      // how many ids the case has made
