@@ -12,6 +12,9 @@ import (
 // quoted stands before each line of a customer's message or an agent's log.
 const quoted = "  | "
 
+// maxLine cuts statements and details. The report has them whole.
+const maxLine = 200
+
 // Case writes one trial in full.
 func Case(w io.Writer, id string, t view.Trial) error {
 	s := newSheet(w)
@@ -43,13 +46,13 @@ func timeline(s *sheet, t view.Trial) {
 		if event.Failed {
 			outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
 		}
-		summary := view.Clip(terminal.Line(event.Summary), maxMessage)
+		summary := view.Clip(terminal.Line(event.Summary), maxLine)
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
 		var details []string
 		for _, fact := range event.Detail {
 			details = append(details, fact.Name+"="+view.Clip(terminal.Line(fact.Value), maxColumn))
 		}
-		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, view.Clip(strings.Join(details, " "), maxMessage))
+		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, view.Clip(strings.Join(details, " "), maxLine))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/terminal"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -17,6 +18,10 @@ func pairs(s *sheet, t view.Trial) {
 	}
 	for _, pair := range t.Pairs {
 		s.line(cell{bold, "  " + pair.Kind}, cell{plain, "  " + strings.Join(remarks(pair), "; ")})
+		if pair.Unjudged != "" && len(pair.Findings) == 0 {
+			inBrief(s, pair)
+			continue
+		}
 		fields(s, pair)
 		for _, column := range pair.Change {
 			if column.Changed && column.Before != "" && column.After != "" {
@@ -24,6 +29,16 @@ func pairs(s *sheet, t view.Trial) {
 			}
 		}
 	}
+}
+
+// inBrief keeps what was not judged, such as audit rows, from burying what was.
+func inBrief(s *sheet, pair view.Pair) {
+	var values []string
+	for _, field := range pair.Fields {
+		human, agent := sides(field)
+		values = append(values, field.Name+"="+view.Clip(terminal.Line(cmp.Or(agent, human)), maxColumn))
+	}
+	s.block("      ", faint, view.Clip(strings.Join(values, " "), maxLine))
 }
 
 func remarks(pair view.Pair) []string {

@@ -46,12 +46,27 @@ func shapeOf(result differ.Result) shape {
 		if finding.Severity == differ.Note {
 			continue
 		}
-		traits = append(traits, trait{finding.Severity, finding.Code, finding.Kind, fieldName(finding.Field)})
+		traits = append(traits, traitOf(finding))
 	}
 	slices.SortFunc(traits, func(a, b trait) int {
 		return cmp.Or(a.compare(b), cmp.Compare(a.code, b.code), cmp.Compare(a.kind, b.kind), cmp.Compare(a.field, b.field))
 	})
 	return shape{verdict: result.Verdict, traits: slices.Compact(traits)}
+}
+
+func traitOf(finding differ.Finding) trait {
+	return trait{finding.Severity, finding.Code, finding.Kind, fieldName(finding.Field)}
+}
+
+// Headline returns the finding that the title of a result's group is about. Notes make no title.
+func Headline(result differ.Result) (differ.Finding, bool) {
+	worst := shapeOf(result).worst()
+	for _, finding := range result.Findings {
+		if traitOf(finding) == worst {
+			return finding, true
+		}
+	}
+	return differ.Finding{}, false
 }
 
 func fieldName(path string) string {

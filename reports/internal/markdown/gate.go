@@ -17,7 +17,5 @@ func gate(doc *document, d view.Digest) {
 	for _, r := range d.Gate.Regressions {
 		rows = append(rows, []string{code(r.Case), text(strings.Join(r.Differences, "; ")), code(d.Command(r.Case))})
 	}
-	if len(rows) > 0 {
-		doc.table([]string{"Case", "What is new", "To see it"}, rows)
-	}
+	doc.table([]string{"Case", "What is new", "To see it"}, rows)
 }

@@ -2,7 +2,7 @@
 //
 // It holds no message text or address: a section may use ids, counts, sums and
 // the titles of groups, but never a finding's message, a value or a log. Each
-// section bounds its rows and each text is cut, so that the whole stays below
+// list and table is bounded, so that the whole stays below
 // the 65,536 characters of a GitHub comment.
 package markdown
 
@@ -15,9 +15,11 @@ import (
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
+// The bounds of one list or table, and of one text in it.
 const (
-	maxRows = 20
-	maxText = 240
+	maxRows  = 20
+	maxBytes = 7000
+	maxText  = 600
 )
 
 // sections make up the summary, in order. One with nothing to say writes nothing.
@@ -46,28 +48,32 @@ func (d *document) heading(title string) {
 
 func (d *document) list(items []string) {
 	var lines []string
-	for _, item := range items[:min(len(items), maxRows)] {
+	for _, item := range items {
 		lines = append(lines, "- "+text(item))
 	}
-	if len(lines) > 0 {
-		d.blocks = append(d.blocks, strings.Join(lines, "\n"))
-	}
-	d.more(len(items))
+	d.bounded(nil, lines)
 }
 
 // table takes cells that went through text or code.
 func (d *document) table(head []string, rows [][]string) {
-	lines := []string{row(head), strings.Repeat("|---", len(head)) + "|"}
-	for _, cells := range rows[:min(len(rows), maxRows)] {
+	var lines []string
+	for _, cells := range rows {
 		lines = append(lines, row(cells))
 	}
-	d.blocks = append(d.blocks, strings.Join(lines, "\n"))
-	d.more(len(rows))
+	d.bounded([]string{row(head), strings.Repeat("|---", len(head)) + "|"}, lines)
 }
 
-func (d *document) more(total int) {
-	if total > maxRows {
-		d.blocks = append(d.blocks, view.Sprintf("And %d more.", total-maxRows))
+// bounded adds as many lines as fit, and counts the rest.
+func (d *document) bounded(head, lines []string) {
+	shown, size := 0, 0
+	for ; shown < min(len(lines), maxRows) && size+len(lines[shown]) <= maxBytes; shown++ {
+		size += len(lines[shown])
+	}
+	if shown > 0 {
+		d.blocks = append(d.blocks, strings.Join(append(head, lines[:shown]...), "\n"))
+	}
+	if shown < len(lines) {
+		d.blocks = append(d.blocks, view.Sprintf("And %d more.", len(lines)-shown))
 	}
 }
 

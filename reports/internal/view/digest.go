@@ -29,7 +29,7 @@ type Digest struct {
 // A Group is the cases that differ in the same way.
 type Group struct {
 	groups.Group
-	// Example is the worst finding of the first case. It may quote customer data.
+	// Example is the first case's finding that the title is about. It may quote customer data.
 	Example string
 }
 
@@ -109,12 +109,13 @@ type examples map[string]quote
 type quote struct{ id, message string }
 
 func (e examples) add(result differ.Result) {
-	if result.Verdict == differ.Match || result.Verdict == differ.Escalated || len(result.Findings) == 0 {
+	finding, found := groups.Headline(result)
+	if !found {
 		return
 	}
 	key := groups.Key(result)
 	if kept, ok := e[key]; !ok || groups.CompareIDs(result.Case, kept.id) < 0 {
-		e[key] = quote{result.Case, result.Findings[0].Message}
+		e[key] = quote{result.Case, finding.Message}
 	}
 }
 
