@@ -34,6 +34,8 @@ var usualFolders = []string{
 type Install struct {
 	Bin   string
 	Major int
+	// Private is true if it can be moved, and lies where other accounts cannot reach it.
+	Private bool
 }
 
 // Find returns the installation in bin or, when bin is empty, the one that

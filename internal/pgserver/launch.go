@@ -45,6 +45,9 @@ func (s *Server) launch(ctx context.Context, install Install) (err error) {
 			err = errors.Join(err, s.process.stop())
 		}
 	}()
+	if install, err = s.process.reach(install); err != nil {
+		return err
+	}
 	if err := s.initdb(ctx, install); err != nil {
 		return err
 	}

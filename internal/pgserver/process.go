@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/user"
@@ -78,7 +79,7 @@ func (p *process) own(path string) error {
 	if p.account == nil {
 		return nil
 	}
-	return os.Chown(path, int(p.account.Uid), int(p.account.Gid))
+	return os.Lchown(path, int(p.account.Uid), int(p.account.Gid))
 }
 
 func (p *process) writeFile(path, text string) error {
@@ -86,6 +87,19 @@ func (p *process) writeFile(path, text string) error {
 		return err
 	}
 	return p.own(path)
+}
+
+// reach returns an installation that the server's account can run: a copy, if need be.
+func (p *process) reach(install Install) (Install, error) {
+	if p.account == nil || !install.Private {
+		return install, nil
+	}
+	home := filepath.Join(p.dir, "install")
+	if err := os.CopyFS(home, os.DirFS(filepath.Dir(install.Bin))); err != nil {
+		return install, err
+	}
+	install.Bin = filepath.Join(home, "bin")
+	return install, filepath.WalkDir(home, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, p.own(path)) })
 }
 
 // accessHint explains the usual reason why a start fails under root.

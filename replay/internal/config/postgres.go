@@ -17,3 +17,11 @@ func (d *decoder) validatePostgres(p Postgres) {
 	d.require(p.Provider != "server" || p.URL != "", "postgres.url", "the server provider has no address.\nGive url: ${SCRATCH_POSTGRES_URL}")
 	d.require(p.Provider == "server" || p.URL == "", "postgres.url", "only the server provider takes an address.\nAdd provider: server")
 }
+
+// ExpandPostgres returns the section with its variables read.
+func (c *Config) ExpandPostgres() (Postgres, error) {
+	postgres, late := c.Postgres, lateExpansion{config: c}
+	postgres.Image = late.expand("postgres.image", postgres.Image)
+	postgres.URL = late.expand("postgres.url", postgres.URL)
+	return postgres, late.err()
+}

@@ -38,7 +38,7 @@ func openCluster(ctx context.Context, server *pgserver.Server) (*cluster, error)
 		return nil, err
 	}
 	c := &cluster{server: server, admin: admin, password: rand.Text(), stubs: map[string]bool{}}
-	_, err = admin.Exec(ctx, query("owner"))
+	_, err = admin.Exec(ctx, fmt.Sprintf(query("owner"), pgserver.CreateRole(Owner, "bypassrls")))
 	if err == nil {
 		err = c.exec(ctx, "alter role %s nosuperuser login password '%s'", Owner, c.password)
 	}

@@ -153,7 +153,7 @@ func checkVersion(major int, c *cluster) error {
 		return nil
 	}
 	return fmt.Errorf("the source needs PostgreSQL %d, but the throwaway server and its pg_dump are version %d.\n"+
-		"Install PostgreSQL %[1]d or newer, and name its folder with postgres.bin if it is not found", major, c.server.Major())
+		"Install PostgreSQL %[1]d or newer, or name one with postgres.bin, postgres.image or postgres.url", major, c.server.Major())
 }
 
 func (c *cluster) checkExtensions(ctx context.Context, names []string) error {
@@ -163,7 +163,7 @@ func (c *cluster) checkExtensions(ctx context.Context, names []string) error {
 		return err
 	}
 	return fmt.Errorf("the source uses extensions that the throwaway server lacks: %s.\n"+
-		"Install them for PostgreSQL %d, or name an installation that has them with postgres.bin", list(missing), c.server.Major())
+		"Install them for PostgreSQL %d, or name a server that has them with postgres.bin or postgres.image", list(missing), c.server.Major())
 }
 
 func (l *live) restore(ctx context.Context, t *target) (time.Time, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver"
 )
 
 // A role is one of the source's, as far as it bears on what rows are seen.
@@ -51,7 +53,9 @@ func (c *cluster) addStub(ctx context.Context, r role) error {
 	var realSuperuser bool
 	err := c.admin.QueryRow(ctx, "select rolsuper from pg_roles where rolname = $1", r.Name).Scan(&realSuperuser)
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = c.exec(ctx, "create role %s %s", quote(r.Name), r.attributes())
+		_, err = c.admin.Exec(ctx, pgserver.CreateRole(r.Name, r.attributes()))
+	} else if err == nil && !realSuperuser {
+		err = c.checkNotTaken(r.Name)
 	}
 	if err != nil {
 		return err

@@ -53,6 +53,9 @@ func (r *runner) screen(ctx context.Context, s statement) (string, error) {
 		}
 		return "", r.omit(why, thing)
 	}
+	if err := r.cluster.checkSparesRoles(s); err != nil {
+		return "", err
+	}
 	switch {
 	case s.is(irrelevant...), s.is("GRANT", "REVOKE") && s.has("ON DATABASE"):
 		return "", nil

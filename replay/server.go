@@ -1,0 +1,71 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+)
+
+// startServer returns a server from the config's provider that can take the source. Progress may be nil.
+func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, progress func(string)) (*pgserver.Server, error) {
+	postgres, err := cfg.ExpandPostgres()
+	if err != nil {
+		return nil, err
+	}
+	if progress == nil {
+		progress = func(string) {}
+	}
+	if _, err := provider.Sweep(ctx); err != nil {
+		progress("Could not remove all that a killed run left: " + err.Error())
+	}
+	return provider.Start(ctx, provider.Request{
+		Provider: postgres.Provider, Bin: postgres.Bin, Image: postgres.Image, URL: postgres.URL,
+		Major:        origin.Major,
+		Progress:     progress,
+		CheckCluster: func(identifier int64) error { return origin.CheckCluster(ctx, identifier) },
+		CheckFit: func(ctx context.Context, server *pgserver.Server) error {
+			return errors.Join(origin.CheckFit(ctx, server), checkMemberships(cfg, server))
+		},
+	})
+}
+
+// checkMemberships keeps the agent out of a shared server's own roles, which may be superusers.
+func checkMemberships(cfg *config.Config, server *pgserver.Server) error {
+	for _, name := range cfg.Role.MemberOf {
+		if server.HadRole(name) {
+			return fmt.Errorf("%s: %s is one of the roles of the server in postgres.url, and the agent may not join those.\n"+
+				"Use a cluster that has no role of that name", cfg.Place("role.member_of"), name)
+		}
+	}
+	return nil
+}
+
+// Clean removes what killed runs left behind, and lists it: on this machine and, if
+// the config file exists and names one, on a scratch server. Live runs keep what is theirs.
+func Clean(ctx context.Context, configFile string) (removed []string, err error) {
+	removed, err = provider.Sweep(ctx)
+	onServer, serverErr := cleanServer(ctx, configFile)
+	return append(removed, onServer...), errors.Join(err, serverErr)
+}
+
+func cleanServer(ctx context.Context, configFile string) ([]string, error) {
+	if _, err := os.Stat(configFile); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	cfg, err := config.Load(configFile)
+	if err != nil || cfg.Postgres.Provider != "server" {
+		return nil, err
+	}
+	postgres, err := cfg.ExpandPostgres()
+	if err != nil {
+		return nil, err
+	}
+	return provider.SweepServer(ctx, postgres.URL)
+}
