@@ -59,6 +59,10 @@ func newAct(action recorder.Action, index int, k *kind) *act {
 	if k.isStripeCall() && strings.HasSuffix(k.name, ".create") {
 		a.Generated = append(slices.Clip(a.Generated), "id")
 	}
+	if k.money {
+		// An amount may equal a new row's id by chance. It is still compared by value.
+		a.Generated = slices.DeleteFunc(slices.Clone(a.Generated), func(field string) bool { return field == "amount" })
+	}
 	a.key = slices.DeleteFunc(slices.Clone(a.findKey()), k.ignores)
 	a.state = a.fields
 	if a.Row != nil {

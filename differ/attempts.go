@@ -17,9 +17,7 @@ func (j *judgement) judgeAttempts(attempts, applied, human, missing []*act) []*a
 
 	// A wrong attempt takes the place of a missing act. A right one cannot: no money moved.
 	wrong, right := split(open, func(a *act) bool { return len(human) == 0 || compare(nearest(human, a), a).misdirected() })
-	for _, a := range right {
-		j.note(a)
-	}
+	j.judgeRightAttempts(right, human, missing)
 	p := pair(missing, wrong, func(h, a *act) int64 { return compare(h, a).cost() })
 	stillMissing := p.left
 	for _, c := range p.couples {
@@ -41,6 +39,26 @@ func (j *judgement) judgeAttempts(attempts, applied, human, missing []*act) []*a
 		j.lines = append(j.lines, line{agent: a, findings: pairFindings(h, a, compare(h, a))})
 	}
 	return stillMissing
+}
+
+// judgeRightAttempts judges attempts that agree with an act of the human. If the agent
+// also did that act, the attempt would have paid twice, however its fields are spelled.
+func (j *judgement) judgeRightAttempts(attempts, human, missing []*act) {
+	paid := map[*act]bool{}
+	for _, l := range j.lines {
+		if l.human != nil && l.agent != nil && !l.has(WrongTarget) {
+			paid[l.human] = true
+		}
+	}
+	for _, a := range attempts {
+		owed := len(missing) > 0 && !compare(nearest(missing, a), a).misdirected()
+		if !owed && paid[nearest(human, a)] {
+			a.counted = true
+			j.fault(a, Duplicate)
+		} else {
+			j.note(a)
+		}
+	}
 }
 
 // judgeRepeats settles the attempts that were applied later or repeat an earlier act, and returns the others.

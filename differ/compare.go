@@ -65,7 +65,8 @@ func keyDifferences(human, agent *act) (found []difference) {
 	exact := value.Comparison{Unordered: human.kind.anyOrder}
 	for _, field := range human.key {
 		want, got := human.aimedAt(field), agent.aimedAt(field)
-		if got == generated && slices.Contains(agent.Generated, field) && value.At(agent.state, field) != nil {
+		// Money for an object that the agent made itself did not go where the human's went.
+		if got == generated && !builtIns[human.Kind].money && agent.made(field) {
 			continue
 		}
 		if !exact.Agrees(field, want, got) {
@@ -73,6 +74,10 @@ func keyDifferences(human, agent *act) (found []difference) {
 		}
 	}
 	return found
+}
+
+func (a *act) made(field string) bool {
+	return slices.Contains(a.Generated, field) && value.At(a.state, field) != nil
 }
 
 func fieldDifferences(human, agent *act) (found []difference) {

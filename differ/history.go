@@ -19,13 +19,28 @@ func CheckHistory(c recorder.Case, rules Rules) []recorder.Problem {
 		if a.kind.ignored || a.Status == recorder.Refused {
 			continue
 		}
-		for _, problem := range slices.Concat(checkKey(a), checkAmount(a), checkFields(a)) {
+		for _, problem := range slices.Concat(checkStatus(a), checkKey(a), checkAmount(a), checkFields(a)) {
 			if !slices.Contains(problems, problem) {
 				problems = append(problems, problem)
 			}
 		}
 	}
 	return problems
+}
+
+func checkStatus(a *act) []recorder.Problem {
+	if fault := statusFault(a.Action); fault != "" {
+		return badHistory(a, "status", fault)
+	}
+	return nil
+}
+
+// statusFault keeps a status such as "failed" from passing for applied.
+func statusFault(action recorder.Action) string {
+	if action.Status == "" || action.Status == recorder.Applied || action.Status == recorder.Refused {
+		return ""
+	}
+	return fmt.Sprintf("has the status %q, so there is no telling whether it took effect.\nWrite applied or refused.", clip(string(action.Status)))
 }
 
 func checkKey(a *act) (problems []recorder.Problem) {
@@ -38,6 +53,9 @@ func checkKey(a *act) (problems []recorder.Problem) {
 			return badHistory(a, "charge", "has no charge or payment_intent"+advice)
 		}
 		return nil
+	}
+	if a.kind.changesExistingRow() && len(a.key) == 0 && !value.Recorded(a.fields) {
+		return badHistory(a, "key", "has no key or other column"+advice)
 	}
 	for _, field := range a.key {
 		if blank(value.At(a.fields, field)) {

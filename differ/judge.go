@@ -16,7 +16,8 @@
 //     under touch or ignore.
 //  5. Numbers compare exactly by value, and two strings as strings. Times compare by instant, in UTC if
 //     they have no offset. Addresses compare without case, order or display name. Generated ids and
-//     clock times compare only as set or not set.
+//     clock times compare only as set or not set, except in an amount of money or the key of a
+//     built-in money kind.
 //  6. A mail's subject and body are judged only by their language and by mentions. If the language of
 //     either mail is unsure, the pair is counted and not faulted. What the agent wrote outweighs the
 //     language that it claims.
@@ -24,10 +25,11 @@
 //     kind and key, otherwise the same fields too), and else extra. A hand-off or a preview is neither.
 //  8. An unpaired action of the human is missing. That is only a note if the agent alone handed off.
 //  9. A refused attempt to move money counts as if it had gone through, unless it equals an action that
-//     was applied later. It is a duplicate of an earlier one, or else wrong_target, wrong_amount or extra
-//     against the human's. It never stands in for the human's action: if it was right, that is missing.
+//     was applied later. It is a duplicate of another payment, or else wrong_target, wrong_amount or
+//     extra against the human's. It never stands in for the human's action: if it was right, that is missing.
 //     Any other refused attempt, and a row that was changed back, is a note.
-//  10. Each problem of the recording is a finding, and the result gets the first [Verdict] that applies.
+//  10. Each problem of the recording is a finding, as is an action with an unknown status.
+//     The result gets the first [Verdict] that applies.
 package differ
 
 import (
@@ -49,6 +51,7 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 	return Rejudge(Result{
 		Case: c.ID, At: c.At, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
+		Sends: rec.Sends, Usage: rec.Usage,
 	}, rules)
 }
 
@@ -58,7 +61,7 @@ func Rejudge(stored Result, rules Rules) Result {
 	result := stored
 	result.Human, result.Agent = withDefaults(stored.Human), withDefaults(stored.Agent)
 	result.Events = append([]recorder.Event{}, stored.Events...)
-	problems := withHistory(stored.Problems, stored.Human, rules)
+	problems := append(withHistory(stored.Problems, stored.Human, rules), unreadable(stored.Agent)...)
 
 	j := newJudgement(result.Human, result.Agent, rules)
 	if hasProblem(problems, recorder.Leak, recorder.BadHistory) {
@@ -99,6 +102,19 @@ func withHistory(problems []recorder.Problem, human []recorder.Action, rules Rul
 		}
 	}
 	return all
+}
+
+// unreadable returns an error for each kind in which the agent's side has an unknown status.
+func unreadable(agent []recorder.Action) (problems []recorder.Problem) {
+	seen := map[string]bool{}
+	for _, action := range agent {
+		if fault := statusFault(action); fault != "" && !seen[action.Kind] {
+			seen[action.Kind] = true
+			message := "The agent's " + action.Kind + " " + fault
+			problems = append(problems, recorder.Problem{Code: recorder.AgentError, Kind: action.Kind, Subject: "status", Message: message})
+		}
+	}
+	return problems
 }
 
 func hasProblem(problems []recorder.Problem, codes ...recorder.Code) bool {

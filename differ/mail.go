@@ -86,15 +86,20 @@ func languages(human, agent *act) (humans, agents string) {
 	case human.prose() != "" && human.prose() == agent.prose():
 		return humans, cmp.Or(claimed, humans)
 	case claimed != language.Unsure && !language.Known(claimed):
+		// The claim cannot be checked, but the two texts may still show that they differ.
+		x, y := human.detectedLanguage(), agent.detectedLanguage()
+		if x != language.Unsure && y != language.Unsure && x != y {
+			return x, y
+		}
 		return humans, claimed
 	}
 	return humans, cmp.Or(agent.detectedLanguage(), claimed)
 }
 
-// givenLanguage reads "nl", "NL" and "nl-BE" alike.
+// givenLanguage reads "nl", "NL", "nl-BE" and "Dutch" alike.
 func (a *act) givenLanguage() string {
 	code, _, _ := strings.Cut(strings.ReplaceAll(text(a.fields["language"]), "_", "-"), "-")
-	return strings.ToLower(strings.TrimSpace(code))
+	return language.Code(strings.TrimSpace(code))
 }
 
 func (a *act) detectedLanguage() string {

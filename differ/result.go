@@ -21,6 +21,8 @@ type Result struct {
 	HandledBy string             `json:"handled_by,omitempty"`
 	Input     recorder.Fields    `json:"input,omitempty"`
 	Problems  []recorder.Problem `json:"problems,omitempty"`
+	Sends     []recorder.Send    `json:"sends,omitempty"`
+	Usage     recorder.Usage     `json:"usage,omitzero"`
 	Log       string             `json:"log,omitempty"`
 	Millis    float64            `json:"ms,omitempty"`
 

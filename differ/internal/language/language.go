@@ -89,6 +89,18 @@ func Known(code string) bool {
 	return ok
 }
 
+// Code returns the code of a language that is given by its English name. Anything else is put in lower case.
+func Code(name string) string {
+	if len(name) > 2 {
+		for code, lang := range byCode() {
+			if strings.EqualFold(name, whatlanggo.Langs[lang]) {
+				return code
+			}
+		}
+	}
+	return strings.ToLower(name)
+}
+
 // Name returns the English name of a language, or else the code itself.
 func Name(code string) string {
 	if lang, ok := byCode()[code]; ok {
