@@ -41,6 +41,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		caseCommand(flags),
 		diffCommand(flags),
 		reportCommand(flags),
+		reviewCommand(),
 		acceptCommand(),
 		gateCommand(),
 		demoAgentCommand(),

@@ -155,7 +155,8 @@ func testTrials(t *testing.T, tab *browsertest.Tab) {
 	wantTexts(t, tab, ".trial[aria-current] strong", "Trial 2")
 
 	tab.Click(".trial")
-	tab.Wait(`!document.querySelector(".findings")`)
+	tab.Wait(`!document.querySelector(".sides [data-differs]")`)
+	wantWithin(t, tab, ".finding code", "trial 2")
 }
 
 func testPaging(t *testing.T, tab *browsertest.Tab) {
@@ -181,7 +182,7 @@ func testTextStaysText(t *testing.T, tab *browsertest.Tab) {
 	d.Manifest.Command = []string{text}
 
 	open(tab, save(t, d), "#case="+url.QueryEscape(text))
-	for _, selector := range []string{"#run", ".title", ".row", "#case h1", "blockquote", ".sides td", ".sides th", ".step", ".log"} {
+	for _, selector := range []string{"#run", ".finding", ".row", "#case h1", "blockquote", ".sides td", ".sides th", ".step", ".log"} {
 		wantWithin(t, tab, selector, shown)
 	}
 	wantTexts(t, tab, "b")

@@ -20,7 +20,7 @@ type frame struct{ head, tail string }
 // and no two declare the same name at the top level.
 var moduleSyntax = regexp.MustCompile(`(?m)^import \{.*\} from "\./.*";\n|^export `)
 
-func loadFrame() (frame, error) {
+func loadFrame(served bool) (frame, error) {
 	html, err := concat("assets/page.html")
 	if err != nil {
 		return frame{}, err
@@ -37,6 +37,9 @@ func loadFrame() (frame, error) {
 
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
+	if served {
+		policy += "; connect-src 'self'"
+	}
 	fill := strings.NewReplacer(
 		"{{policy}}", policy,
 		"<!-- style -->", "<style>"+style+"</style>",

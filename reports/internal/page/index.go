@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
@@ -23,6 +24,7 @@ type index struct {
 	Overview view.Overview `json:"overview"`
 	Groups   []listGroup   `json:"groups"`
 	Cases    []*listCase   `json:"cases"`
+	Review   review        `json:"review"`
 }
 
 type listGroup struct {
@@ -42,6 +44,10 @@ type listCase struct {
 	Terms  string      `json:"terms"`
 	Money  string      `json:"money,omitempty"`
 	Trials []listTrial `json:"trials"`
+	// Findings are those of all trials, each once, worst first.
+	Findings []*point `json:"findings,omitempty"`
+	// Draft is the case's baseline entry, with nothing decided.
+	Draft gate.Entry `json:"draft"`
 }
 
 type listTrial struct {
@@ -50,8 +56,9 @@ type listTrial struct {
 	Verdict differ.Verdict `json:"verdict"`
 	Group   string         `json:"group,omitempty"`
 
-	stake recorder.Amounts
-	match matchKind
+	stake    recorder.Amounts
+	match    matchKind
+	findings []point
 }
 
 // A matchKind sorts the cases that matched, those most worth a look first.
@@ -106,12 +113,13 @@ func (c *catalog) add(result differ.Result, at place) {
 		c.byID[result.Case] = entry
 	}
 	entry.Trials = append(entry.Trials, listTrial{
-		place:   at,
-		Number:  result.Trial,
-		Verdict: result.Verdict,
-		Group:   groups.Key(result),
-		stake:   groups.Stake(result),
-		match:   matchKindOf(result),
+		place:    at,
+		Number:   result.Trial,
+		Verdict:  result.Verdict,
+		Group:    groups.Key(result),
+		stake:    groups.Stake(result),
+		match:    matchKindOf(result),
+		findings: pointsOf(result),
 	})
 	c.groups.Add(result)
 }
@@ -125,7 +133,10 @@ func listCaseOf(result differ.Result) *listCase {
 	return &listCase{ID: result.Case, Gist: oneLine(message, gistLength), Terms: oneLine(strings.Join(terms, " "), searchLength)}
 }
 
-func (c *catalog) index(d Data) index {
+func (c *catalog) index(d Data, drafts []gate.Entry) index {
+	for _, draft := range drafts {
+		c.byID[draft.Case].Draft = draft
+	}
 	found := c.groups.Groups()
 	all := index{Overview: view.OverviewOf(d, found), Groups: []listGroup{}, Cases: []*listCase{}}
 	for _, g := range found {
@@ -159,7 +170,7 @@ func (c *listCase) finish() matchKind {
 			stake[currency] = max(stake[currency], amount)
 		}
 	}
-	c.Money = stake.String()
+	c.Money, c.Findings = stake.String(), mergePoints(c.Trials)
 	return kind
 }
 

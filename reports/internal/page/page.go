@@ -11,42 +11,71 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
 // Data is the run that a page shows.
 type Data = view.Data
 
+// A Page is a run, and what is needed to review it.
+type Page struct {
+	Data
+	// Rules are those by which the run was judged. A baseline made on the page names them.
+	Rules differ.Rules
+	// Served makes the page send its decisions to the server that it came from.
+	Served bool
+}
+
+// Write writes the page of a run that was judged by the default rules.
+func Write(w io.Writer, d Data) error { return Page{Data: d}.Write(w) }
+
 // Write writes the page. After an error, what was written is of no use.
-func Write(w io.Writer, d Data) error {
-	frame, err := loadFrame()
+func (p Page) Write(w io.Writer) error {
+	frame, err := loadFrame(p.Served)
 	if err != nil {
 		return fmt.Errorf("assemble the report's page: %w", err)
 	}
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	out.WriteString(frame.head)
-	if err := writeData(out, d); err != nil {
+	if err := p.writeData(out); err != nil {
 		return err
 	}
 	out.WriteString(frame.tail)
 	return out.Flush()
 }
 
-func writeData(w io.Writer, d Data) error {
+func (p Page) writeData(w io.Writer) error {
 	var cases catalog
 	chunks := chunkWriter{out: w}
-	for result, err := range d.Results {
-		if err != nil {
-			return err
+	// The results are read once: each is written on its way to package gate.
+	drafts, err := gate.Entries(func(yield func(differ.Result, error) bool) {
+		for result, err := range p.Results {
+			if err == nil {
+				err = p.writeTrial(result, &chunks, &cases)
+			}
+			if !yield(result, err) {
+				return
+			}
 		}
-		place, err := chunks.add(view.DescribeTrial(result, d.Manifest))
-		if err != nil {
-			return fmt.Errorf("write case %q to the report: %w", result.Case, err)
-		}
-		cases.add(result, place)
+	})
+	if err != nil {
+		return err
 	}
 	if err := chunks.flush(); err != nil {
 		return err
 	}
-	return writeBlock(w, "index", cases.index(d))
+	all := cases.index(p.Data, drafts)
+	all.Review = p.reviewOf(drafts)
+	return writeBlock(w, "index", all)
+}
+
+func (p Page) writeTrial(result differ.Result, chunks *chunkWriter, cases *catalog) error {
+	place, err := chunks.add(view.DescribeTrial(result, p.Manifest))
+	if err != nil {
+		return fmt.Errorf("write case %q to the report: %w", result.Case, err)
+	}
+	cases.add(result, place)
+	return nil
 }

@@ -104,9 +104,9 @@ var flaws = []func(*replay){
 		r.Events = []recorder.Event{{Wire: recorder.WireAgent, Summary: "exit", Outcome: "status 1", Failed: true}}
 	},
 	func(r *replay) {
-r.Actions[2].Fields["language"] = "nl"
-r.Actions[2].Fields["body"] = "Onze excuses. We hebben uw bestelling terugbetaald, en het geld staat binnen een week op uw rekening."
-},
+		r.Actions[2].Fields["language"] = "nl"
+		r.Actions[2].Fields["body"] = "Onze excuses. We hebben uw bestelling terugbetaald, en het geld staat binnen een week op uw rekening."
+	},
 }
 
 // shop has cases numbered from 1. Every fifth has a flaw, each in turn.

@@ -1,33 +1,38 @@
 // The open case.
 import { el, fill } from "./dom.js";
 import { routeOf } from "./filter.js";
+import { findingsView } from "./findings.js";
 import { badge, digits, factItems, groupBadge, titled } from "./labels.js";
+import { markView } from "./marks.js";
 import { pairsView } from "./pairs.js";
 import { linkTo } from "./route.js";
 import { timelineView } from "./timeline.js";
 
-/** @import { Case, Finding, Group, Trial } from "./data.js" */
+/** @import { Case, Group, Trial } from "./data.js" */
+/** @import { Desk } from "./desk.js" */
+/** @import { Route } from "./route.js" */
 /** @import { Stop } from "./filter.js" */
 
 /**
+ * @param {Desk} desk
  * @param {Case} entry
  * @param {Group} group
  * @param {Trial[]} trials
- * @param {string} chosen the number of a trial; by default the first that put the case in its group
+ * @param {Route} route may name a trial; by default it is the first that put the case in its group
  */
-export function caseView(entry, group, trials, chosen) {
+export function caseView(desk, entry, group, trials, route) {
   const typical = Math.max(0, entry.trials.findIndex((trial) => trial.group === group.key));
-  const trial = trials.find(({ number }) => String(number) === chosen) ?? trials[typical];
+  const trial = trials.find(({ number }) => String(number) === route.trial) ?? trials[typical];
   return el("div.sheet", {},
     el("header", {},
       el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
-      el("h1", {}, `Case ${entry.id}`),
+      el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(desk.review.standing(entry))),
     ),
     trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, trial.message),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
     trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
-    trial.findings && titled("Findings", el("ul.findings", {}, trial.findings.map(findingView))),
-    titled("Human and agent", pairsView(trial)),
+    entry.findings && titled("Findings", findingsView(desk, entry, trials, Number(route.finding))),
+    titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),
     trial.command && titled("Replay this case", commandView(trial.command)),
@@ -43,16 +48,11 @@ export function caseBar(stops, position) {
   /** @type {(label: string, key: string, stop?: Stop) => HTMLElement} */
   const step = (label, key, stop) => el("a.button", { href: stop && linkTo(routeOf(stop)) }, label, el("kbd", {}, key));
   return el("div.casebar", {},
-    el("a.button", { href: linkTo({ case: "", trial: "" }) }, "← Overview"),
+    el("a.button", { href: linkTo({ case: "", trial: "", finding: "" }) }, "← Overview"),
     el("span.position", {}, position < 0 ? "Outside the filter" : `${digits(position + 1)} of ${digits(stops.length)}`),
     step("Previous", "k", stops[position - 1]),
     step("Next", "j", stops[position + 1]),
   );
-}
-
-/** @param {Finding} finding */
-function findingView({ severity, code, message, fingerprint }) {
-  return el("li", { "data-fingerprint": fingerprint }, badge(severity), el("p", {}, message), el("code", {}, code));
 }
 
 /**
@@ -64,7 +64,7 @@ function trialCard({ number, verdict, pairs = [], findings = [] }, current) {
     const amount = pair.fields?.find(({ name }) => name === "amount")?.agent;
     return el("li", {}, el("code", {}, pair.kind), amount && ` ${amount}`);
   });
-  return el("a.trial", { href: linkTo({ trial: String(number) }), "aria-current": current && "true" },
+  return el("a.trial", { href: linkTo({ trial: String(number) }), "data-number": number, "aria-current": current && "true" },
     el("div", {}, el("strong", {}, `Trial ${number}`), badge(verdict)),
     el("ul", {}, lines.length > 0 ? lines : el("li", {}, "No action")),
     findings.length > 0 && el("p.aside", {}, [...new Set(findings.map(({ code }) => code))].join(", ")),

@@ -39,10 +39,13 @@
  * @property {string} terms
  * @property {string} [money]
  * @property {{number: number, verdict: Verdict, group?: string, chunk: number, slot: number}[]} trials
+ * @property {Point[]} [findings] those of all its trials, each once, worst first
+ * @property {import("./baseline.js").Entry} draft its baseline entry, undecided
  */
 
 /**
  * @typedef {{code: string, severity: Severity, message: string, fingerprint: string}} Finding
+ * @typedef {Finding & {trials: number[]}} Point
  * @typedef {{text: string, only?: "human" | "agent"}} Span
  * @typedef {{name: string, human?: string, agent?: string, differs?: boolean, words?: Span[]}} Field
  * @typedef {{name: string, before?: string, after?: string, changed?: boolean, derived?: boolean}} Column
@@ -73,7 +76,13 @@
  * @property {string} [command]
  */
 
-/** @typedef {{overview: Overview, groups: Group[], cases: Map<string, Case>}} Run */
+/**
+ * @typedef {object} Run
+ * @property {Overview} overview
+ * @property {Group[]} groups
+ * @property {Map<string, Case>} cases
+ * @property {{key: string, compare: string, served?: boolean}} review
+ */
 
 const KEPT_CHUNKS = 16;
 
@@ -82,7 +91,7 @@ const openChunks = new Map();
 
 /** @returns {Promise<Run>} */
 export async function loadRun() {
-  /** @type {{overview: Overview, groups: Group[], cases: Case[]}} */
+  /** @type {Omit<Run, "cases"> & {cases: Case[]}} */
   const index = await unpack("index");
   return { ...index, cases: new Map(index.cases.map((entry) => [entry.id, entry])) };
 }

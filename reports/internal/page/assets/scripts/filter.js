@@ -11,9 +11,10 @@
 
 /**
  * @param {Run} run
+ * @param {(entry: Case) => boolean} unread
  * @returns {(route: Route) => Listing}
  */
-export function makeFilter(run) {
+export function makeFilter(run, unread) {
   const all = run.groups.map((group) => ({
     group,
     title: fold([group.title, ...(group.also ?? [])].join(" ")),
@@ -28,9 +29,11 @@ export function makeFilter(run) {
     /** @type {Section[]} */
     const sections = [];
     for (const { group, title, members } of all) {
-      if (show && show !== group.verdict && show !== group.severity) continue;
+      if (show && show !== "unread" && show !== group.verdict && show !== group.severity) continue;
       const wanted = words.filter((word) => !title.includes(word));
-      const cases = members.filter(({ text }) => wanted.every((word) => text.includes(word))).map(({ entry }) => entry);
+      const cases = members
+        .filter(({ entry, text }) => wanted.every((word) => text.includes(word)) && (show !== "unread" || unread(entry)))
+        .map(({ entry }) => entry);
       if (cases.length > 0) sections.push({ group, cases });
     }
     return { sections, stops: sections.flatMap(({ group, cases }) => cases.map((entry) => ({ group, entry }))) };
@@ -39,7 +42,7 @@ export function makeFilter(run) {
 
 /**
  * Finds the open case among the stops, or gives -1.
- * @param {Listing} listing
+ * @param {{stops: Stop[]}} listing
  * @param {Route} route
  */
 export function positionOf({ stops }, route) {
@@ -49,7 +52,7 @@ export function positionOf({ stops }, route) {
 
 /** @param {Stop} stop */
 export function routeOf({ group, entry }) {
-  return { group: group.key, case: entry.id, trial: "" };
+  return { page: "", group: group.key, case: entry.id, trial: "", finding: "" };
 }
 
 /**

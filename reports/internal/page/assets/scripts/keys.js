@@ -1,7 +1,14 @@
 // The keyboard. One table drives both the keys and their help.
 import { byId, el, fill } from "./dom.js";
 
-/** @typedef {{key: string, label?: string, does: string, run: () => void}} Shortcut */
+/**
+ * @typedef {object} Shortcut
+ * @property {string} key
+ * @property {string} [label]
+ * @property {string} does
+ * @property {boolean} [once] a key held down must not repeat it
+ * @property {() => void} run
+ */
 
 /** @param {Shortcut[]} own the shortcuts, but for help itself */
 export function bindKeys(own) {
@@ -23,7 +30,7 @@ export function bindKeys(own) {
       typing.blur();
     } else if (!typing && shortcut) {
       event.preventDefault();
-      shortcut.run();
+      if (!(shortcut.once && event.repeat)) shortcut.run();
     }
   });
 }

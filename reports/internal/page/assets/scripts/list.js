@@ -1,11 +1,14 @@
 // The groups and their cases. Both are paged, so the list costs the same for any size of run.
+import { decide, groupScope } from "./decide.js";
 import { byId, el, fill } from "./dom.js";
 import { positionOf, routeOf } from "./filter.js";
 import { count, digits, groupBadge } from "./labels.js";
+import { groupMark, markView } from "./marks.js";
 import { paged } from "./paged.js";
 import { linkTo, replaceRoute } from "./route.js";
 
 /** @import { Listing, Section, Stop } from "./filter.js" */
+/** @import { Review } from "./review.js" */
 /** @import { Route } from "./route.js" */
 
 const GROUPS_PER_PAGE = 50;
@@ -15,10 +18,11 @@ const CASES_PER_PAGE = 25;
 const UNFOLDED_BY_SEARCH = 8;
 
 /**
+ * @param {Review} review
  * @param {Listing} listing
  * @param {Route} route
  */
-export function showList(listing, route) {
+export function showList(review, listing, route) {
   const { sections, stops } = listing;
   /** @type {Stop | undefined} */
   const open = stops[positionOf(listing, route)];
@@ -30,7 +34,7 @@ export function showList(listing, route) {
   fill(byId("list"), sections.length === 0
     ? el("p.empty", {}, "No case fits. ", el("a", { href: linkTo({ q: "", show: "" }) }, "Show all cases"))
     : paged(sections, GROUPS_PER_PAGE, sections.findIndex(({ group }) => group.key === key), "groups",
-      (section) => groupView(section, unfoldAll || section.group.key === key, open)));
+      (section) => groupView(review, section, unfoldAll || section.group.key === key, open)));
 
   const current = byId("list").querySelector("[aria-current]");
   current?.scrollIntoView({ block: "nearest" });
@@ -38,13 +42,17 @@ export function showList(listing, route) {
 }
 
 /**
+ * @param {Review} review
  * @param {Section} section
  * @param {boolean} unfolded
  * @param {Stop} [open]
  */
-function groupView({ group, cases }, unfolded, open) {
+function groupView(review, { group, cases }, unfolded, open) {
   const at = open?.group === group ? cases.indexOf(open.entry) : -1;
-  const rows = () => paged(cases, CASES_PER_PAGE, at, "cases", (entry) => caseRow({ group, entry }, entry === cases[at]));
+  const rows = () => [
+    paged(cases, CASES_PER_PAGE, at, "cases", (entry) => caseRow(review, { group, entry }, entry === cases[at])),
+    bulkView(review, { group, cases }),
+  ];
   const whole = cases.length === group.cases.length;
   const also = group.also?.join(" · ");
   const summary = el("summary", {},
@@ -52,20 +60,35 @@ function groupView({ group, cases }, unfolded, open) {
     el("span.title", {}, el("strong", {}, group.title), also && el("span.also", { title: also }, also)),
     el("span.stake", {}, whole && group.money),
     el("span.size", {}, whole ? count(cases.length, "case") : `${digits(cases.length)} of ${digits(group.cases.length)}`),
+    groupMark(review, cases),
   );
   const details = el("details.group", { open: unfolded, "data-key": group.key }, summary, unfolded && rows());
   summary.addEventListener("click", () => {
-    if (details.childElementCount === 1) details.append(rows());
+    if (details.childElementCount === 1) details.append(...rows());
     if (!open) replaceRoute({ group: details.hasAttribute("open") ? "" : group.key }, { quietly: true });
   });
   return details;
 }
 
 /**
+ * @param {Review} review
+ * @param {Section} section
+ */
+function bulkView(review, section) {
+  /** @type {(label: string, decision: import("./baseline.js").Decision) => HTMLElement} */
+  const button = (label, decision) => el("button", { type: "button", click: () => decide(review, groupScope(section), decision) }, label);
+  if (section.cases.every((entry) => review.standing(entry) === "blocked")) return el("div");
+  return el("div.bulk", {}, section.cases.some(({ findings }) => findings)
+    ? [button("Accept all", "accepted"), button("All are known bugs", "known_bug")]
+    : button("Mark all as read", "accepted"));
+}
+
+/**
+ * @param {Review} review
  * @param {Stop} stop
  * @param {boolean} current
  */
-function caseRow(stop, current) {
+function caseRow(review, stop, current) {
   const { id, gist, terms, money, trials } = stop.entry;
   const alike = trials.filter(({ group }) => group === stop.group.key).length;
   return el("a.row", { href: linkTo(routeOf(stop)), "aria-current": current && "true" },
@@ -73,5 +96,6 @@ function caseRow(stop, current) {
     el("span.gist", {}, gist || terms),
     el("span.stake", {}, money),
     el("span.size", {}, alike > 0 && trials.length > 1 && `${alike} of ${trials.length} trials`),
+    markView(review.standing(stop.entry)),
   );
 }

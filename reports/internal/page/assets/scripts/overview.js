@@ -1,6 +1,6 @@
 // The first screen: the answer, and the figures behind it.
 import { byId, disclosure, el } from "./dom.js";
-import { badge, count, digits, titled } from "./labels.js";
+import { badge, count, digits, factItems, titled } from "./labels.js";
 
 /** @import { Agreement, Conduct, Overview, TrustNote, Verdict } from "./data.js" */
 
@@ -16,6 +16,7 @@ const TONE_SIGNS = { stop: "✕", unknown: "?", review: "!", clear: "✓" };
 /** @param {Overview} overview */
 export function overviewView(overview) {
   return [
+    el("dl.facts.run", { id: "run" }, factItems(overview.facts)),
     el("div.lead", {}, answerView(overview.answer), verdictsView(overview)),
     el("div.panels", {}, moneyView(overview), restraintView(overview), trustView(overview.trust)),
   ];

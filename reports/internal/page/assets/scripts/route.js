@@ -2,18 +2,28 @@
 
 /**
  * @typedef {object} Route
+ * @property {string} page the key of a page other than the cases
  * @property {string} q the search
- * @property {string} show a verdict, "critical", or nothing for all cases
+ * @property {string} show a verdict, "critical", "unread", or nothing for all cases
  * @property {string} group the key of the unfolded group
  * @property {string} case the id of the open case
  * @property {string} trial the number of the open trial
+ * @property {string} finding the number of the finding that the next decision is about
  */
 
 /** @returns {Route} */
 export function currentRoute() {
   const params = new URLSearchParams(location.hash.slice(1));
   const read = (/** @type {string} */ name) => params.get(name) ?? "";
-  return { q: read("q"), show: read("show"), group: read("group"), case: read("case"), trial: read("trial") };
+  return {
+    page: read("page"),
+    q: read("q"),
+    show: read("show"),
+    group: read("group"),
+    case: read("case"),
+    trial: read("trial"),
+    finding: read("finding"),
+  };
 }
 
 /** @param {Partial<Route>} changes */

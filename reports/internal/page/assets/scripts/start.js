@@ -1,15 +1,19 @@
 // Wires the page together: every change goes through the route, and ends in render.
 import { caseBar, caseView } from "./case.js";
 import { loadRun, loadTrials } from "./data.js";
+import { Desk } from "./desk.js";
 import { byId, el, fill } from "./dom.js";
 import { makeFilter, positionOf, routeOf } from "./filter.js";
+import { keepingShortcuts, keepingView, rulesNotice } from "./keeping.js";
 import { bindKeys } from "./keys.js";
-import { factItems } from "./labels.js";
 import { showList } from "./list.js";
+import { isWaiting, progressView } from "./marks.js";
+import { move, moveByGroup, nextTrial } from "./move.js";
 import { overviewView } from "./overview.js";
+import { showPage } from "./pages.js";
+import { openReview } from "./review.js";
 import { currentRoute, pushRoute, replaceRoute } from "./route.js";
 
-/** @import { Run } from "./data.js" */
 /** @import { Listing } from "./filter.js" */
 /** @import { Route } from "./route.js" */
 
@@ -19,10 +23,11 @@ const showBox = /** @type {HTMLSelectElement} */ (byId("show"));
 export async function start() {
   const run = await loadRun().catch(reportDamage);
   if (!run) return;
-  const filter = makeFilter(run);
+  const review = await openReview(run);
+  const filter = makeFilter(run, (entry) => isWaiting(review.standing(entry)));
   const listing = () => filter(currentRoute());
+  const desk = new Desk(review, listing);
 
-  fill(byId("run"), factItems(run.overview.facts));
   fill(byId("overview"), overviewView(run.overview));
   bindFilters(listing);
   bindKeys([
@@ -30,53 +35,67 @@ export async function start() {
     { key: "k", does: "Previous case", run: () => move(listing(), -1) },
     { key: "J", label: "⇧ j", does: "Next group", run: () => moveByGroup(listing(), 1) },
     { key: "K", label: "⇧ k", does: "Previous group", run: () => moveByGroup(listing(), -1) },
+    ...desk.shortcuts(),
+    ...keepingShortcuts(review),
+    { key: "t", does: "Next trial", run: nextTrial },
     { key: "/", does: "Search; Enter opens the first case found", run: focusSearch },
     { key: "Escape", label: "Esc", does: "Leave the search, or the case", run: closeCase },
   ]);
 
-  const refresh = () => render(run, listing(), currentRoute()).catch(reportDamage);
+  const refresh = () => render(desk, listing(), currentRoute()).catch(reportDamage);
   addEventListener("hashchange", refresh);
+  review.addEventListener("change", refresh);
+  review.addEventListener("keeping", () => fill(byId("keeping"), keepingView(review)));
   await refresh();
   document.body.dataset.ready = "true";
 }
 
 /**
- * @param {Run} run
+ * @param {Desk} desk
  * @param {Listing} listing
  * @param {Route} route
  */
-async function render(run, listing, route) {
+async function render(desk, listing, route) {
+  const { review } = desk;
   searchBox.value = route.q;
   showBox.value = route.show;
+  fill(byId("progress"), progressView(review));
+  fill(byId("keeping"), keepingView(review));
+  fill(byId("rules"), rulesNotice(review));
+  const page = showPage(review.run, review, route.case ? "" : route.page);
   const closed = !route.case && document.body.classList.contains("reading");
   document.body.classList.toggle("reading", route.case !== "");
-  document.title = `${route.case ? `Case ${route.case}` : run.overview.answer.headline} · replaydiff`;
-  showList(listing, route);
+  document.title = `${route.case ? `Case ${route.case}` : (page?.title ?? review.run.overview.answer.headline)} · replaydiff`;
+  showList(review, listing, route);
   if (closed) /** @type {HTMLElement | null} */ (document.querySelector(".group[open] > summary"))?.focus({ preventScroll: true });
-  if (route.case) await showCase(run, listing, route);
+  if (route.case) await showCase(desk, listing, route);
   else fill(byId("case"));
 }
 
 /**
- * @param {Run} run
+ * @param {Desk} desk
  * @param {Listing} listing
  * @param {Route} route
  */
-async function showCase(run, listing, route) {
+async function showCase(desk, listing, route) {
+  const { run } = desk.review;
   const position = positionOf(listing, route);
   const entry = run.cases.get(route.case);
   const group = listing.stops[position]?.group ?? run.groups.find(({ cases }) => cases.includes(route.case));
-  const view = entry && group
-    ? caseView(entry, group, await loadTrials(entry), route.trial)
-    : el("p.empty", {}, `This run has no case ${route.case}.`);
+  const trials = entry ? await loadTrials(entry) : [];
   // Another case may have been opened while this one was unpacked.
   if (JSON.stringify(route) !== JSON.stringify(currentRoute())) return;
 
   const pane = byId("case");
-  fill(pane, caseBar(listing.stops, position), view);
-  if (pane.dataset.case !== route.case) pane.scrollTo(0, 0);
+  const noting = document.activeElement === desk.noteBox;
+  const scrolled = pane.dataset.case === route.case ? pane.scrollTop : 0;
+  fill(pane, caseBar(listing.stops, position), entry && group
+    ? [caseView(desk, entry, group, trials, route), desk.bar(entry)]
+    : el("p.empty", {}, `This run has no case ${route.case}.`));
+  pane.scrollTo(0, scrolled);
   pane.dataset.case = route.case;
-  if (!document.activeElement?.closest(".filters")) pane.focus({ preventScroll: true });
+  pane.querySelector(".finding[aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (!document.activeElement?.closest(".filters")) (noting ? desk.noteBox : pane).focus({ preventScroll: true });
 }
 
 /** @param {() => Listing} listing */
@@ -93,31 +112,8 @@ function bindFilters(listing) {
   });
 }
 
-/**
- * With no case open, the first step opens the unfolded group, or else the worst case.
- * @param {Listing} listing
- * @param {number} by
- */
-function move(listing, by) {
-  const route = currentRoute();
-  const position = positionOf(listing, route);
-  const first = Math.max(0, listing.stops.findIndex(({ group }) => group.key === route.group));
-  const stop = listing.stops[position < 0 ? first : position + by];
-  if (stop) (route.case ? replaceRoute : pushRoute)(routeOf(stop));
-}
-
-/**
- * @param {Listing} listing
- * @param {number} by
- */
-function moveByGroup(listing, by) {
-  const open = listing.stops[positionOf(listing, currentRoute())];
-  if (!open) return move(listing, by);
-  const next = listing.sections[listing.sections.findIndex(({ group }) => group === open.group) + by];
-  if (next) replaceRoute(routeOf({ group: next.group, entry: next.cases[0] }));
-}
-
 function focusSearch() {
+  if (currentRoute().page) pushRoute({ page: "" });
   // On a narrow screen the open case covers the list.
   if (searchBox.offsetParent === null) closeCase();
   searchBox.focus();
@@ -125,7 +121,7 @@ function focusSearch() {
 }
 
 function closeCase() {
-  if (currentRoute().case) pushRoute({ case: "", trial: "" });
+  if (currentRoute().case) pushRoute({ case: "", trial: "", finding: "" });
 }
 
 /** @param {unknown} error */

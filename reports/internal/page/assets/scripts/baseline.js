@@ -1,0 +1,84 @@
+// The baseline file, as package gate reads it.
+
+/** @import { Severity, Verdict } from "./data.js" */
+
+/**
+ * @typedef {"accepted" | "known_bug"} Decision
+ * @typedef {{decision?: Decision, note?: string, author?: string, date?: string}} Ruling
+ * @typedef {{fingerprint: string, code: string, severity: Severity} & Ruling} Filed
+ * @typedef {{case: string, verdict: Verdict, escalated?: boolean, human: string, findings?: Filed[]}} Entry
+ * @typedef {{format: number, compare: string, cases: Entry[]}} Baseline
+ */
+
+const BASELINE_FORMAT = 1;
+
+/**
+ * @param {string} compare the hash of the compare rules
+ * @param {Iterable<Entry>} entries
+ * @returns {Baseline}
+ */
+export function baselineOf(compare, entries) {
+  return { format: BASELINE_FORMAT, compare, cases: [...entries].sort((a, b) => (a.case < b.case ? -1 : 1)) };
+}
+
+/**
+ * @param {string} text
+ * @returns {Baseline}
+ */
+export function parseBaseline(text) {
+  const file = JSON.parse(text);
+  if (file?.format > BASELINE_FORMAT) throw new Error(`It has format ${file.format}. Write the report again with a newer replaydiff.`);
+  const cases = file?.cases ?? [];
+  const sound = file?.format === BASELINE_FORMAT && typeof file.compare === "string" && Array.isArray(cases) &&
+    cases.every(isEntry) && new Set(cases.map((entry) => entry.case)).size === cases.length;
+  if (!sound) throw new Error("It is not a sound baseline. Choose the file that the gate reads.");
+  return baselineOf(file.compare, cases);
+}
+
+/** @param {any} entry */
+function isEntry(entry) {
+  const findings = entry?.findings ?? [];
+  return typeof entry?.case === "string" && typeof entry.human === "string" &&
+    ["match", "escalated", "differs"].includes(entry.verdict) && Array.isArray(findings) &&
+    findings.every((finding) => typeof finding?.fingerprint === "string" && [undefined, "accepted", "known_bug"].includes(finding.decision));
+}
+
+/** @type {WeakMap<Entry, Map<string, Filed>>} entries are replaced, never changed */
+const decidedFindings = new WeakMap();
+
+/**
+ * @param {Entry | undefined} entry
+ * @param {string} fingerprint
+ * @returns {Ruling | undefined}
+ */
+export function rulingIn(entry, fingerprint) {
+  if (!entry?.findings) return undefined;
+  if (!decidedFindings.has(entry)) {
+    decidedFindings.set(entry, new Map(entry.findings.filter(({ decision }) => decision).map((filed) => [filed.fingerprint, filed])));
+  }
+  return decidedFindings.get(entry)?.get(fingerprint);
+}
+
+/**
+ * Copies an entry with other rulings. What is empty is left out, as package gate leaves it out.
+ * @param {Entry} entry
+ * @param {(fingerprint: string) => Ruling | undefined} rulingOf
+ * @returns {Entry}
+ */
+export function withRulings(entry, rulingOf) {
+  const findings = entry.findings?.map((finding) => {
+    const { decision, note, author, date } = rulingOf(finding.fingerprint) ?? {};
+    return { ...finding, decision, note: note || undefined, author: author || undefined, date };
+  });
+  return { ...entry, findings };
+}
+
+/**
+ * Whether two entries are about the same outcome of a case, whatever was decided.
+ * @param {Entry} a
+ * @param {Entry} b
+ */
+export function sameOutcome(a, b) {
+  const prints = (/** @type {Entry} */ { findings = [] }) => findings.map(({ fingerprint }) => fingerprint).sort().join();
+  return a.verdict === b.verdict && a.human === b.human && !a.escalated === !b.escalated && prints(a) === prints(b);
+}

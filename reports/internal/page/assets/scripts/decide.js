@@ -1,0 +1,138 @@
+// What a decision covers, and the checks on its way to the review.
+import { confirmCritical } from "./confirm.js";
+import { el } from "./dom.js";
+import { count } from "./labels.js";
+import { isWaiting } from "./marks.js";
+import { toast } from "./notices.js";
+import { currentRoute, replaceRoute } from "./route.js";
+
+/** @import { Decision } from "./baseline.js" */
+/** @import { Case, Point } from "./data.js" */
+/** @import { Section } from "./filter.js" */
+/** @import { Review } from "./review.js" */
+
+/**
+ * The part of one case that a decision is about.
+ * @typedef {object} Target
+ * @property {Case} entry
+ * @property {Point[]} findings
+ * @property {boolean} [leavesHandOff] a trial that escalated is not part of it
+ */
+
+/** @typedef {{name: string, targets: Target[]}} Scope */
+
+/** @type {Record<Decision, string>} */
+const DECIDED = { accepted: "accepted", known_bug: "known bug" };
+
+/**
+ * @param {Case} entry
+ * @param {number} [finding] counts from 1; without it the scope is the whole case
+ * @returns {Scope}
+ */
+export function caseScope(entry, finding) {
+  const all = entry.findings ?? [];
+  if (!finding || !all[finding - 1]) return { name: `Case ${entry.id}`, targets: [{ entry, findings: all }] };
+  const leavesHandOff = entry.trials.some(({ verdict }) => verdict === "escalated");
+  return { name: `Finding ${finding} of case ${entry.id}`, targets: [{ entry, findings: [all[finding - 1]], leavesHandOff }] };
+}
+
+/**
+ * The listed cases of a group. What their other trials found belongs to other groups, and is left alone.
+ * @param {Section} section
+ * @returns {Scope}
+ */
+export function groupScope({ group, cases }) {
+  const targets = cases.map((entry) => {
+    const own = entry.trials.filter((trial) => !trial.group || trial.group === group.key).map(({ number }) => number);
+    const findings = (entry.findings ?? []).filter(({ trials }) => trials.some((number) => own.includes(number)));
+    return { entry, findings, leavesHandOff: group.verdict !== "escalated" && entry.trials.some(({ verdict }) => verdict === "escalated") };
+  });
+  return { name: count(cases.length, "case"), targets };
+}
+
+/**
+ * Decides what is still open in a scope, so that exceptions made before stand. If nothing is open, it decides all anew.
+ * @param {Review} review
+ * @param {Scope} scope
+ * @param {Decision} decision
+ * @param {{note?: string, then?: () => void}} [options]
+ */
+export function decide(review, scope, decision, { note = "", then } = {}) {
+  const allowed = scope.targets.filter(({ entry }) => review.standing(entry) !== "blocked");
+  if (allowed.length === 0) return toast("Errors and invalid cases take no decision. Fix the cause, and replay.");
+  const open = stillOpen(review, allowed);
+  const changing = decision === "known_bug" ? open.some(({ findings }) => findings.length > 0) : open.length > 0;
+  const targets = changing ? open : allowed;
+  const plain = targets.every(({ findings }) => findings.length === 0);
+  if (plain && decision === "known_bug") return toast("There is no finding to mark as a bug.");
+
+  const name = targets.length === scope.targets.length ? scope.name : count(targets.length, "case");
+  const criticals = newCriticals(review, targets, decision);
+  const proceed = () => {
+    review.rule(targets, { decision, note, confirmed: criticals.length > 0 });
+    announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}`);
+    then?.();
+  };
+  if (criticals.length > 0) confirmCritical(decision, criticals, proceed);
+  else proceed();
+}
+
+/**
+ * @param {Review} review
+ * @param {Target[]} targets
+ */
+function stillOpen(review, targets) {
+  return targets
+    .filter(({ entry }) => isWaiting(review.standing(entry)))
+    .map((target) => ({ ...target, findings: target.findings.filter((finding) => !review.ruling(target.entry, finding)) }))
+    .filter(({ entry, findings }) => findings.length > 0 || isAllDecided(review, entry));
+}
+
+/**
+ * @param {Review} review
+ * @param {Case} entry
+ */
+function isAllDecided(review, entry) {
+  return (entry.findings ?? []).every((finding) => review.ruling(entry, finding));
+}
+
+/**
+ * @param {Review} review
+ * @param {Target[]} targets
+ * @param {Decision} decision
+ */
+function newCriticals(review, targets, decision) {
+  return targets.flatMap(({ entry, findings }) => findings
+    .filter((finding) => finding.severity === "critical" && review.ruling(entry, finding)?.decision !== decision)
+    .map(({ message }) => ({ id: entry.id, message })));
+}
+
+/**
+ * Marks as read the cases that matched in every trial, whatever the filters say.
+ * @param {Review} review
+ */
+export function readMatches(review) {
+  const unread = [...review.run.cases.values()]
+    .filter((entry) => entry.trials.every(({ verdict }) => verdict === "match") && isWaiting(review.standing(entry)));
+  if (unread.length === 0) return toast("No match is left to read.");
+  decide(review, { name: count(unread.length, "matching case"), targets: unread.flatMap((entry) => caseScope(entry).targets) }, "accepted");
+}
+
+/**
+ * @param {Review} review
+ * @param {string} text
+ */
+export function announce(review, text) {
+  toast(text, el("button", { type: "button", click: () => undo(review) }, "Undo", el("kbd", {}, "u")));
+}
+
+/** @param {Review} review */
+export function undo(review) {
+  const changes = review.undo()?.changes;
+  if (!changes) return toast("Nothing to undo.");
+  toast(changes.length > 0 ? `Undone: ${count(changes.length, "case")}` : "Undone");
+  // Deciding moved on to another case.
+  const open = currentRoute().case;
+  const elsewhere = open && changes.length > 0 && !changes.some((change) => change.case === open);
+  if (elsewhere) replaceRoute({ case: changes[0].case, trial: "", finding: "" });
+}

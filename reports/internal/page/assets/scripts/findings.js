@@ -1,0 +1,45 @@
+// The findings of the open case, over all its trials, each with its decision.
+import { caseScope } from "./decide.js";
+import { el } from "./dom.js";
+import { badge } from "./labels.js";
+import { paged } from "./paged.js";
+
+/** @import { Decision, Ruling } from "./baseline.js" */
+/** @import { Case, Trial } from "./data.js" */
+/** @import { Desk } from "./desk.js" */
+
+const FINDINGS_PER_PAGE = 50;
+
+/**
+ * @param {Desk} desk
+ * @param {Case} entry
+ * @param {Trial[]} trials
+ * @param {number} picked counts from 1
+ */
+export function findingsView(desk, entry, trials, picked) {
+  const whole = new Map(trials.flatMap(({ findings = [] }) => findings.map(({ fingerprint, message }) => [fingerprint, message])));
+  const blocked = desk.review.standing(entry) === "blocked";
+  const numbered = (entry.findings ?? []).map((finding, i) => ({ finding, number: i + 1 }));
+  return el("div.findings", {}, paged(numbered, FINDINGS_PER_PAGE, picked - 1 || 0, "findings", ({ finding, number }) => {
+    const ruling = desk.review.ruling(entry, finding);
+    const where = trials.length > 1 && ` · trial ${finding.trials.join(", ")}`;
+    /** @type {(label: string, decision: Decision) => HTMLElement} */
+    const choice = (label, decision) => el("button", {
+      type: "button",
+      "data-mark": decision,
+      "aria-pressed": String(ruling?.decision === decision),
+      click: () => desk.decide(caseScope(entry, number), decision),
+    }, ruling?.decision === decision && "✓ ", label);
+    return el("div.finding", { "aria-current": number === picked && "true" },
+      badge(finding.severity),
+      el("p", {}, whole.get(finding.fingerprint) ?? finding.message, " ", el("code", {}, finding.code, where), ruling && rulingView(ruling)),
+      !blocked && el("div.choices", {}, choice("Accept", "accepted"), choice("Known bug", "known_bug")),
+    );
+  }));
+}
+
+/** @param {Ruling} ruling */
+export function rulingView({ decision, note, author, date }) {
+  const by = [decision === "accepted" ? "Accepted" : "Known bug", author, date].filter(Boolean).join(" · ");
+  return el("span.ruling", {}, note && el("q", { dir: "auto" }, note), by);
+}

@@ -1,0 +1,13 @@
+package reports
+
+import (
+	"io"
+
+	"github.com/replaydiff/replaydiff/reports/internal/page"
+)
+
+// WritePage writes the HTML report. A served page saves its decisions through
+// package review; any other keeps them in the browser.
+func (r *Run) WritePage(w io.Writer, served bool) error {
+	return page.Page{Data: r.data(), Rules: r.Rules, Served: served}.Write(w)
+}

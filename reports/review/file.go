@@ -1,0 +1,158 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/reports"
+)
+
+// An edit is one step of a review. All of it is saved, or none.
+type edit struct {
+	Changes []change `json:"changes"`
+	// Compare, if set, becomes the baseline's hash of the compare rules.
+	Compare string `json:"compare"`
+	// Confirmed says that the reviewer took the second step for critical findings.
+	Confirmed bool `json:"confirmed"`
+}
+
+// A change replaces the entry that the page last saw. Nil is no entry.
+type change struct {
+	Case string      `json:"case"`
+	Was  *gate.Entry `json:"was"`
+	Now  *gate.Entry `json:"now"`
+}
+
+// A refusal is an edit's own fault, and not the file's.
+type refusal struct{ error }
+
+// A file is the baseline on disk. It is read anew for each edit, so what others write to it stays.
+type file struct {
+	path   string
+	rules  differ.Rules
+	drafts map[string]gate.Entry
+
+	mu sync.Mutex
+	// An undo may put back what this server replaced, even if the run could not give it.
+	replaced      map[string][]gate.Entry
+	replacedRules string
+}
+
+func openFile(path string, run *reports.Run) (*file, error) {
+	f := &file{path: path, rules: run.Rules, drafts: map[string]gate.Entry{}, replaced: map[string][]gate.Entry{}}
+	if _, err := f.read(); err != nil {
+		return nil, err
+	}
+	drafts, err := gate.Entries(run.Results())
+	for _, draft := range drafts {
+		f.drafts[draft.Case] = draft
+	}
+	return f, err
+}
+
+func (f *file) read() (*gate.Baseline, error) {
+	baseline, err := reports.ReadBaseline(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return gate.New(f.rules), nil
+	}
+	return baseline, err
+}
+
+func (f *file) apply(e edit) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	baseline, err := f.read()
+	if err != nil {
+		return err
+	}
+	var replaced []gate.Entry
+	for _, c := range e.Changes {
+		if old, found := baseline.Entry(c.Case); found {
+			replaced = append(replaced, old)
+		}
+		if err := f.change(baseline, c, e.Confirmed); err != nil {
+			return refusal{err}
+		}
+	}
+	if err := f.changeRules(baseline, e.Compare); err != nil {
+		return refusal{err}
+	}
+	if err := reports.SaveBaseline(f.path, baseline); err != nil {
+		return err
+	}
+	for _, old := range replaced {
+		f.replaced[old.Case] = append(f.replaced[old.Case], old)
+	}
+	return nil
+}
+
+func (f *file) changeRules(baseline *gate.Baseline, compare string) error {
+	switch compare {
+	case "", baseline.Rules:
+	case gate.HashRules(f.rules), f.replacedRules:
+		baseline.Rules, f.replacedRules = compare, baseline.Rules
+	default:
+		return errors.New("these are not the run's compare rules.\nReload the page")
+	}
+	return nil
+}
+
+func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
+	draft, inRun := f.drafts[c.Case]
+	switch {
+	case !inRun:
+		return fmt.Errorf("the run has no case %s.\nReload the page", c.Case)
+	case holds(baseline, c.Case, c.Now): // an edit whose reply was lost is sent again
+		return nil
+	case !holds(baseline, c.Case, c.Was):
+		return fmt.Errorf("case %s was changed in %s meanwhile, and that change stands.\nDecide again if you disagree", c.Case, f.path)
+	case c.Now == nil:
+		baseline.Remove(c.Case)
+		return nil
+	case slices.ContainsFunc(f.replaced[c.Case], func(old gate.Entry) bool { return same(old, *c.Now) }):
+		return baseline.Put(*c.Now)
+	}
+	entry, err := decideLike(baseline.Carry(draft), *c.Now, confirmed)
+	if err != nil {
+		return err
+	}
+	return baseline.Put(entry)
+}
+
+// decideLike has package gate make the page's decisions on the run's own entry, which must give what the page sent.
+func decideLike(entry, sent gate.Entry, confirmed bool) (gate.Entry, error) {
+	byReview := map[gate.Review][]string{}
+	for _, finding := range sent.Findings {
+		byReview[finding.Review] = append(byReview[finding.Review], finding.Fingerprint)
+	}
+	for review, fingerprints := range byReview {
+		if review == (gate.Review{}) {
+			entry.Withdraw(fingerprints...)
+		} else if err := entry.Decide(review, confirmed, fingerprints...); err != nil {
+			return entry, err
+		}
+	}
+	entry.Escalated = entry.Escalated && sent.Escalated // a hand-off may be left for later
+	if !same(entry, sent) {
+		return entry, fmt.Errorf("case %s is not as the run has it.\nReload the page", entry.Case)
+	}
+	return entry, nil
+}
+
+func holds(baseline *gate.Baseline, id string, want *gate.Entry) bool {
+	entry, found := baseline.Entry(id)
+	if !found || want == nil {
+		return !found && want == nil
+	}
+	return same(entry, *want)
+}
+
+func same(a, b gate.Entry) bool {
+	return a.Case == b.Case && a.Verdict == b.Verdict && a.Escalated == b.Escalated && a.Human == b.Human &&
+		slices.Equal(a.Findings, b.Findings)
+}
