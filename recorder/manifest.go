@@ -33,6 +33,8 @@ type Manifest struct {
 	Coverage []Coverage `json:"coverage,omitempty"`
 	// NotLeakChecked lists the human sources that the leak check cannot cover.
 	NotLeakChecked []Unchecked `json:"not_leak_checked,omitempty"`
+	// Limits are the ceilings that were enforced.
+	Limits Limits `json:"limits,omitzero"`
 	// Sandbox says whether the agent was confined to replaydiff's ports.
 	Sandbox bool `json:"sandbox"`
 	// FakeClock says whether the agent's own clock was rewound, beside the database's.

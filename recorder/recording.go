@@ -7,6 +7,8 @@ type Recording struct {
 	Actions  []Action
 	Events   []Event
 	Problems []Problem
+	Sends    []Send
+	Usage    Usage
 	// Log is the agent's output, cut and marked as cut when it is too long.
 	Log string
 	// Millis is how long the agent ran.
@@ -34,6 +36,10 @@ const (
 	WireSQL    Wire = "sql"
 	WireStripe Wire = "stripe"
 	WireMail   Wire = "mail"
+	WireHTTP   Wire = "http"
+	WireModel  Wire = "model"
+	// WireFault is what a drill did.
+	WireFault Wire = "fault"
 	// WireAgent is the process itself: its exit and what it declared.
 	WireAgent Wire = "agent"
 )

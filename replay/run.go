@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/stage"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
@@ -85,11 +86,10 @@ func (r *Replay) work(ctx context.Context, number int, w worker, jobs []job, eac
 	defer func() { err = errors.Join(err, w.stage.Close(ctx)) }()
 	w.rules = r.Rules()
 	for _, j := range jobs {
-		recording, err := w.replay(ctx, j.Case)
+		recording, err := w.replay(ctx, j.Case, tap.Take{Number: j.trial})
 		if err != nil {
 			return fmt.Errorf("case %s: %w", j.ID, err)
 		}
-		recording.Trial = j.trial
 		if err := each(differ.Judge(j.Case.Case, recording, w.rules)); err != nil {
 			return err
 		}
@@ -97,8 +97,8 @@ func (r *Replay) work(ctx context.Context, number int, w worker, jobs []job, eac
 	return nil
 }
 
-func (w worker) replay(ctx context.Context, c *history.Case) (recording recorder.Recording, err error) {
-	scene, err := w.stage.Open(ctx, c) // rewinds rows, Stripe and the clock to c.At
+func (w worker) replay(ctx context.Context, c *history.Case, take tap.Take) (recording recorder.Recording, err error) {
+	scene, err := w.stage.Open(ctx, c, take) // rewinds rows, Stripe and the clock to c.At
 	if err != nil {
 		return recording, err
 	}
@@ -106,9 +106,9 @@ func (w worker) replay(ctx context.Context, c *history.Case) (recording recorder
 
 	invalid := len(scene.Problems) > 0 || len(differ.CheckHistory(c.Case, w.rules)) > 0
 	if invalid && !w.force {
-		return recorder.Recording{Problems: scene.Problems}, nil
+		return recorder.Recording{Trial: take.Number, Problems: scene.Problems}, nil
 	}
-	exit, err := w.act(ctx, c.Case, scene.Env())
+	exit, err := w.actWithinLimits(ctx, c.Case, scene)
 	if err != nil {
 		return recording, err
 	}
@@ -119,4 +119,22 @@ func (w worker) replay(ctx context.Context, c *history.Case) (recording recorder
 		recording.Problems = append(recording.Problems, *exit.Problem)
 	}
 	return recording, err
+}
+
+// actWithinLimits stops a runaway. That is no error: the ceiling that it passed is its finding.
+func (w worker) actWithinLimits(ctx context.Context, c recorder.Case, scene *stage.Scene) (agent.Exit, error) {
+	limited, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		select {
+		case <-scene.Runaway():
+			stop()
+		case <-limited.Done():
+		}
+	}()
+	exit, err := w.act(limited, c, scene.Env())
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return exit, nil
+	}
+	return exit, err
 }

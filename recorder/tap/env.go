@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
 const loopback = "127.0.0.1"
@@ -15,12 +17,15 @@ type addresses struct {
 	user, password, database string
 	webURL, stripeKey        string
 	actionsFile              string
+	redirect                 *web.Redirect
 }
 
 // Variables names what [Trial.Env] sets.
-func Variables() []string { return slices.Sorted(maps.Keys(addresses{}.env())) }
+func Variables() []string {
+	return slices.Sorted(maps.Keys(addresses{redirect: &web.Redirect{}}.env()))
+}
 
-// Env holds the variables that lead an agent to the taps.
+// Env holds the variables that lead an agent to the taps. They are the same in each of a worker's trials.
 func (t *Trial) Env() map[string]string {
 	return addresses{
 		postgresPort: t.taps.postgres.Port(),
@@ -28,14 +33,15 @@ func (t *Trial) Env() map[string]string {
 		user:         t.taps.login.User,
 		password:     t.taps.login.Password,
 		database:     t.taps.login.Database,
-		webURL:       t.taps.webURL,
+		webURL:       t.taps.web.URL(),
+		redirect:     t.taps.network.redirect,
 		stripeKey:    t.taps.stripeKey,
-		actionsFile:  t.actionsFile,
+		actionsFile:  t.taps.actionsFile,
 	}.env()
 }
 
 func (a addresses) env() map[string]string {
-	return map[string]string{
+	env := map[string]string{
 		"DATABASE_URL": fmt.Sprintf("postgresql://%s:%s@%s:%d/%s?sslmode=disable", a.user, a.password, loopback, a.postgresPort, a.database),
 		"PGHOST":       loopback,
 		"PGPORT":       strconv.Itoa(a.postgresPort),
@@ -53,4 +59,11 @@ func (a addresses) env() map[string]string {
 
 		"REPLAYDIFF_ACTIONS": a.actionsFile,
 	}
+	maps.Copy(env, a.redirect.Env(a.webURL))
+	return env
+}
+
+// Ports are the loopback ports on which the taps listen.
+func (t *Trial) Ports() []int {
+	return []int{t.taps.postgres.Port(), t.taps.mail.Port(), t.taps.web.Port()}
 }

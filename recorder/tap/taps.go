@@ -8,10 +8,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
+	"os"
 	"sync/atomic"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -19,6 +17,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/mail"
 	"github.com/replaydiff/replaydiff/recorder/internal/pgwire"
 	"github.com/replaydiff/replaydiff/recorder/internal/rows"
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
 // Install puts row capture into a database, and so into every copy of it.
@@ -34,19 +33,22 @@ type Taps struct {
 	rows     *rows.Capture
 	mail     *mail.Sink
 	stripe   *Stripe
-	web      *http.Server
-	webURL   string
+	network  *Network
+	web      *web.Gateway
+	// actionsFile is where the agent declares actions.
+	actionsFile string
 
 	trial atomic.Pointer[Trial]
 }
 
 // Start listens on loopback. The agent's SQL goes on to upstream, the restricted role's login.
-func Start(upstream *pgconn.Config, stripe *Stripe) (_ *Taps, err error) {
+func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, err error) {
 	t := &Taps{
 		role:      upstream.User,
 		login:     pgwire.Login{User: "agent", Password: rand.Text(), Database: "replay"},
 		stripeKey: "sk_test_" + rand.Text(),
 		stripe:    stripe,
+		network:   network,
 	}
 	defer func() {
 		if err != nil {
@@ -59,22 +61,11 @@ func Start(upstream *pgconn.Config, stripe *Stripe) (_ *Taps, err error) {
 	if t.mail, err = mail.Listen(); err != nil {
 		return nil, err
 	}
-	return t, t.listenHTTP()
-}
-
-func (t *Taps) listenHTTP() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
+	if t.web, err = web.Listen(network.redirect, router{t}); err != nil {
+		return nil, err
 	}
-	t.webURL = "http://" + listener.Addr().String()
-	t.web = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if trial := t.trial.Load(); trial == nil || !trial.serve(w, r) {
-			http.Error(w, "replaydiff: no case is being replayed", http.StatusServiceUnavailable)
-		}
-	})}
-	go t.web.Serve(listener) //nolint:errcheck // it ends when Close is called
-	return nil
+	t.actionsFile, err = newActionsFile()
+	return t, err
 }
 
 // Attach captures row changes in the worker's database, through a superuser's connection to it.
@@ -85,7 +76,9 @@ func (t *Taps) Attach(ctx context.Context, conn *pgx.Conn) (err error) {
 
 // Unrecorded runs f, whose work on the attached connection is kept. Any other
 // work on it is undone with the next trial, but does not count as the agent's.
-func (t *Taps) Unrecorded(ctx context.Context, f func() error) error { return t.rows.Unrecorded(ctx, f) }
+func (t *Taps) Unrecorded(ctx context.Context, f func() error) error {
+	return t.rows.Unrecorded(ctx, f)
+}
 
 // Close stops listening.
 func (t *Taps) Close() error {
@@ -98,6 +91,9 @@ func (t *Taps) Close() error {
 	}
 	if t.web != nil {
 		errs = append(errs, t.web.Close())
+	}
+	if t.actionsFile != "" {
+		errs = append(errs, os.RemoveAll(t.actionsFile))
 	}
 	return errors.Join(errs...)
 }

@@ -2,63 +2,73 @@ package tap
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"os"
 	"sync"
-	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/declared"
+	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/rows"
+	"github.com/replaydiff/replaydiff/recorder/internal/stripe"
 )
 
 // ErrRebuild means that undo cannot be trusted, and the database must be copied afresh.
 var ErrRebuild = rows.ErrRebuild
 
+// A Fault is what a drill does to one send. The zero value lets it through.
+type Fault = door.Fault
+
+// A Take says which trial of a case this is, and under what faults it runs.
+type Take struct {
+	// Number counts from 1.
+	Number int
+	// Inject, if set, chooses the fault of each send while the send is held.
+	Inject func(recorder.Send) Fault
+}
+
 // A Trial is one replay of one case.
 type Trial struct {
-	taps        *Taps
-	journal     *journal.Journal
-	stripe      http.Handler
-	actionsFile string
+	taps    *Taps
+	take    Take
+	journal *journal.Journal
+	door    *door.Door
+	stripe  *stripe.Account
 
 	// Requests hold the lock for reading, so that hanging up waits for them.
 	requests sync.RWMutex
 	ended    bool
 }
 
-// Begin starts to record a case whose clock reads at. The caller must call [Trial.Undo].
-func (t *Taps) Begin(at time.Time) (*Trial, error) {
-	file, err := os.CreateTemp("", "replaydiff-actions-")
-	if err != nil {
-		return nil, fmt.Errorf("make the file for declared actions: %w", err)
+// Begin starts to record a case, whose clock reads c.At. The caller must call [Trial.Undo].
+func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, error) {
+	if err := t.emptyActionsFile(); err != nil {
+		return nil, fmt.Errorf("empty the file for declared actions: %w", err)
 	}
-	j := journal.New(at)
-	trial := &Trial{taps: t, journal: j, stripe: t.stripe.store.Account(j, t.stripeKey), actionsFile: file.Name()}
+	j := journal.New(c.At)
+	trial := &Trial{taps: t, take: take, journal: j, stripe: t.stripe.store.Account(j, t.stripeKey)}
+	limits := t.network.options.Limits
+	if take.Inject != nil {
+		// Production has no such gateway, so a ceiling must not hide what a fault would cost. Tokens are paid for here too.
+		limits = recorder.Limits{Tokens: limits.Tokens}
+	}
+	witness := func(send *recorder.Send) error { return trial.witness(ctx, send) }
+	trial.door = door.New(j, door.Options{Limits: limits, Witness: witness, Inject: take.Inject})
 	t.postgres.Use(j)
-	t.mail.Use(j)
+	t.mail.Use(j, trial.door)
 	t.trial.Store(trial)
-	return trial, file.Close()
+	return trial, nil
 }
 
-// serve reports false when the trial is over.
-func (t *Trial) serve(w http.ResponseWriter, r *http.Request) bool {
-	t.requests.RLock()
-	defer t.requests.RUnlock()
-	if t.ended {
-		return false
-	}
-	// A write that the agent sent takes effect even if the agent does not wait for the reply.
-	t.stripe.ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context())))
-	return true
-}
+// Runaway is closed when the agent goes on calling past a ceiling, and should be stopped.
+func (t *Trial) Runaway() <-chan struct{} { return t.door.Ceilings.Runaway() }
 
 // End cuts the agent off from the wires and returns what it did.
 func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err := t.hangUp(ctx); err != nil {
+		return recorder.Recording{}, err
+	}
+	sends, err := t.sends(ctx)
+	if err != nil {
 		return recorder.Recording{}, err
 	}
 	if err := t.taps.rows.Record(ctx, t.journal); err != nil {
@@ -67,7 +77,9 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err := t.recordDeclared(ctx); err != nil {
 		return recorder.Recording{}, err
 	}
-	return t.journal.Recording()
+	recording, err := t.journal.Recording()
+	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.door.Ceilings.Usage()
+	return recording, err
 }
 
 func (t *Trial) hangUp(ctx context.Context) error {
@@ -77,42 +89,15 @@ func (t *Trial) hangUp(ctx context.Context) error {
 		return nil
 	}
 	t.ended = true
-	t.taps.mail.Use(nil)
+	t.taps.mail.Use(nil, nil)
 	t.taps.postgres.Disconnect()
 	t.taps.postgres.Use(nil)
 	return t.taps.rows.EndSessions(ctx)
 }
 
-func (t *Trial) recordDeclared(ctx context.Context) error {
-	actions, err := t.readDeclared()
-	if err != nil { // an action that cannot be read might be the one that differs
-		t.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: "REPLAYDIFF_ACTIONS", Message: err.Error()})
-	}
-	for _, action := range actions {
-		completed, err := t.taps.stripe.Complete(ctx, t.journal.At(), action)
-		if err == nil {
-			action = completed
-		} else if !errors.Is(err, ErrUnknownObject) {
-			return err
-		}
-		t.journal.Action(action)
-		t.journal.Event(recorder.Event{Wire: recorder.WireAgent, Summary: "declared " + action.Kind})
-	}
-	return nil
-}
-
-func (t *Trial) readDeclared() ([]recorder.Action, error) {
-	file, err := os.Open(t.actionsFile)
-	if err != nil {
-		return nil, errors.New("The agent removed the file that REPLAYDIFF_ACTIONS names. It may only append to it.")
-	}
-	defer file.Close()
-	return declared.Read(file)
-}
-
 // Undo takes back the trial's row changes, or returns [ErrRebuild].
 func (t *Trial) Undo(ctx context.Context) error {
-	if err := errors.Join(t.hangUp(ctx), os.RemoveAll(t.actionsFile)); err != nil {
+	if err := t.hangUp(ctx); err != nil {
 		return err
 	}
 	return t.taps.rows.Undo(ctx)

@@ -13,13 +13,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/nesting"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
 const (
 	maxActions = 10_000
 	maxLine    = 10 << 20
-	maxDepth   = 200
 
 	byteOrderMark = "\ufeff"
 	example       = `{"kind": "escalate", "fields": {"reason": "…"}}`
@@ -104,7 +104,7 @@ func decode(line []byte) (recorder.Fields, error) {
 		return nil, errors.New("the line holds NUL bytes, as UTF-16 does.\nWrite the file as UTF-8")
 	case line[0] != '{':
 		return nil, errors.New("the line is not a JSON object.\nWrite one a line, as in " + example)
-	case tooDeep(line):
+	case nesting.TooDeep(line):
 		return nil, errTooDeep
 	}
 	var object recorder.Fields
@@ -112,23 +112,4 @@ func decode(line []byte) (recorder.Fields, error) {
 		return nil, fmt.Errorf("the line is not JSON (%w).\nWrite each action whole on one line, and end it with a newline", err)
 	}
 	return object, nil
-}
-
-// tooDeep measures the nesting up to the first syntax error, which is the decoder's to report.
-func tooDeep(line []byte) bool {
-	tokens := json.NewDecoder(bytes.NewReader(line))
-	tokens.UseNumber()
-	for depth := 0; depth <= maxDepth; {
-		token, err := tokens.Token()
-		if err != nil {
-			return false
-		}
-		switch token {
-		case json.Delim('{'), json.Delim('['):
-			depth++
-		case json.Delim('}'), json.Delim(']'):
-			depth--
-		}
-	}
-	return true
 }

@@ -1,14 +1,17 @@
 package mail
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/emersion/go-smtp"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/door"
 )
 
 // refusedKept is how much is read of a mail that is too large: enough for its subject and text.
@@ -57,23 +60,38 @@ func (s *session) Data(r io.Reader) error {
 	defer t.arriving.Done()
 
 	event := recorder.Event{Millis: t.journal.Millis(), Wire: recorder.WireMail, Summary: "mail to " + strings.Join(to, ", ")}
-	defer func() { t.journal.Event(event) }()
-
 	raw, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	switch {
 	case err != nil: // no server would have delivered it
 		event.Outcome, event.Failed = "broken off before its end", true
+		t.journal.Event(event)
 		return err
 	case len(raw) > maxSize:
 		action := parse(from, to, raw[:refusedKept]).Action()
 		action.Status, action.Refusal = recorder.Refused, errTooLarge.Message
 		t.journal.Action(action)
 		event.Outcome, event.Failed = fmt.Sprint(errTooLarge.Code, " ", errTooLarge.Message), true
+		t.journal.Event(event)
 		return errTooLarge
 	}
 	action := parse(from, to, raw).Action()
-	t.journal.Action(action)
 	event.Outcome, event.Detail = "250 accepted", recorder.Fields{"subject": action.Fields["subject"]}
+	return smtpAnswer(t.door.Pass(door.Plain{
+		Journal: t.journal, Event: event, Actions: []recorder.Action{action},
+		Accept: func(http.ResponseWriter) {},
+		Reject: func(w http.ResponseWriter, status int, reason string) { http.Error(w, reason, status) },
+	}))
+}
+
+// smtpAnswer tells a passing failure from a lasting one, which SMTP numbers the other way round from HTTP.
+func smtpAnswer(reply *door.Reply) error {
+	message := strings.TrimSpace(reply.Text())
+	switch status := reply.Status(); {
+	case reply.Cut(), status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return &smtp.SMTPError{Code: 451, EnhancedCode: smtp.EnhancedCode{4, 3, 0}, Message: cmp.Or(message, "Try again later")}
+	case status >= http.StatusBadRequest:
+		return &smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: message}
+	}
 	return nil
 }
 

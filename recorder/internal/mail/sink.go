@@ -12,6 +12,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
+	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 )
 
@@ -34,6 +35,7 @@ type Sink struct {
 // A trial is one use of the sink.
 type trial struct {
 	journal  *journal.Journal
+	door     *door.Door
 	arriving sync.WaitGroup
 }
 
@@ -66,12 +68,12 @@ func (s *Sink) serve() {
 // Port is where the sink listens, on 127.0.0.1.
 func (s *Sink) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
 
-// Use sends mail to j from now on; nil refuses it. When Use returns, the previous
+// Use sends mail through d to j from now on; nil refuses it. When Use returns, the previous
 // journal has the mail of an agent that exited without waiting for the reply.
-func (s *Sink) Use(j *journal.Journal) {
+func (s *Sink) Use(j *journal.Journal, d *door.Door) {
 	var next *trial
 	if j != nil {
-		next = &trial{journal: j}
+		next = &trial{journal: j, door: d}
 	}
 	s.mu.Lock()
 	previous := s.trial

@@ -15,6 +15,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/needs"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 )
 
@@ -33,7 +34,7 @@ func start(t *testing.T) (*Sink, *journal.Journal) {
 	must(t, err)
 	t.Cleanup(func() { must(t, sink.Close()) })
 	j := journal.New(time.Now())
-	sink.Use(j)
+	sink.Use(j, door.New(j, door.Options{}))
 	return sink, j
 }
 
@@ -134,11 +135,11 @@ func TestMailStaysWithItsTrial(t *testing.T) {
 	must(t, send(client, hello))
 	begin(t, late)
 
-	sink.Use(nil)
+	sink.Use(nil, nil)
 	wantCode(t, send(client, hello), 554)
 
 	second := journal.New(time.Now())
-	sink.Use(second)
+	sink.Use(second, door.New(second, door.Options{}))
 	body, err := late.Data()
 	must(t, err)
 	wantCode(t, body.Close(), 554)

@@ -23,7 +23,7 @@ type Scene struct {
 }
 
 // Open rewinds rows, Stripe and the clock to the case's moment, and checks for leaks.
-func (s *Stage) Open(ctx context.Context, c *history.Case) (*Scene, error) {
+func (s *Stage) Open(ctx context.Context, c *history.Case, take tap.Take) (*Scene, error) {
 	if s.conn == nil {
 		if err := s.build(ctx); err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ func (s *Stage) Open(ctx context.Context, c *history.Case) (*Scene, error) {
 	if err := s.taps.Unrecorded(ctx, func() error { return setClock(ctx, s.conn, c.At) }); err != nil {
 		return nil, err
 	}
-	scene.trial, err = s.taps.Begin(c.At)
+	scene.trial, err = s.taps.Begin(ctx, c.Case, take)
 	return scene, err
 }
 
@@ -84,6 +84,12 @@ func (s *Stage) refreshViews(ctx context.Context) error {
 
 // Env holds the variables that lead the agent to the taps.
 func (s *Scene) Env() map[string]string { return s.trial.Env() }
+
+// Ports are the loopback ports on which the taps listen.
+func (s *Scene) Ports() []int { return s.trial.Ports() }
+
+// Runaway is closed when the agent should be stopped.
+func (s *Scene) Runaway() <-chan struct{} { return s.trial.Runaway() }
 
 // Recording cuts the agent off, and returns all that it did.
 func (s *Scene) Recording(ctx context.Context) (recorder.Recording, error) { return s.trial.End(ctx) }

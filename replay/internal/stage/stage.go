@@ -36,7 +36,7 @@ func (t *Template) newStage(name string) (*Stage, error) {
 		return nil, err
 	}
 	login.User, login.Password = s.name, s.password
-	s.taps, err = tap.Start(&login.Config, t.stripe)
+	s.taps, err = tap.Start(&login.Config, t.stripe, t.network)
 	return s, err
 }
 

@@ -35,15 +35,16 @@ type Template struct {
 	History    *history.History
 	StripeRows []StripeRows
 
-	config *config.Config
-	server *pgserver.Server
-	copied snapshot.Info
-	tables *catalog.Catalog
-	role   *role
-	stripe *tap.Stripe
-	rewind *rewind.Plan
-	cursor rewind.Cursor
-	leaks  *leakCheck
+	config  *config.Config
+	server  *pgserver.Server
+	copied  snapshot.Info
+	tables  *catalog.Catalog
+	role    *role
+	stripe  *tap.Stripe
+	network *tap.Network
+	rewind  *rewind.Plan
+	cursor  rewind.Cursor
+	leaks   *leakCheck
 	// views are the materialized views that the role can read, each after those that it reads.
 	views []*catalog.Table
 }
@@ -58,6 +59,9 @@ func Prepare(
 			err = errors.Join(err, t.Close())
 		}
 	}()
+	if t.network, err = openNetwork(cfg); err != nil {
+		return nil, err
+	}
 	options := snapshot.Options{BeforeRestore: installClock, Rewrite: sqltext.RewriteClock}
 	if t.copied, err = origin.CopyTo(ctx, server, templateDatabase, options); err != nil {
 		return nil, err
@@ -69,6 +73,9 @@ func Prepare(
 	defer conn.Close(ctx) // a database cannot be copied while it is in use
 
 	if err := t.runSetup(ctx, conn); err != nil {
+		return nil, err
+	}
+	if err := checkLedger(cfg, t.tables); err != nil {
 		return nil, err
 	}
 	if t.role, err = createRole(ctx, conn, cfg, t.tables); err != nil {
@@ -162,6 +169,7 @@ func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) (err erro
 
 // Describe fills in what the manifest says about the copy, the cases and how far they can be trusted.
 func (t *Template) Describe(m *recorder.Manifest) {
+	m.Limits = recorder.Limits(t.config.Limits)
 	m.SnapshotAt = t.copied.At
 	for _, c := range t.History.Cases {
 		m.Cases = append(m.Cases, c.ID)
@@ -179,8 +187,12 @@ func (t *Template) Close() error {
 	if t.stripe != nil {
 		t.stripe.Close()
 	}
-	if t.rewind != nil {
-		return t.rewind.Close()
+	var errs []error
+	if t.network != nil {
+		errs = append(errs, t.network.Close())
 	}
-	return nil
+	if t.rewind != nil {
+		errs = append(errs, t.rewind.Close())
+	}
+	return errors.Join(errs...)
 }

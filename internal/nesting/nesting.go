@@ -1,0 +1,28 @@
+// Package nesting holds the limit on how deep JSON may nest.
+package nesting
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+const maxDepth = 200
+
+// TooDeep measures the nesting up to the first syntax error, which is the decoder's to report.
+func TooDeep(text []byte) bool {
+	tokens := json.NewDecoder(bytes.NewReader(text))
+	tokens.UseNumber()
+	for depth := 0; depth <= maxDepth; {
+		token, err := tokens.Token()
+		if err != nil {
+			return false
+		}
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			depth++
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
+	}
+	return true
+}

@@ -1,0 +1,50 @@
+package tap
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
+)
+
+// A router takes the gateway's requests to the trial that is running.
+type router struct{ taps *Taps }
+
+func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	// A write that the agent sent takes effect even if the agent does not wait for the reply.
+	request = request.WithContext(context.WithoutCancel(request.Context()))
+	if !r.during(func(t *Trial) { t.route(w, request) }) {
+		http.Error(w, "replaydiff: no case is being replayed", http.StatusServiceUnavailable)
+	}
+}
+
+func (r router) Unreadable(host string, why web.Unreadable) {
+	r.during(func(t *Trial) { web.BlockUnreadable(t.journal, host, why) })
+}
+
+// during runs f before the running trial ends. It reports false if none is running.
+func (r router) during(f func(*Trial)) bool {
+	t := r.taps.trial.Load()
+	if t == nil {
+		return false
+	}
+	t.requests.RLock()
+	defer t.requests.RUnlock()
+	if !t.ended {
+		f(t)
+	}
+	return !t.ended
+}
+
+// route puts our own services before the stubs, so that a broad stub cannot swallow a refund.
+func (t *Trial) route(w http.ResponseWriter, r *http.Request) {
+	stub := t.taps.network.stubs.Find(r)
+	switch {
+	case t.taps.web.IsOwn(r), web.Host(r) == stripeHost:
+		t.serveStripe(w, r)
+	case stub != nil:
+		stub.Serve(t.journal, t.door, w, r)
+	default:
+		web.Block(t.journal, w, r)
+	}
+}
