@@ -15,7 +15,7 @@ import (
 func (r *Run) render() error {
 	return errors.Join(
 		r.renderSummaries(),
-		atomicfile.Write(r.Page(), privateFile, func(w io.Writer) error { return page.Write(w, r.data()) }),
+		atomicfile.Write(r.Page(), privateFile, page.Page{Data: r.data(), Rules: r.Rules}.Write),
 	)
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -112,7 +113,7 @@ func (r record) trial() (int, error) {
 		return 1, nil
 	}
 	text, _ := r.id("trial")
-	number, err := strconv.Atoi(text)
+	number, err := strconv.Atoi(strings.TrimSuffix(text, ".0")) // as data frames write it
 	if err != nil || number < 0 {
 		return 0, errors.New(`"trial" is not a whole number from 0 up.` + "\nNumber the attempts at a case, or leave it out")
 	}

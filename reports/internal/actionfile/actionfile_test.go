@@ -108,7 +108,7 @@ func TestFaultsOfAWholeFile(t *testing.T) {
 
 func TestTheAgentsFile(t *testing.T) {
 	cases := []recorder.Case{{ID: "1"}, {ID: "2"}}
-	const trials = `{"case": 1, "trial": 0, "actions": []}` + "\n" + `{"case": "1", "actions": []}` + "\n"
+	const trials = `{"case": 1, "trial": 0.0, "actions": []}` + "\n" + `{"case": "1", "actions": []}` + "\n"
 	got, err := ReadAgent(file(t, trials), cases)
 	want := map[string][]recorder.Recording{
 		"1": {{Trial: 0, Actions: []recorder.Action{}}, {Trial: 1, Actions: []recorder.Action{}}},
