@@ -81,15 +81,11 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	install, err := pgserver.Find(ctx, r.config.Postgres.Bin, origin.Major)
-	if err != nil {
+	if r.server, err = startServer(ctx, r.config, origin, options.Progress); err != nil {
 		return err
 	}
 	if options.Progress != nil {
-		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server", install.Major))
-	}
-	if r.server, err = pgserver.Start(ctx, install); err != nil {
-		return err
+		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server", r.server.Major()))
 	}
 	selection := history.Selection{Last: options.Last, Named: options.Cases, Wanted: options.Reviewed}
 	if len(options.Cases)+len(options.Reviewed) == 0 {
