@@ -32,6 +32,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
+	root.PersistentPreRun = gatherTempFiles
 	flags := &shared{}
 	root.PersistentFlags().StringVar(&flags.config, "config", defaultConfig, "the config `file`")
 	root.PersistentFlags().StringVar(&flags.out, "out", "", "the run `folder` (default: a new one under .replaydiff/runs)")
@@ -44,6 +45,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		reviewCommand(),
 		acceptCommand(),
 		gateCommand(),
+		cleanCommand(flags),
 		demoAgentCommand(),
 	)
 	return root

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
+	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/replay"
+)
+
+func cleanCommand(flags *shared) *cobra.Command {
+	return &cobra.Command{
+		Use:   "clean",
+		Short: "Remove what a killed run left behind",
+		Long: `Removes the servers, containers and temporary files of runs that were killed, and
+their databases and roles on the scratch server that the config names. Every run does
+the same when it starts. Live runs, run folders and finished downloads are left alone.`,
+		Args: takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			removed, err := replay.Clean(cmd.Context(), flags.config)
+			if _, missing := os.Stat(flags.config); missing != nil && cmd.Flags().Changed("config") {
+				err = errors.Join(err, fmt.Errorf("--config: %w.\nName the config of the killed run", missing))
+			}
+			for _, thing := range removed {
+				fmt.Fprintln(cmd.OutOrStdout(), "Removed", terminal.Text(thing))
+			}
+			if len(removed) == 0 && err == nil {
+				fmt.Fprintln(cmd.OutOrStdout(), "Nothing was left behind.")
+			}
+			return err
+		},
+	}
+}
+
+// gatherTempFiles puts a command's temporary files, and its agents', where clean can tell whose they are.
+func gatherTempFiles(cmd *cobra.Command, _ []string) {
+	if !cmd.Hidden { // hidden commands are a run's own children
+		cobra.OnFinalize(provider.GatherTempFiles())
+	}
+}
