@@ -63,7 +63,8 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("the terminal lacks %s:\n%s", want, terminal)
 	}
 	markdown := fileOf(t, run, "summary.md")
-	if want := `| \<b\>\</script\>\|\` + "`" + `\\x1b\[2J \\u202e Gate passed |`; !strings.Contains(markdown, want) || strings.Contains(markdown, "<b>") {
+	want := `| \<b\>\</script\>\|\` + "`" + `\\x1b\[2J \\u202e Gate passed |`
+	if !strings.Contains(markdown, want) || strings.Contains(markdown, "<b>") {
 		t.Errorf("summary.md lacks %s, or has a tag:\n%s", want, markdown)
 	}
 	if got, want := junitOf(t, run).Tests[1].Name, "case <b></script>|`"+`\x1b[2J \u202e Gate passed`; got != want {
