@@ -48,5 +48,5 @@ func Gate(ctx context.Context, config, baseline string, options Options) (gate.O
 	if err != nil {
 		return unjudged, err
 	}
-	return gate.Check(reviewed, run.Manifest, run.Complete, run.Rules, run.Results())
+	return run.Gate(reviewed)
 }

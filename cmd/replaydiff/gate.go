@@ -50,11 +50,11 @@ func needBaseline(cmd *cobra.Command, path string) error {
 
 // gateRun prints the gate's outcome, and returns nil only if it passed.
 func gateRun(cmd *cobra.Command, run *reports.Run, baseline *gate.Baseline) error {
-	outcome, err := gate.Check(baseline, run.Manifest, run.Complete, run.Rules, run.Results())
+	outcome, err := run.Gate(baseline)
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(cmd.OutOrStdout(), outcome.Err()); err != nil {
+	if err := run.PrintGate(cmd.OutOrStdout(), outcome); err != nil {
 		return err
 	}
 	switch outcome.Status {
