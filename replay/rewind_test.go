@@ -1,0 +1,34 @@
+package replay_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/replay"
+)
+
+// The gaps lie between the cases, where only a worker would come across them.
+func TestGapsInTheAuditTrailAreKnownBeforeTheRun(t *testing.T) {
+	t.Parallel()
+	run := projecttest.Project{SQL: `
+		create table orders (id int primary key, status text not null);
+		insert into orders values (1, 'today');
+		create table audit (at date, id int, old jsonb);
+		insert into audit values ('2024-03-15', 9, '{"status": "gone"}'), ('2024-02-15', 1, '{"status": null}');`,
+		Config: `
+cases: {query: "select n as id, make_date(2024, n, 1) as at from generate_series(1, 4) n"}
+human: [{kind: note, optional: true, query: select id as case_id from orders where false}]
+rewind: {changes: ["select at, 'orders' as table, 'u' as op, id as key, old from audit"]}`}.Replay(t, replay.Options{Workers: 2})
+
+	for id, want := range map[string]string{"4": "match", "3": "match", "2": "invalid bad_history", "1": "invalid bad_history"} {
+		if got := projecttest.Outcome(run.Case(t, id)); got != want {
+			t.Errorf("case %s: got %s, want %s", id, got, want)
+		}
+	}
+	warnings := run.Manifest.Warnings
+	if len(warnings) != 2 || !strings.Contains(warnings[0], "orders at 2024-03-15T00:00:00Z finds no row") ||
+		!strings.Contains(warnings[1], "orders at 2024-02-15T00:00:00Z") || !strings.Contains(warnings[1], "Older cases are invalid") {
+		t.Errorf("got the warnings %q, want one for the missing row and one for the null", warnings)
+	}
+}
