@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
@@ -27,10 +28,10 @@ func (t *Template) clone(ctx context.Context, name, password string) error {
 	for _, statement := range []string{
 		"drop database if exists " + name + " with (force)",
 		"drop role if exists " + name,
-		fmt.Sprintf("create role %s login password '%s' in role %s", name, password, agentRole),
+		pgserver.CreateRole(name, fmt.Sprintf("login password '%s' in role %s", password, agentRole)),
 		// With this, current_user is the same on every worker.
 		fmt.Sprintf("alter role %s set role = %s", name, agentRole),
-		fmt.Sprintf("create database %s template %s%s", name, templateDatabase, strategy),
+		fmt.Sprintf("create database %s template %s%s", name, t.server.Name(templateDatabase), strategy),
 	} {
 		if _, err := conn.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("copy the database for a worker: %w", err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
@@ -29,7 +30,7 @@ type role struct {
 
 func createRole(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) (*role, error) {
 	r := &role{config: cfg, tables: tables, reads: map[*catalog.Table][]string{}}
-	if _, err := conn.Exec(ctx, "create role "+agentRole); err != nil {
+	if _, err := conn.Exec(ctx, pgserver.CreateRole(agentRole, "nologin")); err != nil {
 		return nil, fmt.Errorf("create the agent's role: %w", err)
 	}
 	if err := r.join(ctx, conn); err != nil {

@@ -26,11 +26,11 @@ type Stage struct {
 
 // NewStage starts the taps of a worker. Its database is copied when the first scene opens.
 func (t *Template) NewStage(worker int) (*Stage, error) {
-	return t.newStage(fmt.Sprintf("replaydiff_worker_%d", worker))
+	return t.newStage(fmt.Sprintf("worker_%d", worker))
 }
 
-func (t *Template) newStage(name string) (*Stage, error) {
-	s := &Stage{template: t, name: name, password: rand.Text()}
+func (t *Template) newStage(purpose string) (*Stage, error) {
+	s := &Stage{template: t, name: t.server.Name(purpose), password: rand.Text()}
 	login, err := t.server.Config(s.name)
 	if err != nil {
 		return nil, err

@@ -25,9 +25,10 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
 )
 
+// The server makes names of these, which on a shared one are the run's own.
 const (
-	templateDatabase = "replaydiff_template"
-	stripeDatabase   = "replaydiff_stripe"
+	templateDatabase = "template"
+	stripeDatabase   = "stripe"
 )
 
 // A Template is the prepared copy, rewound as far as the newest case.
@@ -63,10 +64,10 @@ func Prepare(
 		return nil, err
 	}
 	options := snapshot.Options{BeforeRestore: installClock, Rewrite: sqltext.RewriteClock}
-	if t.copied, err = origin.CopyTo(ctx, server, templateDatabase, options); err != nil {
+	if t.copied, err = origin.CopyTo(ctx, server, t.server.Name(templateDatabase), options); err != nil {
 		return nil, err
 	}
-	conn, err := server.Connect(ctx, templateDatabase)
+	conn, err := server.Connect(ctx, t.server.Name(templateDatabase))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (t *Template) runSetup(ctx context.Context, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	if err := snapshot.RunSetup(ctx, t.server, templateDatabase, t.config.Setup, sqltext.RewriteClock); err != nil {
+	if err := snapshot.RunSetup(ctx, t.server, t.server.Name(templateDatabase), t.config.Setup, sqltext.RewriteClock); err != nil {
 		return err
 	}
 	if t.tables, err = catalog.Load(ctx, conn); err != nil {
@@ -146,10 +147,10 @@ func (t *Template) readHistory(ctx context.Context, conn *pgx.Conn, cases histor
 }
 
 func (t *Template) openStripe(ctx context.Context, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, "create database "+stripeDatabase); err != nil {
+	if _, err := conn.Exec(ctx, "create database "+t.server.Name(stripeDatabase)); err != nil {
 		return fmt.Errorf("make a database for Stripe's objects: %w", err)
 	}
-	address, err := t.server.Config(stripeDatabase)
+	address, err := t.server.Config(t.server.Name(stripeDatabase))
 	if err != nil {
 		return err
 	}
