@@ -24,13 +24,18 @@ type job struct {
 }
 
 // An actor plays the agent's part in a scene.
-type actor func(ctx context.Context, c recorder.Case, env map[string]string) (agent.Exit, error)
+type actor func(ctx context.Context, session *agent.Session, c recorder.Case) (agent.Exit, error)
+
+func deliverOnce(ctx context.Context, session *agent.Session, c recorder.Case) (agent.Exit, error) {
+	return session.Deliver(ctx, c, c.At)
+}
 
 // A worker replays its share of the jobs on a stage of its own.
 type worker struct {
-	stage *stage.Stage
-	rules differ.Rules
-	act   actor
+	stage  *stage.Stage
+	runner *agent.Runner
+	rules  differ.Rules
+	act    actor
 	// force runs the actor on an invalid case too.
 	force bool
 }
@@ -46,7 +51,7 @@ func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error 
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for number, jobs := range r.deal() {
-		group.Go(func() error { return r.work(ctx, number, worker{act: r.agent.Run}, jobs, oneAtATime) })
+		group.Go(func() error { return r.work(ctx, number, worker{act: deliverOnce}, jobs, oneAtATime) })
 	}
 	return group.Wait()
 }
@@ -54,8 +59,8 @@ func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error 
 // Shell stages the newest selected case and opens a shell in the agent's place.
 // What is done there is recorded and judged as the agent's would be.
 func (r *Replay) Shell(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (result differ.Result, err error) {
-	shell := func(ctx context.Context, c recorder.Case, env map[string]string) (agent.Exit, error) {
-		return r.agent.Shell(ctx, c, env, stdin, stdout, stderr)
+	shell := func(ctx context.Context, session *agent.Session, c recorder.Case) (agent.Exit, error) {
+		return session.Shell(ctx, c, stdin, stdout, stderr)
 	}
 	jobs := []job{{r.template.History.Cases[0], 1}}
 	err = r.work(ctx, 0, worker{act: shell, force: true}, jobs, func(judged differ.Result) error {
@@ -84,7 +89,8 @@ func (r *Replay) work(ctx context.Context, number int, w worker, jobs []job, eac
 		return err
 	}
 	defer func() { err = errors.Join(err, w.stage.Close(ctx)) }()
-	w.rules = r.Rules()
+	w.runner, w.rules = r.agent.NewRunner(), r.Rules()
+	defer func() { err = errors.Join(err, w.runner.Close()) }()
 	for _, j := range jobs {
 		recording, err := w.replay(ctx, j.Case, tap.Take{Number: j.trial})
 		if err != nil {
@@ -132,9 +138,13 @@ func (w worker) actWithinLimits(ctx context.Context, c recorder.Case, scene *sta
 		case <-limited.Done():
 		}
 	}()
-	exit, err := w.act(limited, c, scene.Env())
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		return exit, nil
+	session, err := w.runner.Begin(agent.Wires{Env: scene.Env(), Ports: scene.Ports()})
+	if err != nil {
+		return agent.Exit{}, err
 	}
-	return exit, err
+	exit, err := w.act(limited, session, c)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		err = nil
+	}
+	return exit, errors.Join(err, session.Close())
 }

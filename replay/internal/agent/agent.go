@@ -1,12 +1,11 @@
-// Package agent runs the program under test: one process per case, with the case
-// on its standard input and none of the caller's environment but what the config names.
+// Package agent runs the program under test, with none of the caller's environment but what the config names.
+//
+// Each worker has a [Runner], each trial a [Session], and a session one [Delivery] or, in a drill, several.
 package agent
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -25,13 +24,15 @@ type Agent struct {
 	inherited map[string]string
 }
 
-// An Exit is how one start of the agent ended.
+// An Exit is how one delivery ended.
 type Exit struct {
 	// Log is standard output and error together: redacted, valid UTF-8, and at most 256 KiB.
 	Log    string
 	Millis float64
 	// Problem is set when the agent failed or timed out.
 	Problem *recorder.Problem
+	// Killed says that [Delivery.Kill] ended it, which is no problem of the agent's.
+	Killed bool
 }
 
 // New checks that the program can be run and that each ${NAME} in the command and
@@ -52,45 +53,13 @@ func New(cfg *config.Config, provided []string) (*Agent, error) {
 	return a, nil
 }
 
-// Run gives the case to a new process of the agent, with the wires' variables in env,
-// and returns once its whole process group has ended. What the agent does wrong
-// is the Exit's Problem; an error is a fault of ours, or ctx's.
-func (a *Agent) Run(ctx context.Context, c recorder.Case, env map[string]string) (exit Exit, err error) {
-	input, err := encodeCase(c)
-	if err != nil {
-		return Exit{}, err
-	}
-	folder, err := newScratch()
-	if err != nil {
-		return Exit{}, err
-	}
-	defer func() { err = errors.Join(err, folder.remove()) }()
-
-	l, err := a.prepare(c, env, folder)
-	if err != nil {
-		return Exit{}, err
-	}
-	output := newLog(secrets(a.fixed, env))
-	limited, cancel := context.WithTimeout(ctx, a.cfg.Agent.Timeout)
-	defer cancel()
-
-	started := time.Now()
-	ended := l.run(limited, input, output)
-	exit = Exit{Millis: millisSince(started), Log: output.String()}
-	if ctx.Err() != nil {
-		return exit, ctx.Err()
-	}
-	exit.Problem, err = a.problem(ended, exit.Log)
-	return exit, err
-}
-
 // encodeCase writes what the agent may know: never who handled the case, or how.
 func encodeCase(c recorder.Case) ([]byte, error) {
 	visible := struct {
 		ID    string          `json:"id"`
 		At    string          `json:"at"`
 		Input recorder.Fields `json:"input"`
-	}{c.ID, moment(c), c.Input}
+	}{c.ID, moment(c.At), c.Input}
 	if visible.Input == nil {
 		visible.Input = recorder.Fields{}
 	}
@@ -103,6 +72,6 @@ func encodeCase(c recorder.Case) ([]byte, error) {
 	return line.Bytes(), nil
 }
 
-func moment(c recorder.Case) string { return c.At.UTC().Format(time.RFC3339Nano) }
+func moment(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func millisSince(t time.Time) float64 { return float64(time.Since(t).Microseconds()) / 1000 }

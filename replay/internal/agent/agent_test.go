@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,9 +43,35 @@ func mustNew(t testing.TB, cfg *config.Config, provided ...string) *Agent {
 	return a
 }
 
+// run delivers one case, on a runner of its own.
+func run(ctx context.Context, a *Agent, c recorder.Case, env map[string]string) (Exit, error) {
+	runner := a.NewRunner()
+	session, err := runner.Begin(Wires{Env: env})
+	if err != nil {
+		return Exit{}, err
+	}
+	exit, err := session.Deliver(ctx, c, c.At)
+	return exit, errors.Join(err, session.Close(), runner.Close())
+}
+
+func begin(t *testing.T, cfg *config.Config, env map[string]string) *Session {
+	t.Helper()
+	runner := mustNew(t, cfg).NewRunner()
+	session, err := runner.Begin(Wires{Env: env})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := errors.Join(session.Close(), runner.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	return session
+}
+
 func mustRun(t testing.TB, a *Agent, c recorder.Case, env map[string]string) Exit {
 	t.Helper()
-	exit, err := a.Run(t.Context(), c, env)
+	exit, err := run(t.Context(), a, c, env)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +125,7 @@ func TestTheEnvironmentIsOnlyWhatWasPromised(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if _, err := a.Run(t.Context(), ticket, nil); err == nil {
+	if _, err := run(t.Context(), a, ticket, nil); err == nil {
 		t.Error("the caller's DATABASE_URL stood in for the one that a wire failed to set")
 	}
 }
@@ -111,7 +139,7 @@ func TestConcurrentRunsGetFoldersOfTheirOwnAndLeaveNone(t *testing.T) {
 	for i := range 16 {
 		runs.Go(func() {
 			id := fmt.Sprint(i)
-			if exit, err := a.Run(t.Context(), recorder.Case{ID: id}, nil); err != nil || exit.Log != id {
+			if exit, err := run(t.Context(), a, recorder.Case{ID: id}, nil); err != nil || exit.Log != id {
 				t.Errorf("case %s: %+v, %v", id, exit, err)
 			}
 		})
@@ -119,14 +147,6 @@ func TestConcurrentRunsGetFoldersOfTheirOwnAndLeaveNone(t *testing.T) {
 	runs.Wait()
 	if left, _ := os.ReadDir(tmp); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
-	}
-}
-
-func TestAGivenStateFolderIsKept(t *testing.T) {
-	state := t.TempDir()
-	mustRun(t, mustNew(t, script(t, `touch "${REPLAYDIFF_STATE_DIR}/step"`)), ticket, map[string]string{stateVariable: state})
-	if _, err := os.Stat(filepath.Join(state, "step")); err != nil {
-		t.Error(err)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
@@ -71,8 +72,9 @@ func expand(cfg *config.Config, lookup func(string) (string, bool)) (command []s
 
 // prepare works out the command and the environment for one case. agent.env has
 // the last word, so that it can respell DATABASE_URL for a driver.
-func (a *Agent) prepare(c recorder.Case, wires map[string]string, folder scratch) (launch, error) {
-	own := map[string]string{caseVariable: c.ID, nowVariable: moment(c), stateVariable: folder.state()}
+func (s *Session) prepare(c recorder.Case, now time.Time) (launch, error) {
+	a, wires, folder := s.runner.agent, s.wires.Env, s.folder
+	own := map[string]string{caseVariable: c.ID, nowVariable: moment(now), stateVariable: folder.state()}
 	command, configured, err := expand(a.cfg, lookupIn(merge(a.fixed, own, wires)))
 	if err != nil {
 		return launch{}, err

@@ -97,7 +97,7 @@ func TestCancellingIsNoFaultOfTheAgents(t *testing.T) {
 		<-begun
 		cancel()
 	}()
-	if exit, err := mustNew(t, cfg).Run(ctx, ticket, nil); !errors.Is(err, context.Canceled) || exit.Problem != nil {
+	if exit, err := run(ctx, mustNew(t, cfg), ticket, nil); !errors.Is(err, context.Canceled) || exit.Problem != nil {
 		t.Errorf("got %+v, %v", exit, err)
 	}
 	await(t, gone, "the child's end")

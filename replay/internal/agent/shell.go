@@ -18,16 +18,8 @@ import (
 // Shell opens the user's shell in the agent's place, with the agent's variables, TERM,
 // and REPLAYDIFF_INPUT naming a file that holds the case. It has no timeout and no log,
 // and the status with which it exits is no problem.
-func (a *Agent) Shell(
-	ctx context.Context, c recorder.Case, env map[string]string, stdin io.Reader, stdout, stderr io.Writer,
-) (exit Exit, err error) {
-	folder, err := newScratch()
-	if err != nil {
-		return Exit{}, err
-	}
-	defer func() { err = errors.Join(err, folder.remove()) }()
-
-	l, err := a.prepare(c, env, folder)
+func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, stdout, stderr io.Writer) (Exit, error) {
+	l, err := s.prepare(c, c.At)
 	if err != nil {
 		return Exit{}, err
 	}

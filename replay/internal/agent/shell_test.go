@@ -17,7 +17,7 @@ func TestShellHasTheCaseAndNoTimeout(t *testing.T) {
 	cfg.Agent.Timeout = time.Nanosecond
 	var out strings.Builder
 	typed := strings.NewReader(`echo $PGPORT $REPLAYDIFF_CASE; cat "$REPLAYDIFF_INPUT"; exit 7`)
-	exit, err := mustNew(t, cfg).Shell(t.Context(), ticket, map[string]string{"PGPORT": "1"}, typed, &out, &out)
+	exit, err := begin(t, cfg, map[string]string{"PGPORT": "1"}).Shell(t.Context(), ticket, typed, &out, &out)
 	if err != nil || exit.Problem != nil || out.String() != "1 4711\n"+ticketJSON {
 		t.Errorf("got %+v, %v and %q", exit, err, out.String())
 	}
@@ -29,7 +29,7 @@ func TestThePromptShowsTheCaseAsText(t *testing.T) {
 	writeFile(t, shell, "#!/bin/sh\nexec "+needs.Program(t, "bash")+" -i +m\n", 0o700)
 	t.Setenv("SHELL", shell)
 	var out strings.Builder
-	_, err := mustNew(t, cfg).Shell(t.Context(), recorder.Case{ID: "7'$(touch ran)"}, nil, strings.NewReader("exit\n"), &out, &out)
+	_, err := begin(t, cfg, nil).Shell(t.Context(), recorder.Case{ID: "7'$(touch ran)"}, strings.NewReader("exit\n"), &out, &out)
 	if err != nil || !strings.Contains(out.String(), "(case 7___touch_ran_) $ ") {
 		t.Errorf("got %v and %q", err, out.String())
 	}
