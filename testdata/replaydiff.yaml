@@ -7,3 +7,4 @@ human:
     query: select id as case_id, label as name from tickets where label is not null
 agent:
   command: [sh, agent.sh]
+postgres: {provider: local}

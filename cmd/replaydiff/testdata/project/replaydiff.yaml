@@ -11,3 +11,4 @@ agent: {command: [sh, agent.sh]}
 compare:
   kinds:
     payout: {key: [account], money: true}
+postgres: {provider: local}
