@@ -1,0 +1,99 @@
+package imports
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxColumns = 1600   // Postgres's
+	maxWidth   = 16_384 // a spreadsheet's
+	maxName    = 58     // leaves room for a number within Postgres's 63 bytes
+)
+
+var errTooWide = errors.New("the file is over the limit of 1,600 columns.\nExport fewer")
+
+type column struct {
+	name, kind string
+	habits     habits
+	zone       *time.Location // nil until it is known
+}
+
+// addColumn numbers a name that is taken: comment, comment_2.
+func (f *File) addColumn(label string) error {
+	if len(f.columns) == maxColumns {
+		return errTooWide
+	}
+	base := cmp.Or(snakeCase(label), fmt.Sprintf("column_%d", len(f.columns)+1))
+	c := &column{name: base, kind: "text", zone: cmp.Or(zoneIn(label), f.zone)}
+	taken := append(f.names(), "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid")
+	for n := 2; slices.Contains(taken, c.name); n++ {
+		c.name = fmt.Sprintf("%s_%d", base, n)
+	}
+	for name, kind := range f.settings.Types {
+		if c.answersTo(name) {
+			c.kind = kind
+		}
+	}
+	f.columns = append(f.columns, c)
+	return nil
+}
+
+func (c *column) answersTo(name string) bool { return c.name == name || c.name == snakeCase(name) }
+
+func (f *File) names() (names []string) {
+	for _, c := range f.columns {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// snakeCase gives "Solved at", "SOLVED AT" and "solvedAt" one name.
+func snakeCase(label string) string {
+	var name strings.Builder
+	previous := ' '
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+	for _, r := range norm.NFC.String(label) {
+		if inWord(r) && name.Len() < maxName-4 {
+			if name.Len() > 0 && (!inWord(previous) || unicode.IsLower(previous) && unicode.IsUpper(r)) {
+				name.WriteByte('_')
+			}
+			name.WriteRune(unicode.ToLower(r))
+		}
+		previous = r
+	}
+	return name.String()
+}
+
+// pattern compiles on first use, since most starts of the program import nothing.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var zoneLabel = pattern(`\((UTC|GMT|\w+/[\w/+-]+)\)|[ _](?i:(UTC|GMT))$`)
+
+// zoneIn reads headers such as "Created (UTC)" and "Started at (America/New_York)".
+func zoneIn(label string) *time.Location {
+	found := zoneLabel().FindStringSubmatch(label)
+	if found == nil {
+		return nil
+	}
+	zone, _ := time.LoadLocation(found[1] + strings.ToUpper(found[2])) // else it is a unit, such as EUR/h
+	return zone
+}
+
+// tidy removes what differs between two savings of one text, and NUL, which Postgres cannot store.
+func tidy(text string) string {
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "")
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	return norm.NFC.String(strings.TrimSpace(text))
+}
