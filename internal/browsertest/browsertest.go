@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,6 +29,8 @@ const lastWord = "browsertest: end of test"
 type Tab struct {
 	t   testing.TB
 	ctx context.Context
+
+	failedRequestsAllowed bool
 }
 
 // New starts a browser that resolves no name but loopback's, and ends it with
@@ -64,6 +67,10 @@ func (tab *Tab) For(t testing.TB) *Tab {
 	return &Tab{t: t, ctx: tab.ctx}
 }
 
+// AllowFailedRequests is for a test of failing requests, which the browser logs as errors.
+// Call it on the tab that [New] returned.
+func (tab *Tab) AllowFailedRequests() { tab.failedRequestsAllowed = true }
+
 func (tab *Tab) watchConsole() {
 	ctx, stop := context.WithCancel(tab.ctx)
 	messages := chromedp.Console(ctx)
@@ -77,6 +84,9 @@ func (tab *Tab) watchConsole() {
 			}
 			if err != nil || message.Text == lastWord {
 				return
+			}
+			if tab.failedRequestsAllowed && strings.HasPrefix(message.Text, "Failed to load resource") {
+				continue
 			}
 			if message.Type == chromedp.ConsoleError || message.IsException() {
 				tab.t.Errorf("the browser's console has an error: %s", message)

@@ -36,6 +36,13 @@ func TestInBrowser(t *testing.T) {
 		{"text stays text", testTextStaysText},
 		{"narrow screen", testNarrowScreen},
 		{"damaged file", testDamagedFile},
+		{"a critical finding takes a second step", testCriticalStep},
+		{"errors take no decision", testErrorsStay},
+		{"one finding, with a note", testFindingAlone},
+		{"unread filter", testUnreadFilter},
+		{"a group leaves other trials alone", testGroupLeavesOtherTrials},
+		{"a loaded baseline loses nothing", testLoadedBaseline},
+		{"full storage is loud", testFullStorage},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, tab.For(t)) })
 	}

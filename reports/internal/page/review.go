@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
@@ -34,14 +35,29 @@ type point struct {
 	// Message may be cut short. The trial has all of it.
 	Message string `json:"message"`
 	Trials  []int  `json:"trials"`
+
+	reach int
 }
 
 func pointsOf(result differ.Result) []point {
 	var points []point
 	for _, f := range result.Findings {
-		points = append(points, point{Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Message: oneLine(f.Message, gistLength)})
+		points = append(points, point{
+			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Message: oneLine(f.Message, gistLength), reach: reachOf(f.Kind),
+		})
 	}
 	return points
+}
+
+// reachOf puts rows last, as the actions are: they follow from what the customer sees.
+func reachOf(kind string) int {
+	switch {
+	case strings.HasPrefix(kind, "db."):
+		return 2
+	case kind == "email":
+		return 1
+	}
+	return 0
 }
 
 func mergePoints(trials []listTrial) []*point {
@@ -57,6 +73,6 @@ func mergePoints(trials []listTrial) []*point {
 		}
 	}
 	// The severities' names sort worst first.
-	slices.SortStableFunc(merged, func(a, b *point) int { return cmp.Compare(a.Severity, b.Severity) })
+	slices.SortStableFunc(merged, func(a, b *point) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), a.reach-b.reach) })
 	return merged
 }

@@ -28,7 +28,7 @@ export function caseView(desk, entry, group, trials, route) {
       el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
       el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(desk.review.standing(entry))),
     ),
-    trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, trial.message),
+    trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, tightened(trial.message)),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
     trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
     entry.findings && titled("Findings", findingsView(desk, entry, trials, Number(route.finding))),
@@ -53,6 +53,14 @@ export function caseBar(stops, position) {
     step("Previous", "k", stops[position - 1]),
     step("Next", "j", stops[position + 1]),
   );
+}
+
+/**
+ * Draws empty lines low, to leave room for the findings.
+ * @param {string} message
+ */
+function tightened(message) {
+  return message.split(/((?:\r?\n){2,})/).map((part, i) => (i % 2 === 0 ? part : el("span.break", {}, part)));
 }
 
 /**

@@ -70,7 +70,8 @@ export function decide(review, scope, decision, { note = "", then } = {}) {
   const criticals = newCriticals(review, targets, decision);
   const proceed = () => {
     review.rule(targets, { decision, note, confirmed: criticals.length > 0 });
-    announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}`);
+    const last = ![...review.run.cases.values()].some((entry) => isWaiting(review.standing(entry)));
+    announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}${last ? ". Nothing is left to read." : ""}`);
     then?.();
   };
   if (criticals.length > 0) confirmCritical(decision, criticals, proceed);
@@ -112,10 +113,14 @@ function newCriticals(review, targets, decision) {
  * @param {Review} review
  */
 export function readMatches(review) {
-  const unread = [...review.run.cases.values()]
-    .filter((entry) => entry.trials.every(({ verdict }) => verdict === "match") && isWaiting(review.standing(entry)));
+  const unread = unreadMatches(review);
   if (unread.length === 0) return toast("No match is left to read.");
   decide(review, { name: count(unread.length, "matching case"), targets: unread.flatMap((entry) => caseScope(entry).targets) }, "accepted");
+}
+
+/** @param {Review} review */
+export function unreadMatches(review) {
+  return [...review.run.cases.values()].filter((entry) => entry.draft.verdict === "match" && isWaiting(review.standing(entry)));
 }
 
 /**

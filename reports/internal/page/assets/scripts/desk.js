@@ -1,14 +1,12 @@
-// The controls with which the open case is decided, by key or by click.
+// What the keys and buttons do to the open case.
 import { announce, caseScope, decide, groupScope, readMatches, undo } from "./decide.js";
-import { el } from "./dom.js";
+import { byId, el } from "./dom.js";
 import { positionOf, routeOf } from "./filter.js";
-import { count } from "./labels.js";
 import { isWaiting } from "./marks.js";
 import { toast } from "./notices.js";
 import { currentRoute, pushRoute, replaceRoute } from "./route.js";
 
 /** @import { Decision } from "./baseline.js" */
-/** @import { Case } from "./data.js" */
 /** @import { Listing, Stop } from "./filter.js" */
 /** @import { Shortcut } from "./keys.js" */
 /** @import { Review } from "./review.js" */
@@ -41,7 +39,7 @@ export class Desk {
       { key: "B", label: "⇧ b", does: "Mark the whole group as a known bug", once: true, run: () => this.decideGroup("known_bug") },
       { key: "M", label: "⇧ m", does: "Mark all matches as read", run: () => readMatches(this.review) },
       { key: ".", does: "Pick the next finding, to decide it alone", run: () => this.pickFinding() },
-      { key: "n", does: "Write a note, before the decision or after", run: () => this.noteBox.focus() },
+      { key: "n", does: "Write a note, before the decision or after", run: () => this.noteBox.focus({ preventScroll: true }) },
       { key: "x", does: "Make the case unread again", run: () => this.forget() },
       { key: "u", does: "Undo", run: () => undo(this.review) },
     ];
@@ -106,12 +104,12 @@ export class Desk {
 
   /** A note on what is decided already is stored at once. Any other waits for its decision. */
   finishNote() {
-    this.noteBox.blur();
+    byId("case").focus({ preventScroll: true });
     const scope = this.openScope();
     const note = this.noteBox.value.trim();
     if (!scope || !note) return;
     const [target] = scope.targets;
-    if (!target.findings.every((finding) => this.review.ruling(target.entry, finding))) return;
+    if (target.findings.length === 0 || !target.findings.every((finding) => this.review.ruling(target.entry, finding))) return;
     this.review.annotate(target, note);
     this.noteBox.value = "";
     announce(this.review, `${scope.name}: note changed`);
@@ -122,30 +120,13 @@ export class Desk {
     if (entry && this.review.forget(entry)) announce(this.review, `Case ${entry.id}: unread`);
   }
 
-  /** @param {Case} entry the open case */
-  bar(entry) {
-    if (this.notedCase !== entry.id) this.noteBox.value = "";
-    this.notedCase = entry.id;
-    if (this.review.standing(entry) === "blocked") {
-      return el("div.decide", {}, el("p.aside", {}, "Errors and invalid cases cannot be accepted. Fix the cause, and replay."));
-    }
-    const plain = !entry.findings;
-    const picked = entry.findings?.[Number(currentRoute().finding) - 1] && currentRoute().finding;
-    const size = this.openSection()?.cases.length ?? 0;
-    /** @type {(label: string, key: string, click: () => void) => HTMLElement} */
-    const button = (label, key, click) => el("button", { type: "button", click }, label, el("kbd", {}, key));
-    return el("div.decide", {},
-      el("div.scope", { role: "group", "aria-label": "Decide this case" },
-        el("span.aside", {}, picked ? `Finding ${picked}` : "This case"),
-        button(plain ? "Mark as read" : "Accept", "a", () => this.decideCase("accepted")),
-        !plain && button("Known bug", "b", () => this.decideCase("known_bug")),
-      ),
-      !plain && el("label.search", {}, this.noteBox, el("kbd", { "aria-hidden": "true" }, "n")),
-      size > 1 && el("div.scope", { role: "group", "aria-label": "Decide the group" },
-        el("span.aside", {}, `All ${count(size, "case")}`),
-        button(plain ? "Mark as read" : "Accept", "⇧a", () => this.decideGroup("accepted")),
-        !plain && button("Known bug", "⇧b", () => this.decideGroup("known_bug")),
-      ),
-    );
+  /** @param {string} id of the case that is being opened; a note never follows to another */
+  turnTo(id) {
+    if (this.notedCase !== id) this.noteBox.value = "";
+    this.notedCase = id;
+    // The box is there even then, so that what is typed after "n" is never taken for decisions.
+    const entry = this.review.run.cases.get(id);
+    this.noteBox.readOnly = !entry?.findings || this.review.standing(entry) === "blocked";
+    this.noteBox.placeholder = this.noteBox.readOnly ? "This case takes no note" : "Note";
   }
 }

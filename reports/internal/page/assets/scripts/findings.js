@@ -41,5 +41,5 @@ export function findingsView(desk, entry, trials, picked) {
 /** @param {Ruling} ruling */
 export function rulingView({ decision, note, author, date }) {
   const by = [decision === "accepted" ? "Accepted" : "Known bug", author, date].filter(Boolean).join(" · ");
-  return el("span.ruling", {}, note && el("q", { dir: "auto" }, note), by);
+  return el("span.ruling", {}, note && el("q", { dir: "auto" }, note), el("span", {}, by));
 }

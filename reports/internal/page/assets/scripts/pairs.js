@@ -14,8 +14,17 @@ const PARTIES = ["human", "agent"];
 
 /** @param {Trial} trial */
 export function pairsView(trial) {
-  if (trial.pairs) return paged(trial.pairs, PAIRS_PER_PAGE, 0, "actions", (pair) => pairView(pair, trial));
+  if (trial.pairs) return paged(inReadingOrder(trial.pairs), PAIRS_PER_PAGE, 0, "actions", (pair) => pairView(pair, trial));
   return el("p.aside", {}, trial.verdict === "invalid" ? "The agent was not run." : "Neither took any action.");
+}
+
+/**
+ * Puts what differs before what agrees, and in each the rows last: they follow from what the customer sees.
+ * @param {Pair[]} pairs
+ */
+function inReadingOrder(pairs) {
+  const rank = (/** @type {Pair} */ { findings, unjudged, kind }) => (findings ? 0 : unjudged ? 4 : 2) + Number(kind.startsWith("db."));
+  return [...pairs].sort((a, b) => rank(a) - rank(b));
 }
 
 /**

@@ -1,5 +1,6 @@
 // Wires the page together: every change goes through the route, and ends in render.
 import { caseBar, caseView } from "./case.js";
+import { decisionBar, openersView } from "./controls.js";
 import { loadRun, loadTrials } from "./data.js";
 import { Desk } from "./desk.js";
 import { byId, el, fill } from "./dom.js";
@@ -61,6 +62,8 @@ async function render(desk, listing, route) {
   showBox.value = route.show;
   fill(byId("progress"), progressView(review));
   fill(byId("keeping"), keepingView(review));
+  desk.turnTo(route.case);
+  fill(byId("openers"), openersView(desk, listing));
   fill(byId("rules"), rulesNotice(review));
   const page = showPage(review.run, review, route.case ? "" : route.page);
   const closed = !route.case && document.body.classList.contains("reading");
@@ -90,7 +93,7 @@ async function showCase(desk, listing, route) {
   const noting = document.activeElement === desk.noteBox;
   const scrolled = pane.dataset.case === route.case ? pane.scrollTop : 0;
   fill(pane, caseBar(listing.stops, position), entry && group
-    ? [caseView(desk, entry, group, trials, route), desk.bar(entry)]
+    ? [caseView(desk, entry, group, trials, route), decisionBar(desk, entry, Number(route.finding))]
     : el("p.empty", {}, `This run has no case ${route.case}.`));
   pane.scrollTo(0, scrolled);
   pane.dataset.case = route.case;

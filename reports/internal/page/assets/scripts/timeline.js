@@ -18,7 +18,7 @@ function stepView({ ms, wire, summary, outcome, failed, detail }) {
   return el("div.step", { "data-wire": wire, "data-failed": failed },
     el("span.when", {}, `${digits(Math.round(ms))} ms`),
     el("span.wire", {}, wire),
-    detail ? disclosure("details", text, () => el("dl.facts", {}, factItems(detail))) : text,
+    detail || summary.includes("\n") ? disclosure("details", text, () => detail && el("dl.facts", {}, factItems(detail))) : text,
     el("span.outcome", {}, failed && el("span", { role: "img", "aria-label": "Failed" }, "✕ "), outcome),
   );
 }

@@ -1,0 +1,143 @@
+package review_test
+
+import (
+	"bufio"
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/reports"
+)
+
+// TestDemo goes a team's whole way with the real program: review, gate, break the agent, gate again.
+func TestDemo(t *testing.T) {
+	pgtest.Server(t) // skips where PostgreSQL is not installed
+	tab := browsertest.New(t)
+	dir := t.TempDir()
+	cli := program(filepath.Join(dir, "replaydiff"))
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", string(cli), "../../cmd/replaydiff").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
+	cli.run(t, 0, "demo", "--agent", "fixed", "--out", fixed)
+	cli.run(t, 0, "demo", "--agent", "flawed", "--out", flawed)
+
+	// Each mode reviews a run on top of a baseline, which need not exist, and returns the new one.
+	for name, review := range map[string]func(t *testing.T, run, baseline string) string{
+		"served": func(t *testing.T, run, baseline string) string {
+			open(tab.For(t), cli.serve(t, run, baseline))
+			reviewByKeyboard(t, tab.For(t))
+			waitFor(tab.For(t), "#saved", "Saved")
+			return baseline
+		},
+		"as a file": func(t *testing.T, run, baseline string) string {
+			open(tab.For(t), browsertest.FileURL(reportOf(t, run)))
+			if _, err := os.Stat(baseline); err == nil {
+				tab.For(t).Upload("o", baseline)
+				waitFor(tab.For(t), "#toast", "Loaded 200 cases")
+			}
+			reviewByKeyboard(t, tab.For(t))
+			return tab.For(t).Download("e", "baseline.json")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			baseline := review(t, fixed, filepath.Join(t.TempDir(), "baseline.json"))
+			cli.run(t, 0, "gate", fixed, "--baseline", baseline)
+
+			out := cli.run(t, 1, "gate", flawed, "--baseline", baseline)
+			for _, id := range criticalCases(t, flawed) {
+				if !strings.Contains(out, "case "+id) {
+					t.Errorf("the gate does not name case %s:\n%s", id, out)
+				}
+			}
+			cli.run(t, 0, "gate", flawed, "--baseline", review(t, flawed, baseline))
+		})
+	}
+}
+
+// reviewByKeyboard reads the matches at once, and then decides group after group.
+func reviewByKeyboard(t *testing.T, tab *browsertest.Tab) {
+	t.Helper()
+	tab.Press("Mf")
+	for range len(tab.Texts(".group")) {
+		if tab.Texts("#progress")[0] == "200 of 200 read" {
+			return
+		}
+		waitFor(tab, ".heading .mark", "Unread")
+		tab.Press("nLooked into" + kb.Enter)
+		if strings.Contains(tab.Texts(".eyebrow")[0], "Critical") {
+			tab.Press("By")
+		} else {
+			tab.Press("A")
+		}
+	}
+	t.Fatalf("the review ended at %s", tab.Texts("#progress"))
+}
+
+func reportOf(t *testing.T, dir string) string {
+	t.Helper()
+	run, err := reports.Open(dir)
+	check(t, err)
+	var page bytes.Buffer
+	check(t, run.WritePage(&page, false))
+	check(t, os.WriteFile(run.Page(), page.Bytes(), 0o600))
+	return run.Page()
+}
+
+func criticalCases(t *testing.T, dir string) (ids []string) {
+	t.Helper()
+	run, err := reports.Open(dir)
+	check(t, err)
+	for result, err := range run.Results() {
+		check(t, err)
+		if slices.ContainsFunc(result.Findings, func(f differ.Finding) bool { return f.Severity == differ.Critical }) {
+			ids = append(ids, result.Case)
+		}
+	}
+	if len(ids) == 0 {
+		t.Fatal("the flawed agent has no critical finding")
+	}
+	return ids
+}
+
+// A program is the path of replaydiff.
+type program string
+
+func (p program) run(t *testing.T, status int, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), string(p), args...)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != status {
+		t.Fatalf("replaydiff %s: %v, want status %d\n%s", args[0], err, status, out)
+	}
+	return string(out)
+}
+
+// serve starts a review, which must end cleanly on Ctrl-C, and returns its address.
+func (p program) serve(t *testing.T, run, baseline string) string {
+	t.Helper()
+	cmd := exec.Command(string(p), "review", run, "--baseline", baseline)
+	var complaints bytes.Buffer
+	cmd.Stderr = &complaints
+	out, err := cmd.StdoutPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(os.Interrupt)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("replaydiff review: %v\n%s", err, &complaints)
+		}
+	})
+	address, err := bufio.NewReader(out).ReadString('\n')
+	check(t, err)
+	return strings.TrimSpace(address)
+}
