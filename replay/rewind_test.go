@@ -1,10 +1,12 @@
 package replay_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -30,5 +32,22 @@ rewind: {changes: ["select at, 'orders' as table, 'u' as op, id as key, old from
 	if len(warnings) != 2 || !strings.Contains(warnings[0], "orders at 2024-03-15T00:00:00Z finds no row") ||
 		!strings.Contains(warnings[1], "orders at 2024-02-15T00:00:00Z") || !strings.Contains(warnings[1], "Older cases are invalid") {
 		t.Errorf("got the warnings %q, want one for the missing row and one for the null", warnings)
+	}
+}
+
+func TestSetupTablesAreNotRewound(t *testing.T) {
+	t.Parallel()
+	run := replayProbes(t, projecttest.Project{
+		SQL:   "create table orders as select now() as created_at;",
+		Files: map[string]string{"agent.sql": "create table controls as select now() as created_at;"},
+		Config: `
+setup: [agent.sql]
+rewind: {created: {"*": created_at}}
+role: {select: [orders, controls]}`,
+	}, []probe{{reason: "only the source's row is hidden", sql: "select count(*) from orders; select count(*) from controls", log: "0\n1"}})
+
+	want := []recorder.Coverage{{Table: "controls", Rewind: recorder.AsToday, Setup: true}, {Table: "orders", Rewind: recorder.Trimmed}}
+	if !slices.Equal(run.Manifest.Coverage, want) {
+		t.Errorf("got the coverage %v, want %v", run.Manifest.Coverage, want)
 	}
 }

@@ -95,7 +95,7 @@ func Index(ctx context.Context, conn *pgx.Conn, table *catalog.Table, columns ..
 	table.Indexes = append(table.Indexes, catalog.Index{Columns: columns})
 	_, err := conn.Exec(ctx, "create index on "+table.SQL()+" ("+catalog.Each(columns, "%s", ", ")+")")
 	if Refusal(err) != nil {
-		return nil
+		return nil //nolint:nilerr // the table is only slower without it
 	}
 	return err
 }

@@ -77,7 +77,9 @@ func (s *Select) Names() []string {
 func (s *Select) Has(name string) bool { return slices.Contains(s.Names(), name) }
 
 // Type is the OID of the type of a column that the query has.
-func (s *Select) Type(name string) uint32 { return s.Columns[slices.Index(s.Names(), name)].DataTypeOID }
+func (s *Select) Type(name string) uint32 {
+	return s.Columns[slices.Index(s.Names(), name)].DataTypeOID
+}
 
 // Moment is SQL that reads a column as an instant. A number counts Unix
 // seconds, and a time with no zone is in the source's.
