@@ -39,7 +39,7 @@ func Gate(ctx context.Context, config, baseline string, options Options) (gate.O
 		return unjudged, err
 	}
 	if j.Dir == "" {
-		if j.Dir, err = os.MkdirTemp("", "replaydiff-run-"); err != nil {
+		if j.Dir, err = os.MkdirTemp("", "replaydiff_gate_"); err != nil {
 			return unjudged, err
 		}
 		defer os.RemoveAll(j.Dir)

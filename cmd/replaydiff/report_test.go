@@ -9,6 +9,7 @@ import (
 
 // TestDiffThenReport follows one folder, so each step builds on those before it.
 func TestDiffThenReport(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir()) // commands move it, and later tests need it back
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
 		"human.jsonl":  `{"id": "a", "actions": []}` + "\n" + `{"id": "b", "actions": []}`,
