@@ -13,6 +13,7 @@ import (
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/client"
 	"github.com/testcontainers/testcontainers-go"
+	"github.com/testcontainers/testcontainers-go/log"
 )
 
 const (
@@ -39,6 +40,7 @@ func findEngine(ctx context.Context) (_ *engine, err error) {
 	if _, set := os.LookupEnv("TESTCONTAINERS_RYUK_DISABLED"); !set {
 		_ = os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true") // the name is valid
 	}
+	log.SetDefault(log.NewNoopLogger())
 	docker, err := testcontainers.NewDockerClientWithOpts(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("found no Docker engine (%s).\nStart Docker, or name its socket with DOCKER_HOST", oneLine(err))
