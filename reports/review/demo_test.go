@@ -40,7 +40,7 @@ func TestDemo(t *testing.T) {
 			return baseline
 		},
 		"as a file": func(t *testing.T, run, baseline string) string {
-			open(tab.For(t), browsertest.FileURL(reportOf(t, run)))
+			open(tab.For(t), browsertest.FileURL(filepath.Join(run, "report.html")))
 			if _, err := os.Stat(baseline); err == nil {
 				tab.For(t).Upload("o", baseline)
 				waitFor(tab.For(t), "#toast", "Loaded 200 cases")
@@ -81,16 +81,6 @@ func reviewByKeyboard(t *testing.T, tab *browsertest.Tab) {
 		}
 	}
 	t.Fatalf("the review ended at %s", tab.Texts("#progress"))
-}
-
-func reportOf(t *testing.T, dir string) string {
-	t.Helper()
-	run, err := reports.Open(dir)
-	check(t, err)
-	var page bytes.Buffer
-	check(t, run.WritePage(&page, false))
-	check(t, os.WriteFile(run.Page(), page.Bytes(), 0o600))
-	return run.Page()
 }
 
 func criticalCases(t *testing.T, dir string) (ids []string) {

@@ -28,9 +28,6 @@ type Page struct {
 	Served bool
 }
 
-// Write writes the page of a run that was judged by the default rules.
-func Write(w io.Writer, d Data) error { return Page{Data: d}.Write(w) }
-
 // Write writes the page. After an error, what was written is of no use.
 func (p Page) Write(w io.Writer) error {
 	frame, err := loadFrame(p.Served)

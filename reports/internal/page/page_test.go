@@ -12,7 +12,7 @@ import (
 func TestWriteReturnsTheErrorOfTheResults(t *testing.T) {
 	damaged := errors.New("line 3 is damaged")
 	d := page.Data{Results: func(yield func(differ.Result, error) bool) { yield(differ.Result{}, damaged) }}
-	if err := page.Write(io.Discard, d); !errors.Is(err, damaged) {
+	if err := (page.Page{Data: d}).Write(io.Discard); !errors.Is(err, damaged) {
 		t.Errorf("error = %v, want %v", err, damaged)
 	}
 }
@@ -20,7 +20,7 @@ func TestWriteReturnsTheErrorOfTheResults(t *testing.T) {
 func TestWriteReturnsTheErrorOfTheWriter(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()
-	if err := page.Write(writer, judged(shop(1))); !errors.Is(err, io.ErrClosedPipe) {
+	if err := (page.Page{Data: judged(shop(1))}).Write(writer); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("error = %v, want %v", err, io.ErrClosedPipe)
 	}
 }

@@ -159,7 +159,7 @@ func save(t testing.TB, d page.Data) string {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if err := page.Write(file, d); err != nil {
+	if err := (page.Page{Data: d}).Write(file); err != nil {
 		t.Fatal(err)
 	}
 	return file.Name()

@@ -23,8 +23,9 @@ export function pairsView(trial) {
  * @param {Pair[]} pairs
  */
 function inReadingOrder(pairs) {
-  const rank = (/** @type {Pair} */ { findings, unjudged, kind }) => (findings ? 0 : unjudged ? 4 : 2) + Number(kind.startsWith("db."));
-  return [...pairs].sort((a, b) => rank(a) - rank(b));
+  const weight = (/** @type {Pair} */ { findings, unjudged }) => (findings ? 0 : unjudged ? 2 : 1);
+  const reach = (/** @type {Pair} */ { kind }) => (kind.startsWith("db.") ? 2 : kind === "email" ? 1 : 0);
+  return [...pairs].sort((a, b) => weight(a) - weight(b) || reach(a) - reach(b));
 }
 
 /**
@@ -37,8 +38,11 @@ function pairView(pair, trial) {
   const agreed = pair.human && pair.agent && !pair.unjudged;
   const status = worst ? badge(worst.severity) : agreed ? badge("match") : el("span.aside", {}, unjudgedLabel(pair));
   const absence = trial.verdict === "invalid" ? "Not run" : "No such action";
-  return el("div.pair", { "data-status": worst?.severity },
-    el("h3", {}, el("code", {}, pair.kind), status),
+  const heading = el("h3", {}, el("code", {}, pair.kind), status);
+  // Audit and ledger rows are long, and would bury what is judged.
+  const folded = pair.unjudged && !worst && pair.kind.startsWith("db.");
+  return el(folded ? "details.pair" : "div.pair", { "data-status": worst?.severity },
+    folded ? el("summary", {}, heading) : heading,
     el("table.sides", {},
       el("thead", {}, el("tr", {}, el("td"), partyHeading("Human", pair.human), partyHeading("Agent", pair.agent))),
       el("tbody", {}, fields.map((field, i) => el("tr", { "data-differs": field.differs },
