@@ -1,0 +1,182 @@
+package snapshot
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot/imports"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
+)
+
+// Data is all that a config's queries see: the source and the imports, masked.
+type Data struct {
+	// Source is what a server must suit. Whole is what to copy: the same, with imports and masks.
+	Source, Whole *Origin
+	// ID is the same wherever the data are. It is empty for a live source, which never is.
+	ID string
+
+	config *config.Config
+}
+
+// Open readies the snapshot in dir or, if dir is empty, the config's source and imports.
+func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
+	if err := checkImportsHidden(cfg); err != nil {
+		return nil, err
+	}
+	if dir != "" {
+		return openFrozen(cfg, dir)
+	}
+	source, err := cfg.ExpandSource()
+	if err != nil {
+		return nil, err
+	}
+	origin, err := Inspect(ctx, Source(source))
+	if err != nil {
+		return nil, err
+	}
+	r := &refined{content: origin.content, config: cfg}
+	if err := r.open(); err != nil {
+		return nil, err
+	}
+	whole := *origin
+	whole.content = r
+	data := &Data{Source: origin, Whole: &whole, config: cfg}
+	if source.Dump != "" {
+		data.ID, err = r.identity(source.Dump)
+	}
+	return data, err
+}
+
+// checkImportsHidden refuses a grant on an import, which holds what people did and has no past.
+func checkImportsHidden(cfg *config.Config) error {
+	for _, grant := range slices.Concat(cfg.Role.Select, cfg.Role.Insert, cfg.Role.Update, cfg.Role.Delete) {
+		name, inSchema := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(grant.Table, `"`, "")), imports.Schema+".")
+		if _, imported := cfg.Imports[name]; inSchema && imported {
+			return fmt.Errorf("%s: %s is an import, and those are hidden from the agent.\nPass what it needs through cases.query", grant.Place, grant.Table)
+		}
+	}
+	return nil
+}
+
+// refined is a source's content with the imports added and the masks applied.
+type refined struct {
+	content
+	config   *config.Config
+	files    []*imports.File
+	secret   string
+	warnings []string
+}
+
+// open finds what is wrong with the files and the secret before anything is copied.
+func (r *refined) open() (err error) {
+	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
+		file, err := imports.Open(name, r.config.Imports[name])
+		if err != nil {
+			return err
+		}
+		r.files = append(r.files, file)
+	}
+	if len(r.config.Mask) > 0 {
+		r.secret, r.warnings, err = mask.Secret(r.config.Dir)
+	}
+	return err
+}
+
+// restore masks before the copy is analyzed, or its statistics would hold real values.
+func (r *refined) restore(ctx context.Context, t *target) (time.Time, error) {
+	at, err := r.content.restore(ctx, t)
+	if err != nil || len(r.files) == 0 && r.secret == "" {
+		return at, err
+	}
+	if err := t.sweep(ctx); err != nil {
+		return at, err
+	}
+	if err := t.cluster.elevate(ctx, false); err != nil {
+		return at, err
+	}
+	t.warnings = append(t.warnings, r.warnings...)
+	if err := pgx.BeginFunc(ctx, t.admin, func(tx pgx.Tx) error { return r.load(ctx, t, tx) }); err != nil || r.secret == "" {
+		return at, err
+	}
+	conn, err := t.cluster.server.Connect(ctx, t.database) // anew, to have the source's settings
+	if err != nil {
+		return at, err
+	}
+	defer conn.Close(ctx)
+	return at, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
+		t.warnings = append(t.warnings, warnings...)
+		return err
+	})
+}
+
+func (r *refined) load(ctx context.Context, t *target, tx pgx.Tx) error {
+	settings, err := databaseSettings(ctx, tx.Conn())
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, "set local role "+Owner); err != nil {
+		return err
+	}
+	for _, file := range r.files {
+		warnings, err := file.Load(ctx, tx, settings["TimeZone"])
+		if err != nil {
+			return err
+		}
+		t.warnings = append(t.warnings, warnings...)
+	}
+	return nil
+}
+
+// identity digests the dump, the imports and the secret.
+func (r *refined) identity(dump string) (string, error) {
+	paths := []string{dump}
+	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
+		paths = append(paths, r.config.Imports[name].File)
+	}
+	parts := []string{r.secret}
+	for _, path := range paths {
+		sum, err := digestPath(path)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, sum)
+	}
+	return identify(strings.Join(parts, "\n")), nil
+}
+
+func identify(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }
+
+// digestPath covers a file, or each file of a folder.
+func digestPath(root string) (string, error) {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return "", err
+	}
+	digest := sha256.New()
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(digest, file)
+		return err
+	})
+	return fmt.Sprintf("%x", digest.Sum(nil)), err
+}

@@ -1,0 +1,128 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+)
+
+const (
+	frozenFormat = 1
+	// labelFile is written last, and so marks the snapshot as complete.
+	labelFile = "snapshot.json"
+	dumpFile  = "data.sql.gz"
+	takeAgain = "Take it again with replaydiff snapshot"
+)
+
+// A label holds what a snapshot's dump does not say.
+type label struct {
+	Format int `json:"format"`
+	// At is the source's time, and Digest is that of the dump.
+	At     time.Time `json:"at"`
+	Digest string    `json:"digest"`
+	// Postgres is the oldest major version that can take the dump.
+	Postgres int                      `json:"postgres"`
+	Locale   locale                   `json:"locale"`
+	Settings map[string]string        `json:"settings"`
+	Roles    []role                   `json:"roles"`
+	Excluded []string                 `json:"excluded,omitempty"`
+	Mask     map[string]string        `json:"mask,omitempty"`
+	Imports  map[string]config.Import `json:"imports,omitempty"`
+	Warnings []string                 `json:"warnings,omitempty"`
+}
+
+func (l label) identity() string {
+	return identify(l.Digest + l.At.UTC().Format(time.RFC3339Nano) + fmt.Sprint(l.Settings, l.Roles))
+}
+
+// frozen is the content of a snapshot folder.
+type frozen struct {
+	label
+	dump *dump
+}
+
+func openFrozen(cfg *config.Config, dir string) (*Data, error) {
+	f := &frozen{dump: &dump{path: filepath.Join(dir, dumpFile), header: header{byPgDump: true}}}
+	if err := f.read(dir); err != nil {
+		return nil, fmt.Errorf("snapshot %s: %w", dir, err)
+	}
+	if err := f.suits(cfg); err != nil {
+		return nil, fmt.Errorf("snapshot %s: %w.\n%s", dir, err, takeAgain)
+	}
+	f.dump.major = f.Postgres
+	origin := &Origin{Major: f.Postgres, source: Source{Exclude: f.Excluded}, locale: f.Locale, content: f}
+	return &Data{Source: origin, Whole: origin, ID: f.identity(), config: cfg}, nil
+}
+
+func (f *frozen) read(dir string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return errors.New("there is no such folder.\nName one that replaydiff snapshot --out wrote")
+	}
+	text, err := os.ReadFile(filepath.Join(dir, labelFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("it has no %s, so it is not a snapshot or was never finished.\n%s", labelFile, takeAgain)
+	} else if err != nil {
+		return fmt.Errorf("%w.\nMake it readable for this user", err)
+	}
+	switch err := json.Unmarshal(text, &f.label); {
+	case f.Format > frozenFormat:
+		return fmt.Errorf("it has format %d, and this replaydiff reads only format %d.\nUpgrade replaydiff", f.Format, frozenFormat)
+	case err != nil || f.Format != frozenFormat || f.At.IsZero():
+		return fmt.Errorf("%s is damaged.\n%s", labelFile, takeAgain)
+	}
+	if digest, err := digestPath(f.dump.path); err != nil || digest != f.Digest {
+		return fmt.Errorf("%s is missing, cut short or changed.\nCopy the folder again, or take a new snapshot", dumpFile)
+	}
+	return nil
+}
+
+// suits refuses a snapshot that was made under other rules than the config's.
+func (f *frozen) suits(cfg *config.Config) error {
+	if differing := differences(f.Mask, cfg.Mask); differing != nil {
+		return fmt.Errorf("it was made under other mask rules than the config's, for %s", list(differing))
+	}
+	if differing := differences(f.Imports, cfg.Imports); differing != nil {
+		return fmt.Errorf("it was made with other imports than the config's, for %s", list(differing))
+	}
+	return nil
+}
+
+// differences lists the keys whose values would be stored differently.
+func differences[T any](a, b map[string]T) (keys []string) {
+	stored := func(in map[string]T, key string) string {
+		value, present := in[key]
+		text, _ := json.Marshal(value) // these are plain values
+		return fmt.Sprint(present, string(text))
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b))) {
+		if stored(a, key) != stored(b, key) && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func (f *frozen) check(ctx context.Context, c *cluster) error { return f.dump.check(ctx, c) }
+
+func (f *frozen) restore(ctx context.Context, t *target) (time.Time, error) {
+	for _, name := range slices.Sorted(maps.Keys(f.Settings)) {
+		if err := t.carry(ctx, name, f.Settings[name]); err != nil {
+			return f.At, err
+		}
+	}
+	if err := t.cluster.addRoles(ctx, f.Roles); err != nil {
+		return f.At, fmt.Errorf("create the snapshot's roles: %w", err)
+	}
+	t.warnings = append(t.warnings, f.Warnings...)
+	return f.At, f.dump.restorePlain(ctx, t)
+}
