@@ -11,6 +11,9 @@ type Manifest struct {
 	ConfigHash string `json:"config_hash,omitempty"`
 	// Command is the agent's command as the config spells it, variables unexpanded.
 	Command []string `json:"command,omitempty"`
+	// Snapshot is equal for two runs on the same data: a snapshot folder, or a dump with its
+	// imports and mask secret. It is empty for a live source.
+	Snapshot string `json:"snapshot,omitempty"`
 	// SnapshotAt is when the database was copied.
 	SnapshotAt time.Time `json:"snapshot_at,omitzero"`
 	// Postgres is the version of the throwaway server.

@@ -27,6 +27,8 @@ import (
 type Options struct {
 	// Config is the path of the config file. The default is replaydiff.yaml.
 	Config string
+	// Snapshot is a folder from [TakeSnapshot], which stands in for the config's source and imports.
+	Snapshot string
 	// Last replays that many of the newest cases.
 	Last int
 	// Cases replays these cases too, whatever their age. Each must exist.
@@ -73,15 +75,12 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 }
 
 func (r *Replay) copySource(ctx context.Context, options Options) error {
-	source, err := r.config.ExpandSource()
+	data, err := snapshot.Open(ctx, r.config, options.Snapshot)
 	if err != nil {
 		return err
 	}
-	origin, err := snapshot.Inspect(ctx, snapshot.Source(source))
-	if err != nil {
-		return err
-	}
-	if r.server, err = startServer(ctx, r.config, origin, options.Progress); err != nil {
+	r.manifest.Snapshot = data.ID
+	if r.server, err = startServer(ctx, r.config, data.Source, options.Progress); err != nil {
 		return err
 	}
 	if options.Progress != nil {
@@ -91,7 +90,7 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 	if len(options.Cases)+len(options.Reviewed) == 0 {
 		selection.Last = cmp.Or(options.Last, r.config.Cases.Last)
 	}
-	r.template, err = stage.Prepare(ctx, r.config, origin, r.server, selection)
+	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, selection)
 	return err
 }
 
@@ -99,6 +98,7 @@ func (r *Replay) describe(options Options) {
 	r.manifest = recorder.Manifest{
 		Config:     r.config.Path,
 		ConfigHash: r.config.Hash,
+		Snapshot:   r.manifest.Snapshot,
 		Command:    r.config.Agent.Command,
 		Postgres:   strconv.Itoa(r.server.Major()),
 		Repeat:     max(options.Repeat, 1),

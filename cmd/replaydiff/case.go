@@ -35,7 +35,7 @@ func replayCase(cmd *cobra.Command, flags *shared, id string, shell bool) (err e
 		}
 	}
 	ctx, progress := cmd.Context(), newProgress(cmd.ErrOrStderr())
-	r, err := replay.Prepare(ctx, replay.Options{Config: flags.config, Cases: []string{id}, Progress: progress.step})
+	r, err := replay.Prepare(ctx, replay.Options{Config: flags.config, Snapshot: flags.snapshot, Cases: []string{id}, Progress: progress.step})
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,9 @@ const defaultConfig = "replaydiff.yaml"
 
 // shared holds the flags that every command takes.
 type shared struct {
-	config string
-	out    string
+	config   string
+	out      string
+	snapshot string
 }
 
 func rootCommand() *cobra.Command {
@@ -36,10 +37,12 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 	flags := &shared{}
 	root.PersistentFlags().StringVar(&flags.config, "config", defaultConfig, "the config `file`")
 	root.PersistentFlags().StringVar(&flags.out, "out", "", "the run `folder` (default: a new one under .replaydiff/runs)")
+	root.PersistentFlags().StringVar(&flags.snapshot, "snapshot", "", "replay from this snapshot `folder` instead of the source")
 	root.AddCommand(
 		demoCommand(flags),
 		runCommand(flags),
 		caseCommand(flags),
+		snapshotCommand(flags),
 		diffCommand(flags),
 		reportCommand(flags),
 		reviewCommand(),

@@ -29,7 +29,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 			if err := positive(cmd, "last", "workers", "repeat"); err != nil {
 				return err
 			}
-			options.Config = flags.config
+			options.Config, options.Snapshot = flags.config, flags.snapshot
 			if cmd.Flags().Changed("baseline") { // an empty name, from an unset variable, must not switch the gate off
 				return replayAndGate(cmd, job.Job{Options: options, Dir: flags.folder()}, baseline)
 			}
