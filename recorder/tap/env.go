@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
@@ -60,6 +62,8 @@ func (a addresses) env() map[string]string {
 		"REPLAYDIFF_ACTIONS": a.actionsFile,
 	}
 	maps.Copy(env, a.redirect.Env(a.webURL))
+	maps.Copy(env, model.Env(a.webURL))
+	maps.Copy(env, mailapi.Env())
 	return env
 }
 

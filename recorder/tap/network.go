@@ -2,6 +2,7 @@ package tap
 
 import (
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
@@ -13,6 +14,7 @@ type NetworkOptions struct {
 	// Allow lists the host:port addresses that are real, and not recorded.
 	Allow  []string
 	Stubs  []Stub
+	Models ModelOptions
 	Limits recorder.Limits
 	// Ledger names the tables whose changes are counted at each send.
 	Ledger []string
@@ -23,12 +25,16 @@ type Network struct {
 	options  NetworkOptions
 	redirect *web.Redirect
 	stubs    web.Stubs
+	models   *model.Gateway
 }
 
 // NewNetwork makes the run's certificate authority. The caller must call [Network.Close].
 func NewNetwork(options NetworkOptions) (n *Network, err error) {
 	n = &Network{options: options}
 	if n.stubs, err = web.NewStubs(options.Stubs); err != nil {
+		return nil, err
+	}
+	if n.models, err = model.New(options.Models); err != nil {
 		return nil, err
 	}
 	if n.redirect, err = web.NewRedirect(options.Allow); err != nil {
@@ -38,4 +44,7 @@ func NewNetwork(options NetworkOptions) (n *Network, err error) {
 }
 
 // Close removes the network's files.
-func (n *Network) Close() error { return n.redirect.Close() }
+func (n *Network) Close() error {
+	n.models.Close()
+	return n.redirect.Close()
+}

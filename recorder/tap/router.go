@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
@@ -38,10 +40,17 @@ func (r router) during(f func(*Trial)) bool {
 
 // route puts our own services before the stubs, so that a broad stub cannot swallow a refund.
 func (t *Trial) route(w http.ResponseWriter, r *http.Request) {
-	stub := t.taps.network.stubs.Find(r)
+	if t.taps.web.IsOwn(r) {
+		model.Readdress(r)
+	}
+	stub, endpoint := t.taps.network.stubs.Find(r), model.Find(r)
 	switch {
 	case t.taps.web.IsOwn(r), web.Host(r) == stripeHost:
 		t.serveStripe(w, r)
+	case mailapi.Serves(r):
+		t.mailAPI.ServeHTTP(w, r)
+	case endpoint != nil && (t.models.Serves(endpoint) || stub == nil):
+		t.models.Serve(endpoint, w, r)
 	case stub != nil:
 		stub.Serve(t.journal, t.door, w, r)
 	default:

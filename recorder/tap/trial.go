@@ -8,6 +8,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/rows"
 	"github.com/replaydiff/replaydiff/recorder/internal/stripe"
 )
@@ -33,6 +35,8 @@ type Trial struct {
 	journal *journal.Journal
 	door    *door.Door
 	stripe  *stripe.Account
+	models  *model.Session
+	mailAPI *mailapi.Office
 
 	// Requests hold the lock for reading, so that hanging up waits for them.
 	requests sync.RWMutex
@@ -53,6 +57,7 @@ func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, e
 	}
 	witness := func(send *recorder.Send) error { return trial.witness(ctx, send) }
 	trial.door = door.New(j, door.Options{Limits: limits, Witness: witness, Inject: take.Inject})
+	trial.models, trial.mailAPI = trial.beginModels(c), mailapi.NewOffice(j, trial.door)
 	t.postgres.Use(j)
 	t.mail.Use(j, trial.door)
 	t.trial.Store(trial)
@@ -83,6 +88,7 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 }
 
 func (t *Trial) hangUp(ctx context.Context) error {
+	t.models.End() // first, or the lock would wait for a slow model
 	t.requests.Lock()
 	defer t.requests.Unlock()
 	if t.ended {

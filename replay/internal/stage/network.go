@@ -14,6 +14,14 @@ func openNetwork(cfg *config.Config) (*tap.Network, error) {
 	for _, stub := range cfg.Network.Stubs {
 		options.Stubs = append(options.Stubs, tap.Stub(stub))
 	}
+	models, err := cfg.ExpandModels()
+	if err != nil {
+		return nil, err
+	}
+	options.Models = tap.ModelOptions{
+		OpenAI: (*tap.ModelAccount)(models.OpenAI), Anthropic: (*tap.ModelAccount)(models.Anthropic),
+		Cache: models.Cache, Mode: tap.ModelMode(models.Mode),
+	}
 	network, err := tap.NewNetwork(options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", cfg.Place("").File, err)

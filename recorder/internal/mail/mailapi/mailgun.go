@@ -1,0 +1,69 @@
+package mailapi
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/mail"
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
+)
+
+var mailgun = &provider{
+	hosts:       []string{"api.mailgun.net", "api.eu.mailgun.net"},
+	paths:       regexp.MustCompile(`^/v3/[^/]+/messages$`),
+	keyVariable: "MAILGUN_API_KEY",
+	madeUpKey:   "key-made-up-for-a-replay",
+	read:        readMailgun,
+	answer:      answerMailgun,
+	reject:      rejectMailgun,
+}
+
+func readMailgun(r request) (letters []letter) {
+	form, ok := web.Form(r.Request, r.body)
+	if !ok {
+		return unreadable
+	}
+	to, copies := addresses(form["to"]...), addresses(slices.Concat(form["cc"], form["bcc"])...)
+	all := letter{
+		Parts: mail.Parts{
+			From:        sender(form.Get("from")),
+			To:          slices.Concat(to, copies),
+			Subject:     form.Get("subject"),
+			Text:        form.Get("text"),
+			HTML:        form.Get("html"),
+			Attachments: slices.Concat(form["attachment"], form["inline"]),
+		},
+		template:  form.Get("template"),
+		variables: cmp.Or(form.Get("t:variables"), form.Get("h:X-Mailgun-Variables")),
+		rehearsed: slices.Contains([]string{"yes", "true"}, strings.ToLower(form.Get("o:testmode"))),
+	}
+	if !form.Has("recipient-variables") || len(to) == 0 {
+		return []letter{all.checked()}
+	}
+	// Variables by recipient make it a batch, in which each gets a mail of their own.
+	variables := parseJSON([]byte(form.Get("recipient-variables"))).Map()
+	for _, recipient := range to {
+		own := all.filledIn(pairs(variables[recipient], "%recipient.", "%"))
+		own.To = slices.Concat([]string{recipient}, copies)
+		letters = append(letters, own.checked())
+	}
+	return letters
+}
+
+func answerMailgun(w http.ResponseWriter, r request, letters []letter) {
+	if fault := firstFault(letters); fault != "" {
+		rejectMailgun(w, http.StatusBadRequest, fault)
+		return
+	}
+	domain := path.Base(path.Dir(r.URL.Path))
+	writeJSON(w, http.StatusOK, object{"id": fmt.Sprintf("<%s@%s>", letters[0].id, domain), "message": "Queued. Thank you."})
+}
+
+func rejectMailgun(w http.ResponseWriter, status int, reason string) {
+	writeJSON(w, status, object{"message": reason})
+}
