@@ -119,6 +119,7 @@ func (w worker) replay(ctx context.Context, c *history.Case, take tap.Take) (rec
 		return recording, err
 	}
 	recording, err = scene.Recording(ctx)
+	w.runner.Redact(&recording)
 	recording.Log, recording.Millis = exit.Log, exit.Millis
 	recording.Problems = append(recording.Problems, scene.Problems...)
 	if exit.Problem != nil {

@@ -5,10 +5,13 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
+
+var starting sync.Mutex
 
 func startIsolated(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET}
@@ -19,6 +22,13 @@ func startIsolated(cmd *exec.Cmd) error {
 			UidMappings: []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}},
 			GidMappings: []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}},
 			AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
+		}
+		// The sandbox of an earlier test hides this process, and with it the new one's id maps.
+		starting.Lock()
+		defer starting.Unlock()
+		if dumpable, _ := unix.PrctlRetInt(unix.PR_GET_DUMPABLE, 0, 0, 0, 0); dumpable == 0 {
+			_ = unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0) // if this fails, so does the start
+			defer func() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }()
 		}
 	}
 	return cmd.Start()

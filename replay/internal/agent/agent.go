@@ -6,10 +6,12 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -22,6 +24,14 @@ type Agent struct {
 	fixed map[string]string
 	// inherited holds the caller's variables that every agent gets.
 	inherited map[string]string
+	source    *source
+
+	sandboxed    bool
+	allowedPorts []int
+	// faketime is the path of libfaketime, if the clock is to be set.
+	faketime     string
+	clockFollows bool
+	warnings     []string
 }
 
 // An Exit is how one delivery ended.
@@ -36,7 +46,8 @@ type Exit struct {
 }
 
 // New checks that the program can be run and that each ${NAME} in the command and
-// its environment will have a value. provided names the variables that the wires set for each case.
+// its environment will have a value, and that none of it opens production.
+// provided names the variables that the wires set for each case.
 func New(cfg *config.Config, provided []string) (*Agent, error) {
 	if len(cfg.Agent.Command) == 0 {
 		return nil, fmt.Errorf("%s: there is no agent to run.\nName its program and arguments, as in command: [node, agent.js]",
@@ -46,11 +57,26 @@ func New(cfg *config.Config, provided []string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{cfg: cfg, fixed: fixed, inherited: inheritedVariables()}
+	a := &Agent{cfg: cfg, fixed: fixed, inherited: inheritedVariables(), source: readSource(cfg)}
+	if err := errors.Join(a.refuseSecrets(provided), a.refusePerCase()); err != nil {
+		return nil, err
+	}
 	if a.program, err = a.findProgram(); err != nil {
 		return nil, fmt.Errorf("%s: %w", cfg.Place("agent.command"), err)
 	}
+	if err := errors.Join(a.chooseSandbox(sandbox.Available), a.chooseClock()); err != nil {
+		return nil, err
+	}
 	return a, nil
+}
+
+// Served reports whether the agent is a long-running one, which outlives its cases.
+func (a *Agent) Served() bool { return a.cfg.Agent.Serve != nil }
+
+// Describe says how far the agent is confined, and whether its clock is set.
+func (a *Agent) Describe(manifest *recorder.Manifest) {
+	manifest.Sandbox, manifest.FakeClock = a.sandboxed, a.clockFollows
+	manifest.Warnings = append(manifest.Warnings, a.warnings...)
 }
 
 // encodeCase writes what the agent may know: never who handled the case, or how.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -17,6 +19,7 @@ const (
 	nowVariable   = "REPLAYDIFF_NOW"
 	stateVariable = "REPLAYDIFF_STATE_DIR"
 	inputVariable = "REPLAYDIFF_INPUT"
+	portVariable  = "PORT"
 	binVariable   = "REPLAYDIFF_BIN"
 )
 
@@ -34,6 +37,9 @@ func inheritedVariables() map[string]string {
 // a wire provides is never read, so the caller's own DATABASE_URL cannot reach the agent.
 func fixedVariables(cfg *config.Config, provided []string) (map[string]string, error) {
 	perCase := append([]string{caseVariable, nowVariable, stateVariable}, provided...)
+	if cfg.Agent.Serve != nil {
+		perCase = append(perCase, portVariable)
+	}
 	fixed := map[string]string{}
 	lookup := func(name string) (string, bool) {
 		if slices.Contains(perCase, name) {
@@ -70,22 +76,67 @@ func expand(cfg *config.Config, lookup func(string) (string, bool)) (command []s
 	return command, env, err
 }
 
-// prepare works out the command and the environment for one case. agent.env has
-// the last word, so that it can respell DATABASE_URL for a driver.
+// prepare works out the command and the environment of a process for one case.
 func (s *Session) prepare(c recorder.Case, now time.Time) (launch, error) {
-	a, wires, folder := s.runner.agent, s.wires.Env, s.folder
-	own := map[string]string{caseVariable: c.ID, nowVariable: moment(now), stateVariable: folder.state()}
-	command, configured, err := expand(a.cfg, lookupIn(merge(a.fixed, own, wires)))
+	own := map[string]string{caseVariable: c.ID, nowVariable: moment(now)}
+	if s.runner.agent.Served() { // a shell in its place
+		port, err := freePort()
+		if err != nil {
+			return launch{}, err
+		}
+		own[portVariable] = strconv.Itoa(port)
+		l, err := s.runner.agent.prepare(s.wires, s.folder, now, own)
+		l.ports = append(l.ports, port)
+		return l, err
+	}
+	return s.runner.agent.prepare(s.wires, s.folder, now, own)
+}
+
+// prepare gives agent.env the last word, so that it can respell DATABASE_URL for a driver.
+func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[string]string) (launch, error) {
+	clock, err := a.clockVariables(folder, now)
+	if err != nil {
+		return launch{}, fmt.Errorf("set the agent's clock: %w", err)
+	}
+	ours := extend(merge(own, map[string]string{stateVariable: folder.state()}, wires.Env), clock)
+	command, configured, err := expand(a.cfg, lookupIn(merge(a.fixed, ours)))
 	if err != nil {
 		return launch{}, err
 	}
 	return launch{
-		program: a.program,
-		args:    command[1:],
-		dir:     a.cfg.Dir,
-		env:     merge(a.inherited, map[string]string{"HOME": folder.home()}, own, wires, configured),
-		scratch: folder,
+		program:   a.program,
+		args:      command[1:],
+		dir:       a.cfg.Dir,
+		env:       extend(merge(a.inherited, map[string]string{"HOME": folder.home()}, ours), configured),
+		scratch:   folder,
+		ports:     slices.Concat(wires.Ports, a.allowedPorts),
+		sandboxed: a.sandboxed,
 	}, nil
+}
+
+// lists are the variables that hold preloads, with their separators.
+var lists = map[string]string{"NODE_OPTIONS": " ", "PYTHONPATH": ":", "LD_PRELOAD": ":"}
+
+// extend is merge, but adds to a list. Ours stays in front, wherever theirs names it: Python runs only the first sitecustomize.
+func extend(ours, theirs map[string]string) map[string]string {
+	merged := merge(ours, theirs)
+	for name, separator := range lists {
+		if ours[name] != "" {
+			rest := strings.ReplaceAll(separator+theirs[name]+separator, separator+ours[name]+separator, separator)
+			merged[name] = strings.Trim(ours[name]+separator+strings.Trim(rest, separator), separator)
+		}
+	}
+	return merged
+}
+
+// refusePerCase keeps a served agent from taking its first case's id and time for those of all.
+func (a *Agent) refusePerCase() error {
+	_, _, err := expand(a.cfg, func(name string) (string, bool) { return "", name != caseVariable && name != nowVariable })
+	if a.Served() && err != nil {
+		return fmt.Errorf("%s: a served agent has no ${%s} or ${%s}, since it outlives the case.\nRead id and at from the request",
+			a.cfg.Place("agent.serve"), caseVariable, nowVariable)
+	}
+	return nil
 }
 
 // merge joins sets of variables. Later ones win.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -63,3 +64,37 @@ func (l *log) clean(output []byte, from, to int) string {
 // firstBytes and lastBytes cut valid text without leaving half a character.
 func firstBytes(text string, n int) string { return strings.ToValidUTF8(text[:min(n, len(text))], "") }
 func lastBytes(text string, n int) string  { return strings.ToValidUTF8(text[max(len(text)-n, 0):], "") }
+
+// A sharedLog is the output of a served agent, which is taken case by case.
+type sharedLog struct {
+	secrets []string
+
+	mu      sync.Mutex
+	current *log
+}
+
+func newSharedLog(secrets []string) *sharedLog {
+	return &sharedLog{secrets: secrets, current: newLog(secrets)}
+}
+
+func (s *sharedLog) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current.Write(p)
+}
+
+// take returns the output since it was last called.
+func (s *sharedLog) take() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	taken := s.current
+	s.current = newLog(s.secrets)
+	return taken.String()
+}
+
+// JoinLogs returns the logs as one, within the limit.
+func JoinLogs(logs ...string) string {
+	joined := newLog(nil)
+	_, _ = joined.Write([]byte(strings.Join(logs, "")))
+	return joined.String()
+}

@@ -6,9 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/replaydiff/replaydiff/replay/internal/agent/fakeclock"
 )
 
 // drainTime bounds the wait for output from a child that left the process group and so outlives it.
@@ -21,6 +22,9 @@ type launch struct {
 	dir     string
 	env     map[string]string
 	scratch scratch
+	// ports are all that a sandboxed process may connect to.
+	ports     []int
+	sandboxed bool
 }
 
 // command is the one place where a launch becomes a process, the agent's or a shell's.
@@ -38,16 +42,16 @@ func (e startError) Unwrap() error { return e.error }
 // run feeds input to the process and copies its output until it exits or ctx ends,
 // then ends its process group. It returns ctx's error if that is what ended the process.
 func (l launch) run(ctx context.Context, input []byte, output io.Writer) error {
-	// The parent-death signal comes when the thread that started the child ends, so that thread must stay.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
 	guard, err := startWatchdog(l.scratch)
 	if err != nil {
 		return err
 	}
 	defer guard.dismiss()
+	// The parent-death signal comes when the thread that started the child ends, so that thread must stay.
+	return l.onThread(func() error { return l.supervise(ctx, input, output, guard) })
+}
 
+func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, guard *watchdog) error {
 	// With a pipe of our own, Wait does not wait for children that hold it open.
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -86,7 +90,14 @@ func (l launch) run(ctx context.Context, input []byte, output io.Writer) error {
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when nobody is left
 	_ = reader.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
+	l.tidy(cmd)
 	return err
+}
+
+func (l launch) tidy(ended *exec.Cmd) {
+	if l.env["FAKETIME_DONT_FAKE_MONOTONIC"] != "" {
+		fakeclock.Forget(ended.Process.Pid)
+	}
 }
 
 // watchdogScript reads the agent's process group, then waits for its standard input to

@@ -12,6 +12,8 @@ import (
 // minSecret spares values such as 1 or eu, whose removal would garble the log and hide nothing.
 const minSecret = 4
 
+const redacted = "[redacted]"
+
 var (
 	secretName = regexp.MustCompile(`PASSWORD|SECRET|TOKEN|KEY`)
 	// public are the variables that a stack trace is full of, and that are no secret.
@@ -24,6 +26,7 @@ func secrets(fromCaller, wires map[string]string) []string {
 	for name, value := range fromCaller {
 		if !slices.Contains(public, name) {
 			values = append(values, strings.TrimSpace(value), passwordIn(value))
+			values = append(values, keysInURL(value)...)
 		}
 	}
 	for name, value := range wires {
@@ -57,6 +60,19 @@ func passwordIn(value string) string {
 	return password
 }
 
+// keysInURL returns the parts of a web address that may be its key, since a request shows them apart from the host.
+func keysInURL(value string) []string {
+	address, err := url.Parse(strings.TrimSpace(value))
+	if err != nil || !strings.HasPrefix(address.Scheme, "http") {
+		return nil
+	}
+	parts := []string{strings.Trim(address.Path, "/"), strings.Trim(address.EscapedPath(), "/")}
+	for _, values := range address.Query() {
+		parts = append(parts, values...)
+	}
+	return slices.DeleteFunc(parts, func(part string) bool { return len(part) < telltale })
+}
+
 // redact returns output[from:to] without any byte that is part of a secret, even of one that reaches outside the range.
 func redact(output []byte, from, to int, secrets []string) string {
 	hidden := make([]bool, len(output))
@@ -68,7 +84,7 @@ func redact(output []byte, from, to int, secrets []string) string {
 		if !hidden[i] {
 			text.WriteByte(output[i])
 		} else if i == from || !hidden[i-1] {
-			text.WriteString("[redacted]")
+			text.WriteString(redacted)
 		}
 	}
 	return text.String()

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 )
 
-// A scratch is the private folder of one case. It holds the agent's home and its state.
+// A scratch is the private folder of one case, or of a served agent. It holds the agent's home and its state.
 type scratch string
 
 func newScratch() (scratch, error) {
@@ -21,7 +21,7 @@ func newScratch() (scratch, error) {
 		return "", errors.Join(err, os.Remove(dir))
 	}
 	s := scratch(absolute)
-	if err := errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(s.state(), 0o700)); err != nil {
+	if err := errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(s.state(), 0o700), os.Mkdir(s.clock(), 0o700)); err != nil {
 		return "", errors.Join(err, s.remove())
 	}
 	return s, nil
@@ -29,18 +29,33 @@ func newScratch() (scratch, error) {
 
 func (s scratch) home() string  { return filepath.Join(string(s), "home") }
 func (s scratch) state() string { return filepath.Join(string(s), "state") }
+func (s scratch) clock() string { return filepath.Join(string(s), "clock") }
 func (s scratch) input() string { return filepath.Join(string(s), "case.json") }
 
-func (s scratch) remove() error {
-	if os.RemoveAll(string(s)) == nil {
+// emptyState keeps the folder itself, which a served agent may have open.
+func (s scratch) emptyState() error {
+	if err := os.MkdirAll(s.state(), 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(s.state())
+	for _, entry := range entries {
+		err = errors.Join(err, removeAll(filepath.Join(s.state(), entry.Name())))
+	}
+	return err
+}
+
+func (s scratch) remove() error { return removeAll(string(s)) }
+
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
 		return nil
 	}
 	// Some tools, Go among them, leave read-only folders in HOME. The second removal reports what still fails.
-	_ = filepath.WalkDir(string(s), func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(path, 0o700)
 		}
 		return nil
 	})
-	return os.RemoveAll(string(s))
+	return os.RemoveAll(dir)
 }

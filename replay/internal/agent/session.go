@@ -10,24 +10,6 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// Wires lead an agent to the taps. They are the same in each of a worker's trials.
-type Wires struct {
-	Env map[string]string
-	// Ports are those to which the sandbox lets the agent connect.
-	Ports []int
-}
-
-// A Runner runs the agent for one worker, one session after another.
-type Runner struct {
-	agent *Agent
-}
-
-// NewRunner starts nothing yet. The caller must call [Runner.Close].
-func (a *Agent) NewRunner() *Runner { return &Runner{agent: a} }
-
-// Close ends a served agent.
-func (r *Runner) Close() error { return nil }
-
 // A Session is one trial of a case. Its deliveries share a state folder. It is safe for concurrent use.
 type Session struct {
 	runner *Runner
@@ -36,15 +18,6 @@ type Session struct {
 
 	mu         sync.Mutex
 	deliveries []*Delivery
-}
-
-// Begin opens a session with an empty state folder. The caller must call [Session.Close].
-func (r *Runner) Begin(wires Wires) (*Session, error) {
-	folder, err := newScratch()
-	if err != nil {
-		return nil, err
-	}
-	return &Session{runner: r, wires: wires, folder: folder}, nil
 }
 
 // Deliver is [Session.Start] and [Delivery.Wait].
@@ -60,10 +33,14 @@ func (s *Session) Start(ctx context.Context, c recorder.Case, now time.Time) *De
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.deliveries = append(s.deliveries, d)
+	deliver := s.runOnce
+	if s.runner.agent.Served() {
+		deliver = s.post
+	}
 	go func() {
 		defer close(d.done)
 		defer stop(nil)
-		d.exit, d.err = s.runOnce(ctx, c, now)
+		d.exit, d.err = deliver(ctx, c, now)
 		if errors.Is(d.err, context.Canceled) && errors.Is(context.Cause(ctx), errKilled) {
 			d.exit.Killed, d.err = true, nil
 		}
@@ -84,9 +61,12 @@ func (s *Session) Kill() {
 	}
 }
 
-// Close kills what still runs, and removes the state.
+// Close kills the deliveries that still run. An idle served agent stays.
 func (s *Session) Close() error {
 	s.Kill()
+	if s.runner.agent.Served() {
+		return nil
+	}
 	return s.folder.remove()
 }
 

@@ -33,11 +33,15 @@ func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, s
 	cmd.WaitDelay = drainTime
 
 	started := time.Now()
-	if err := cmd.Start(); err != nil {
-		return Exit{}, fmt.Errorf("cannot open the shell: %w.\nSet SHELL to one that is installed", err)
-	}
-	_ = cmd.Wait() // only the status of the user's last command
-	return Exit{Millis: millisSince(started)}, ctx.Err()
+	err = l.onThread(func() error {
+		if err := cmd.Start(); err != nil {
+			return fmt.Errorf("cannot open the shell: %w.\nSet SHELL to one that is installed", err)
+		}
+		_ = cmd.Wait() // only the status of the user's last command
+		l.tidy(cmd)
+		return ctx.Err()
+	})
+	return Exit{Millis: millisSince(started)}, err
 }
 
 // unsafeInPrompt matches whatever a shell might expand or run when it shows its prompt.

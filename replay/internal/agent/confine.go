@@ -1,0 +1,58 @@
+package agent
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
+)
+
+// chooseSandbox turns the sandbox on where it can be, and warns of what it leaves open.
+func (a *Agent) chooseSandbox(unavailable func() error) error {
+	if a.cfg.Agent.Sandbox == "off" {
+		return nil
+	}
+	if err := unavailable(); err != nil {
+		if a.cfg.Agent.Sandbox == "required" {
+			return fmt.Errorf("%s: the sandbox is required, but %w.\nRun on Linux 6.7 or newer with Landlock, or write sandbox: auto",
+				a.cfg.Place("agent.sandbox"), err)
+		}
+		a.warn("The agent runs without a sandbox, because %v. It can connect to whatever this machine can.", err)
+		return nil
+	}
+	a.sandboxed = true
+	for i, address := range a.cfg.Network.Allow {
+		host, digits, _ := net.SplitHostPort(address) // the config has checked the form
+		port, err := strconv.ParseUint(digits, 10, 16)
+		if err != nil {
+			return fmt.Errorf("%s: %q is not a port.\nWrite one from 1 to 65535", a.cfg.Place(fmt.Sprintf("network.allow[%d]", i)), digits)
+		}
+		a.allowedPorts = append(a.allowedPorts, int(port))
+		if !isLoopback(host) || slices.Contains(sharedPorts, int(port)) || a.source != nil && uint64(a.source.Port) == port {
+			a.warn("network.allow lists %s. The sandbox filters by port alone, so port %d is open on every host.", address, port)
+		}
+	}
+	if socket := a.postgresSocket(); socket != "" && !sandbox.StopsUnixSockets() {
+		a.warn("On this kernel the sandbox does not cover Unix sockets, so the agent could reach the PostgreSQL server at %s.", socket)
+	}
+	return nil
+}
+
+// sharedPorts are those of the web, mail and databases, on which production is likely to listen too.
+var sharedPorts = []int{25, 80, 443, 465, 587, 3306, 5432, 6379, 6432}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+func (a *Agent) warn(format string, args ...any) {
+	a.warnings = append(a.warnings, fmt.Sprintf(format, args...))
+}
+
+// onThread runs f, which starts the process, on a thread that stays until f returns and that has the launch's sandbox.
+func (l launch) onThread(f func() error) error {
+	if l.sandboxed {
+		return sandbox.Confined(l.ports, f)
+	}
+	return sandbox.Unconfined(f)
+}

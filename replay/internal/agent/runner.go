@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"sync"
+	"time"
+)
+
+// Wires lead an agent to the taps. They are the same in each of a worker's trials.
+type Wires struct {
+	Env map[string]string
+	// Ports are those to which the sandbox lets the agent connect.
+	Ports []int
+}
+
+// A Runner runs the agent for one worker, one session after another. It keeps a served agent alive between them.
+type Runner struct {
+	agent *Agent
+
+	// The rest is a served agent's.
+	folder scratch
+	output *sharedLog
+	mu     sync.Mutex
+	server *server
+}
+
+// NewRunner starts nothing yet. The caller must call [Runner.Close].
+func (a *Agent) NewRunner() *Runner { return &Runner{agent: a} }
+
+// Begin opens a session with an empty state folder. The caller must call [Session.Close].
+func (r *Runner) Begin(wires Wires) (_ *Session, err error) {
+	s := &Session{runner: r, wires: wires}
+	if !r.agent.Served() {
+		s.folder, err = newScratch()
+		return s, err
+	}
+	if r.folder == "" {
+		if r.folder, err = newScratch(); err != nil {
+			return nil, err
+		}
+		r.output = newSharedLog(secrets(r.agent.fixed, wires.Env))
+	}
+	s.folder = r.folder
+	return s, r.folder.emptyState()
+}
+
+// serving returns the served agent, started if need be, with its clock at now.
+func (r *Runner) serving(wires Wires, now time.Time) (_ *server, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.server == nil || r.server.retired.Load() {
+		if r.server != nil {
+			r.server.kill() // waits until it is dead
+		}
+		r.server, err = r.startServer(wires, now)
+	} else if r.agent.faketime != "" {
+		err = r.agent.clock(r.folder).Set(now)
+	}
+	return r.server, err
+}
+
+// Aftermath returns what a served agent has printed since its last delivery ended, and its death if it has died since.
+func (r *Runner) Aftermath() (exit Exit, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.server == nil {
+		return Exit{}, nil
+	}
+	died := r.server.dead() && !r.server.retired.Load()
+	exit.Log = r.output.take()
+	if died {
+		r.server.kill()
+		exit.Problem, err = r.failure(r.server, reply{err: errDead}, exit.Log)
+	}
+	return exit, err
+}
+
+// Stop kills a served agent. The next delivery starts it again.
+func (r *Runner) Stop() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.server != nil {
+		r.server.kill()
+	}
+}
+
+// Close kills a served agent, and removes its files.
+func (r *Runner) Close() error {
+	r.Stop()
+	if r.folder == "" {
+		return nil
+	}
+	return r.folder.remove()
+}

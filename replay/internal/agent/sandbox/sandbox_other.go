@@ -1,0 +1,14 @@
+//go:build !linux
+
+package sandbox
+
+import "errors"
+
+// Available says why there can be no sandbox.
+func Available() error { return errors.New("it needs Linux") }
+
+// StopsUnixSockets reports whether the sockets of other programs are out of reach.
+func StopsUnixSockets() bool { return false }
+
+// Confined refuses to run f.
+func Confined([]int, func() error) error { return Available() }
