@@ -105,6 +105,7 @@ func (r *Replay) describe(options Options) {
 		Limited:    len(options.Cases) > 0 && len(options.Reviewed) == 0,
 	}
 	r.template.Describe(&r.manifest)
+	r.agent.Describe(&r.manifest)
 	// Agents mostly wait for their model, so even a small machine keeps four busy.
 	workers := cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8))
 	r.manifest.Workers = min(workers, len(r.manifest.Cases)*r.manifest.Repeat)
