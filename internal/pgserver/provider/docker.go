@@ -120,7 +120,9 @@ func (d *dockerServer) attach(ctx context.Context, id string, fail context.Cance
 		var log strings.Builder
 		_, _ = stdcopy.StdCopy(&log, &log, io.LimitReader(stream.Reader, 1<<14)) // it ends with the container
 		_, _ = io.Copy(io.Discard, stream.Reader)
-		fail(fmt.Errorf("it exited: %s", strings.TrimSpace(log.String())))
+		if log.Len() > 0 { // else it never started, and the engine says why
+			fail(fmt.Errorf("it exited: %s", strings.TrimSpace(log.String())))
+		}
 	}()
 	_, err = fmt.Fprintln(stream.Conn, d.login.Password)
 	return err
