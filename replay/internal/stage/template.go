@@ -111,7 +111,8 @@ func (t *Template) runSetup(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	for _, table := range t.tables.Tables {
-		table.Own = source.ByOID(table.OID) == nil
+		_, imported := t.config.Imports[table.Relation]
+		table.Own = source.ByOID(table.OID) == nil || imported && table.Schema == "imports" // neither has a past
 		table.Emptied = slices.Contains(t.copied.Excluded, table.Name())
 	}
 	return nil
