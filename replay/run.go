@@ -91,19 +91,27 @@ func (r *Replay) work(ctx context.Context, number int, w worker, jobs []job, eac
 	defer func() { err = errors.Join(err, w.stage.Close(ctx)) }()
 	w.runner, w.rules = r.agent.NewRunner(), r.Rules()
 	defer func() { err = errors.Join(err, w.runner.Close()) }()
-	for _, j := range jobs {
-		recording, err := w.replay(ctx, j.Case, tap.Take{Number: j.trial})
+	results := judge{rules: w.rules, each: each, served: r.agent.Served()}
+	for i, j := range jobs {
+		take := tap.Take{Number: j.trial}
+		if results.served && i == len(jobs)-1 {
+			take.Quiet = lastQuietTime
+		}
+		recording, err := w.replay(ctx, j.Case, take)
 		if err != nil {
 			return fmt.Errorf("case %s: %w", j.ID, err)
 		}
-		if err := each(differ.Judge(j.Case.Case, recording, w.rules)); err != nil {
+		if err := results.add(j.Case.Case, recording); err != nil {
 			return err
 		}
 	}
-	return nil
+	return results.flush()
 }
 
 func (w worker) replay(ctx context.Context, c *history.Case, take tap.Take) (recording recorder.Recording, err error) {
+	if w.runner.Served() {
+		take.Quiet = max(take.Quiet, quietTime)
+	}
 	scene, err := w.stage.Open(ctx, c, take) // rewinds rows, Stripe and the clock to c.At
 	if err != nil {
 		return recording, err
@@ -125,6 +133,7 @@ func (w worker) replay(ctx context.Context, c *history.Case, take tap.Take) (rec
 	if exit.Problem != nil {
 		recording.Problems = append(recording.Problems, *exit.Problem)
 	}
+	err = errors.Join(err, w.addAftermath(&recording))
 	return recording, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/door"
@@ -26,6 +27,9 @@ type Take struct {
 	Number int
 	// Inject, if set, chooses the fault of each send while the send is held.
 	Inject func(recorder.Send) Fault
+	// Quiet is set for a served agent, whose idle database connections then outlive the trial.
+	// The trial ends once the wires have been silent for that long.
+	Quiet time.Duration
 }
 
 // A Trial is one replay of one case.
@@ -37,6 +41,8 @@ type Trial struct {
 	stripe  *stripe.Account
 	models  *model.Session
 	mailAPI *mailapi.Office
+	// isGap marks the stand-in between two trials of a served agent, and late a trial after a gap that was not silent.
+	isGap, late bool
 
 	// Requests hold the lock for reading, so that hanging up waits for them.
 	requests sync.RWMutex
@@ -45,9 +51,22 @@ type Trial struct {
 
 // Begin starts to record a case, whose clock reads c.At. The caller must call [Trial.Undo].
 func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, error) {
+	previous, declared := t.trial.Load(), t.hasDeclared()
 	if err := t.emptyActionsFile(); err != nil {
 		return nil, fmt.Errorf("empty the file for declared actions: %w", err)
 	}
+	trial := t.newTrial(ctx, c, take)
+	t.postgres.Use(trial.journal)
+	t.mail.Use(trial.journal, trial.door)
+	t.trial.Store(trial)
+	queried := t.postgres.Resume()
+	if previous != nil && previous.isGap && (previous.endGap() || queried || declared) {
+		trial.reportLateWork()
+	}
+	return trial, nil
+}
+
+func (t *Taps) newTrial(ctx context.Context, c recorder.Case, take Take) *Trial {
 	j := journal.New(c.At)
 	trial := &Trial{taps: t, take: take, journal: j, stripe: t.stripe.store.Account(j, t.stripeKey)}
 	limits := t.network.options.Limits
@@ -55,13 +74,15 @@ func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, e
 		// Production has no such gateway, so a ceiling must not hide what a fault would cost. Tokens are paid for here too.
 		limits = recorder.Limits{Tokens: limits.Tokens}
 	}
-	witness := func(send *recorder.Send) error { return trial.witness(ctx, send) }
+	witness := func(send *recorder.Send) error {
+		if trial.isGap { // the database is being staged
+			return nil
+		}
+		return trial.witness(ctx, send)
+	}
 	trial.door = door.New(j, door.Options{Limits: limits, Witness: witness, Inject: take.Inject})
 	trial.models, trial.mailAPI = trial.beginModels(c), mailapi.NewOffice(j, trial.door)
-	t.postgres.Use(j)
-	t.mail.Use(j, trial.door)
-	t.trial.Store(trial)
-	return trial, nil
+	return trial
 }
 
 // Runaway is closed when the agent goes on calling past a ceiling, and should be stopped.
@@ -69,6 +90,9 @@ func (t *Trial) Runaway() <-chan struct{} { return t.door.Ceilings.Runaway() }
 
 // End cuts the agent off from the wires and returns what it did.
 func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
+	if t.served() {
+		t.awaitQuiet()
+	}
 	if err := t.hangUp(ctx); err != nil {
 		return recorder.Recording{}, err
 	}
@@ -82,12 +106,20 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err := t.recordDeclared(ctx); err != nil {
 		return recorder.Recording{}, err
 	}
+	if t.served() { // so that what is declared from here on shows as late
+		if err := t.taps.emptyActionsFile(); err != nil {
+			return recorder.Recording{}, err
+		}
+	}
 	recording, err := t.journal.Recording()
 	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.door.Ceilings.Usage()
 	return recording, err
 }
 
 func (t *Trial) hangUp(ctx context.Context) error {
+	if t.served() && !t.ended {
+		t.beginGap(ctx)
+	}
 	t.models.End() // first, or the lock would wait for a slow model
 	t.requests.Lock()
 	defer t.requests.Unlock()
@@ -95,14 +127,21 @@ func (t *Trial) hangUp(ctx context.Context) error {
 		return nil
 	}
 	t.ended = true
-	t.taps.mail.Use(nil, nil)
-	t.taps.postgres.Disconnect()
+	if t.served() {
+		t.taps.postgres.Pause()
+	} else {
+		t.taps.mail.Use(nil, nil)
+		t.taps.postgres.Disconnect()
+	}
 	t.taps.postgres.Use(nil)
 	return t.taps.rows.EndSessions(ctx)
 }
 
 // Undo takes back the trial's row changes, or returns [ErrRebuild].
 func (t *Trial) Undo(ctx context.Context) error {
+	if t.served() && !t.ended {
+		defer t.passOnLateWork()
+	}
 	if err := t.hangUp(ctx); err != nil {
 		return err
 	}

@@ -21,12 +21,13 @@ type backend struct {
 	settings map[string]string
 	pid      uint32
 	key      []byte
-	// clientKey is the cancel key that the client gets in place of the real one.
+	// The client cancels with these, which stay the same when it gets another backend.
+	clientPID uint32
 	clientKey [4]byte
 }
 
 // connect logs in as upstream says, with the client's start-up parameters.
-func connect(ctx context.Context, upstream *pgconn.Config, parameters map[string]string) (*backend, error) {
+func connect(ctx context.Context, upstream *pgconn.Config, parameters map[string]string, state *carried) (*backend, error) {
 	config := upstream.Copy()
 	config.RuntimeParams = withClientSettings(upstream.RuntimeParams, parameters)
 	ctx, cancel := context.WithTimeout(ctx, loginTime)
@@ -34,6 +35,9 @@ func connect(ctx context.Context, upstream *pgconn.Config, parameters map[string
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
+	}
+	if err := state.restore(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	if err := conn.SyncConn(ctx); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
@@ -43,6 +47,7 @@ func connect(ctx context.Context, upstream *pgconn.Config, parameters map[string
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	b := &backend{conn: raw.Conn, config: config, settings: raw.ParameterStatuses, pid: raw.PID, key: raw.SecretKey}
+	b.clientPID = b.pid
 	_, _ = rand.Read(b.clientKey[:])
 	return b, nil
 }

@@ -31,8 +31,8 @@ const (
 
 const connecting = "connect"
 
-// handshake logs the client in, and the proxy upstream. It returns nil if the connection has nothing more to do.
-func (s *session) handshake(ctx context.Context) *backend {
+// handshake logs the client in, and returns its start-up parameters, or nil if the connection has nothing more to do.
+func (s *session) handshake() map[string]string {
 	_ = s.client.SetReadDeadline(time.Now().Add(loginTime))
 	parameters, err := s.startup()
 	if errors.Is(err, errMalformed) {
@@ -47,20 +47,31 @@ func (s *session) handshake(ctx context.Context) *backend {
 	}
 	_ = s.client.SetReadDeadline(time.Time{})
 
-	now := s.proxy.now()
 	if refusal := s.proxy.login.check(parameters, password); refusal != nil {
-		s.refuse(now, connecting, refusal)
+		s.refuse(s.proxy.now(), connecting, refusal)
 		return nil
 	}
-	b, err := connect(ctx, s.proxy.upstream, parameters)
+	return parameters
+}
+
+// attach logs the proxy in upstream. Only the first backend greets the client.
+func (s *session) attach(ctx context.Context, parameters map[string]string) *backend {
+	now := s.proxy.now()
+	b, err := connect(ctx, s.proxy.upstream, parameters, &s.tracker.carried)
 	if err != nil {
 		if ctx.Err() == nil {
 			s.refuseUpstream(now, err)
 		}
 		return nil
 	}
+	previous := s.backend.Load()
+	if previous != nil {
+		b.clientPID, b.clientKey = previous.clientPID, previous.clientKey
+	}
 	s.backend.Store(b)
-	_ = s.send(b.greeting()...) // the relay notices a client that has gone
+	if previous == nil {
+		_ = s.send(b.greeting()...) // the relay notices a client that has gone
+	}
 	return b
 }
 
@@ -179,7 +190,7 @@ func (p *Proxy) cancel(packet []byte) error {
 	}
 	for _, s := range p.open() {
 		b := s.backend.Load()
-		if b != nil && b.pid == request.ProcessID && subtle.ConstantTimeCompare(b.clientKey[:], request.SecretKey) == 1 {
+		if b != nil && b.clientPID == request.ProcessID && subtle.ConstantTimeCompare(b.clientKey[:], request.SecretKey) == 1 {
 			b.cancel()
 		}
 	}

@@ -37,6 +37,8 @@ type Proxy struct {
 
 	mu       sync.Mutex
 	sessions map[*session]bool
+	period   *period
+	worked   bool // during the pause
 }
 
 // Listen starts a proxy on a free loopback port. Clients that present login
@@ -52,6 +54,7 @@ func Listen(upstream *pgconn.Config, login Login) (*Proxy, error) {
 		listener: listener,
 		stopped:  make(chan struct{}),
 		sessions: map[*session]bool{},
+		period:   newPeriod(),
 	}
 	go p.accept()
 	return p, nil

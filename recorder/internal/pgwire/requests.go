@@ -37,20 +37,23 @@ type request struct {
 	maxRows   uint32 // Execute
 }
 
-// relayRequests passes the client's messages on until either side stops.
-func (s *session) relayRequests(p pipe) {
+// relayRequests passes the client's messages on until either side stops. It reports whether a pause stopped it between two of them.
+func (s *session) relayRequests(p pipe) (paused bool) {
 	for {
 		kind, size, err := p.next()
 		if err != nil {
-			return
+			return interrupted(err)
 		}
 		if size-headerSize > maxMessage {
 			s.tooLarge.Store(true)
 			_, _ = p.in.Discard(size) // a client reads the error only when it has finished writing
-			return
+			return false
 		}
-		if s.relayRequest(p, kind, size) != nil {
-			return
+		if err := s.relayRequest(p, kind, size); err != nil {
+			if interrupted(err) {
+				s.reportUnfinished()
+			}
+			return false
 		}
 	}
 }

@@ -27,6 +27,8 @@ type session struct {
 	client *net.TCPConn
 	hangUp context.CancelFunc
 	done   chan struct{}
+	// requests outlasts a backend, since it may hold what the client has sent for the next.
+	requests pipe
 
 	backend  atomic.Pointer[backend] // read by the sessions that carry cancel requests
 	tracker  tracker
@@ -42,21 +44,33 @@ func (s *session) serve(ctx context.Context) {
 		_ = s.client.CloseRead()
 		_ = s.client.SetWriteDeadline(time.Now())
 	})
-	if b := s.handshake(ctx); b != nil {
-		s.relay(ctx, b)
+	parameters := s.handshake()
+	if parameters == nil {
+		return
+	}
+	s.requests = newPipe(s.client, io.Discard)
+	for during := s.proxy.enter(ctx, true); during != nil; during = s.awaitRequest(ctx) {
+		b := s.attach(ctx, parameters)
+		stays := b != nil && s.relay(ctx, during.ctx, b)
+		during.users.Done()
+		if !stays {
+			return
+		}
 	}
 }
 
-// relay passes messages both ways until Postgres closes its end, by which time
-// it has rolled back and released its locks.
-func (s *session) relay(ctx context.Context, b *backend) {
+// relay passes messages both ways until Postgres closes its end, by which time it has rolled back and
+// released its locks. It reports whether that came of the period's end, and the client can go on with another backend.
+func (s *session) relay(ctx, period context.Context, b *backend) (stays bool) {
 	var others sync.WaitGroup
+	var paused atomic.Bool
 	answered := make(chan struct{})
-	others.Go(func() { stopAfterHangUp(ctx, b, answered) })
+	s.leaving.Store(false)
+	s.requests.out.Reset(b.conn)
+	others.Go(func() { s.stopInTime(ctx, period, b, answered) })
 	others.Go(func() {
-		requests := newPipe(s.client, b.conn)
-		s.relayRequests(requests)
-		if requests.out.Flush() == nil { // otherwise it was Postgres that stopped
+		paused.Store(s.relayRequests(s.requests))
+		if s.requests.out.Flush() == nil { // otherwise it was Postgres that stopped
 			s.leaving.Store(true)
 		}
 		b.closeWrite()
@@ -71,20 +85,31 @@ func (s *session) relay(ctx context.Context, b *backend) {
 	if s.tooLarge.Load() {
 		s.refuseTooLarge()
 	}
-	s.hangUp()
+	if !paused.Load() {
+		s.hangUp()
+	}
 	others.Wait()
+	portable, unfinished := s.tracker.rest()
+	if paused.Load() && (unfinished || ctx.Err() != nil) {
+		s.reportUnfinished()
+	}
 	s.tracker.close()
+	return portable && ctx.Err() == nil
 }
 
-func stopAfterHangUp(ctx context.Context, b *backend, answered <-chan struct{}) {
+// stopInTime ends a statement that goes on after a hang-up or the period's end.
+func (s *session) stopInTime(ctx, period context.Context, b *backend, answered <-chan struct{}) {
 	select {
 	case <-answered:
 		return
 	case <-ctx.Done():
+	case <-period.Done():
+		_ = s.client.SetReadDeadline(time.Now())
 	}
 	select {
 	case <-answered:
 	case <-time.After(finishTime):
+		s.hangUp()
 		_ = b.conn.SetDeadline(time.Now().Add(cancelTime))
 		b.cancel()
 	}

@@ -26,6 +26,7 @@ type tracker struct {
 	failed  bool     // there was an error, and Postgres is not ready again yet
 	copying bool     // the client is sending COPY data, during which Postgres ignores Sync
 	fatal   bool
+	carried carried
 }
 
 type statement struct {
@@ -112,12 +113,14 @@ func (t *tracker) confirm(r request) {
 	switch {
 	case r.kind == msgParse:
 		t.statements[r.statement] = &statement{sql: cut(r.sql, maxSummary), types: r.types}
+		t.carried.prepare(r)
 	case r.kind == msgBind:
 		t.portals[r.portal] = &portal{statement: t.statement(r.statement), arguments: r.arguments}
 	case r.ofPortal:
 		delete(t.portals, r.portal)
 	default:
 		delete(t.statements, r.statement)
+		delete(t.carried.prepared, r.statement)
 	}
 	t.pop()
 }
@@ -143,6 +146,7 @@ func (t *tracker) hold(r request, tag string) {
 func (t *tracker) release() {
 	if t.held != nil {
 		t.held.at.completed(t.held.execution, t.held.tag)
+		t.carried.note(t.held.execution, t.held.tag)
 		t.held = nil
 	}
 }
@@ -184,6 +188,7 @@ func (t *tracker) ready(r request, idle bool) {
 	}
 	t.pop()
 	t.failed = false
+	t.carried.inTransaction = !idle
 	if idle {
 		clear(t.portals)
 	}

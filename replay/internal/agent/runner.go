@@ -26,6 +26,9 @@ type Runner struct {
 // NewRunner starts nothing yet. The caller must call [Runner.Close].
 func (a *Agent) NewRunner() *Runner { return &Runner{agent: a} }
 
+// Served is [Agent.Served].
+func (r *Runner) Served() bool { return r.agent.Served() }
+
 // Begin opens a session with an empty state folder. The caller must call [Session.Close].
 func (r *Runner) Begin(wires Wires) (_ *Session, err error) {
 	s := &Session{runner: r, wires: wires}

@@ -1,0 +1,83 @@
+package tap
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// The subjects of the problems of a served agent that does not rest once it has answered.
+const (
+	// LateWork was done between the trial before and this one, and may belong to either.
+	LateWork = "work between cases"
+	// Restless is work that went on for as long as the trial waited.
+	Restless = "work after the reply"
+)
+
+// patience is how long a trial waits for a served agent to come to rest.
+const patience = 5 * time.Second
+
+func (t *Trial) served() bool { return t.take.Quiet > 0 }
+
+// awaitQuiet lets the work that trails a served agent's reply land in the case that caused it.
+func (t *Trial) awaitQuiet() {
+	for deadline, seen := time.Now().Add(patience), t.eventCount(); time.Now().Before(deadline); {
+		time.Sleep(t.take.Quiet)
+		if count := t.eventCount(); count != seen {
+			seen = count
+		} else if t.requests.TryLock() { // no request is under way
+			t.requests.Unlock()
+			return
+		}
+	}
+	t.journal.Problem(recorder.Problem{
+		Code:    recorder.AgentError,
+		Subject: Restless,
+		Message: "The agent was still at work 5s after it answered. Have it answer when it is done, and turn its background jobs off.",
+	})
+}
+
+func (t *Trial) eventCount() int {
+	recording, _ := t.journal.Recording() // End reports a fault
+	return len(recording.Events)
+}
+
+// beginGap stands at the wires between two trials, only to notice what comes.
+func (t *Trial) beginGap(ctx context.Context) {
+	gap := t.taps.newTrial(ctx, recorder.Case{At: t.journal.At()}, Take{})
+	gap.isGap = true
+	gap.models.End()
+	t.taps.mail.Use(gap.journal, gap.door)
+	t.taps.trial.Store(gap)
+}
+
+// passOnLateWork keeps a trial that ends unread from taking late work with it.
+func (t *Trial) passOnLateWork() {
+	if t.late || t.eventCount() > 0 {
+		t.taps.trial.Load().journal.Event(recorder.Event{Wire: recorder.WireAgent, Summary: LateWork})
+	}
+}
+
+// endGap reports whether anything came during the gap.
+func (t *Trial) endGap() bool {
+	t.requests.Lock()
+	defer t.requests.Unlock()
+	t.ended = true
+	return t.eventCount() > 0
+}
+
+func (t *Taps) hasDeclared() bool {
+	info, err := os.Stat(t.actionsFile)
+	return err == nil && info.Size() > 0
+}
+
+func (t *Trial) reportLateWork() {
+	t.late = true
+	t.journal.Problem(recorder.Problem{
+		Code:    recorder.AgentError,
+		Subject: LateWork,
+		Message: "The agent worked between two cases, so neither can be judged. Have it answer when it is done, and turn its background jobs off.",
+	})
+}
