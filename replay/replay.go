@@ -67,9 +67,14 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if r.agent, err = agent.New(r.config, tap.Variables()); err != nil {
 		return nil, err
 	}
+	testAccount, err := stage.StripeTestAccount(r.config)
+	if err != nil {
+		return nil, err
+	}
 	if err := r.copySource(ctx, options); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	r.template.UseStripe(testAccount)
 	r.describe(options)
 	return r, nil
 }

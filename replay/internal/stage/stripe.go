@@ -17,6 +17,22 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
+// StripeTestAccount checks test mode's key, and sends nothing. It is nil in embedded mode.
+func StripeTestAccount(cfg *config.Config) (*tap.StripeTestAccount, error) {
+	stripe, err := cfg.ExpandStripe()
+	if err != nil || stripe.Mode != "test" {
+		return nil, err
+	}
+	return tap.NewStripeTestAccount(stripe.Key, stripe.URL)
+}
+
+// UseStripe has the agent's writes carried out in a test account, if there is one.
+func (t *Template) UseStripe(account *tap.StripeTestAccount) {
+	if account != nil {
+		t.stripe.Use(account)
+	}
+}
+
 // loadStripe fills Stripe from the config's queries, and completes the human's actions from it.
 func (t *Template) loadStripe(ctx context.Context, conn *pgx.Conn) error {
 	stripe := t.config.Stripe
