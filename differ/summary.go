@@ -17,6 +17,9 @@ type Summary struct {
 	ByHuman      map[Conduct]Agreement `json:"by_human"`
 	DeclaredOnly int                   `json:"declared_only"`
 	UnsureMails  int                   `json:"unsure_mails"`
+	// Tokens is what all model calls took, and PeakTokens the most that one trial's did.
+	Tokens     int64 `json:"tokens,omitempty"`
+	PeakTokens int64 `json:"peak_tokens,omitempty"`
 	// PassK holds, for k = 1…K, the chance that k trials of a case all match.
 	PassK []float64 `json:"pass_k"`
 	// Warnings name the compare rules that applied to no action.

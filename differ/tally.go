@@ -46,6 +46,7 @@ func (t *Tally) Add(r Result) {
 	s.Trials++
 	s.Verdicts[r.Verdict]++
 	s.UnsureMails += r.UnsureMails
+	s.Tokens, s.PeakTokens = s.Tokens+r.Usage.Tokens, max(s.PeakTokens, r.Usage.Tokens)
 	if r.DeclaredOnly {
 		s.DeclaredOnly++
 	}

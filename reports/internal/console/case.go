@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -48,12 +49,23 @@ func timeline(s *sheet, t view.Trial) {
 		}
 		summary := view.Clip(terminal.Line(event.Summary), maxLine)
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
-		var details []string
-		for _, fact := range event.Detail {
-			details = append(details, fact.Name+"="+view.Clip(terminal.Line(fact.Value), maxColumn))
-		}
-		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, view.Clip(strings.Join(details, " "), maxLine))
+		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, details(event))
 	}
+}
+
+// details share one line, but for a model's, which are prose.
+func details(event view.Event) string {
+	var parts []string
+	if event.Wire == recorder.WireModel {
+		for _, fact := range event.Detail {
+			parts = append(parts, view.Clip(terminal.Line(fact.Name+": "+fact.Value), maxLine))
+		}
+		return strings.Join(parts, "\n")
+	}
+	for _, fact := range event.Detail {
+		parts = append(parts, fact.Name+"="+view.Clip(terminal.Line(fact.Value), maxColumn))
+	}
+	return view.Clip(strings.Join(parts, " "), maxLine)
 }
 
 func findings(s *sheet, t view.Trial) {

@@ -18,6 +18,7 @@ func figures(s differ.Summary, cases []Case) []Fact {
 		{"Human declined", agreement(s.ByHuman[differ.DidNothing], differ.DidNothing)},
 		{"Overpaid", s.Overpaid.String()},
 		{"Underpaid", s.Underpaid.String()},
+		{"Tokens", tokens(s)},
 		{"pass^k", passK(s.PassK)},
 		{"Flaky", flaky(cases)},
 	}

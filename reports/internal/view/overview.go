@@ -52,6 +52,9 @@ func runFacts(d Data) []Fact {
 	if d.Summary.Trials > d.Summary.Cases {
 		facts = append(facts, Fact{"Trials", Sprintf("%d", d.Summary.Trials)})
 	}
+	if used := tokens(d.Summary); used != "" {
+		facts = append(facts, Fact{"Tokens", used})
+	}
 	if len(d.Manifest.Command) > 0 {
 		facts = append(facts, Fact{"Agent", ShellLine(d.Manifest.Command...)})
 	}

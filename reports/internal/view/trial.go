@@ -54,13 +54,16 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 	if result.HandledBy != "" {
 		t.Facts = append(t.Facts, Fact{"Handled by", result.HandledBy})
 	}
+	if result.Usage.Tokens > 0 {
+		t.Facts = append(t.Facts, Fact{"Tokens", Sprintf("%d", result.Usage.Tokens)})
+	}
 	message, input := SplitInput(result.Input)
 	t.Message, t.Facts = message, append(t.Facts, input...)
 	for _, f := range result.Findings {
 		t.Findings = append(t.Findings, Finding{f.Code, f.Severity, f.Message, f.Fingerprint})
 	}
 	for _, e := range result.Events {
-		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, factsOf(e.Detail)})
+		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, eventFacts(e)})
 	}
 	return t
 }
