@@ -22,6 +22,8 @@ const (
 
 var errTooWide = errors.New("the file is over the limit of 1,600 columns.\nExport fewer")
 
+var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+
 type column struct {
 	name, kind string
 	habits     habits
@@ -35,10 +37,11 @@ func (f *File) addColumn(label string) error {
 	}
 	base := cmp.Or(snakeCase(label), fmt.Sprintf("column_%d", len(f.columns)+1))
 	c := &column{name: base, kind: "text", zone: cmp.Or(zoneIn(label), f.zone)}
-	taken := append(f.names(), "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid")
-	for n := 2; slices.Contains(taken, c.name); n++ {
-		c.name = fmt.Sprintf("%s_%d", base, n)
+	for f.uses[c.name] > 0 || slices.Contains(systemColumns, c.name) {
+		f.uses[base] = max(f.uses[base], 1) + 1
+		c.name = fmt.Sprintf("%s_%d", base, f.uses[base])
 	}
+	f.uses[c.name] = 1
 	for name, kind := range f.settings.Types {
 		if c.answersTo(name) {
 			c.kind = kind

@@ -24,6 +24,7 @@ type File struct {
 	settings config.Import
 	source   source
 	columns  []*column
+	uses     map[string]int // of each name among the columns
 	zone     *time.Location // nil unless the settings name one
 	habits   habits         // of all columns together
 
@@ -47,7 +48,7 @@ type cell struct {
 
 // Open reads a file through once. The name is that of its table.
 func Open(name string, settings config.Import) (*File, error) {
-	f := &File{name: name, settings: settings, warned: map[string]bool{}}
+	f := &File{name: name, settings: settings, uses: map[string]int{}, warned: map[string]bool{}}
 	if err := f.open(); err != nil {
 		return nil, f.explain(err)
 	}

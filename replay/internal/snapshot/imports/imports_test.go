@@ -61,7 +61,7 @@ func savings() map[string]string {
 		"decimal commas":      with(", ", ", ", ",", ";", "47.00", "47,00", "1234.50", "1.234,50"),
 		"sep line":            "sep=|\n" + with(", ", ", ", ",", "|"),
 		"currency":            with("47.00", "€ 47.00", "1234.50", `"1,234.50 EUR"`),
-		"title, empty rows":   "Tickets, spring\n\n" + with("\n124", "\n,,,\n  \n124") + ",,,\n",
+		"title, empty rows":   "Tickets, spring\n\n" + with("\n124", "\n,,-,-\n  \n124") + ",,,\n",
 		"header case, spaces": with("Solved at", " SOLVED AT ", ",\"", ", \""),
 		"joined exports":      with("\n124", "\n\ufeffId,Name,Solved at,Refund\n124"),
 		"totals":              clean + "Total,,,1281.50\n",

@@ -2,7 +2,9 @@ package imports
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,6 +39,36 @@ func classify(id int, code string) string {
 		return code
 	}
 	return ""
+}
+
+// chooseSheet takes the named sheet, else the only one that shows anything, else the only one with the typed columns.
+func (w *workbook) chooseSheet(archive fs.FS, book workbookXML, parts map[string]string, f *File) error {
+	var names, filled, typed []string
+	for _, sheet := range book.Sheets {
+		w.sheet = parts[sheet.ID]
+		if strings.EqualFold(sheet.Name, f.settings.Sheet) {
+			return nil
+		}
+		top, err := f.top(func(visit func(row) error) error { return w.rows(archive, visit) })
+		if strings.Contains(strings.ToLower(sheet.State), "hidden") || err == nil && len(top) == 0 {
+			continue
+		}
+		names, filled = append(names, sheet.Name), append(filled, w.sheet)
+		if slices.ContainsFunc(top, f.hasTypedColumns) {
+			typed = append(typed, w.sheet)
+		}
+	}
+	if len(typed) == 1 {
+		filled = typed
+	}
+	switch {
+	case len(filled) == 0:
+		return errEmpty
+	case len(filled) > 1 || f.settings.Sheet != "":
+		return fmt.Errorf("the workbook has the sheets %q.\nSet sheet to the one to import", names)
+	}
+	w.sheet = filled[0]
+	return nil
 }
 
 func (w *workbook) rows(archive fs.FS, visit func(row) error) error {

@@ -20,7 +20,7 @@ func (f *File) table(grid source, padded bool) (source, error) {
 	return func(visit func(row) error) error {
 		var total *row // held back until it turns out not to be the last
 		err := grid(func(r row) error {
-			if r.line <= header.line || slices.Contains(f.settings.SkipLines, r.line) || r.repeats(header) {
+			if r.line <= header.line || slices.Contains(f.settings.SkipLines, r.line) || r.repeats(header) || r.isRule() {
 				return nil
 			}
 			if total != nil {
@@ -77,7 +77,13 @@ func (r row) texts() (filled []string) {
 
 // repeats is true of the header again, as in exports that were joined.
 func (r row) repeats(header row) bool {
-	return slices.EqualFunc(r.cells[:r.width()], header.cells[:header.width()], func(a, b cell) bool { return strings.EqualFold(a.text, b.text) })
+	alike := func(a, b cell) bool { return strings.EqualFold(a.text, b.text) }
+	return slices.EqualFunc(r.cells[:r.width()], header.cells[:header.width()], alike)
+}
+
+// isRule is true of a row that has only dashes.
+func (r row) isRule() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return strings.Trim(c.text, "-–—") != "" })
 }
 
 var totalLabels = []string{"total", "totals", "grand total", "sum", "totaal", "summe", "gesamt", "totale"}

@@ -23,7 +23,7 @@ type workbook struct {
 
 func (f *File) workbook() (source, error) {
 	w := &workbook{}
-	if err := f.inArchive(func(archive fs.FS) error { return w.load(archive, f.settings.Sheet) }); err != nil {
+	if err := f.inArchive(func(archive fs.FS) error { return w.load(archive, f) }); err != nil {
 		return nil, err
 	}
 	return f.table(func(visit func(row) error) error {
@@ -114,7 +114,7 @@ func (t textXML) String() string {
 	}))
 }
 
-func (w *workbook) load(archive fs.FS, wanted string) error {
+func (w *workbook) load(archive fs.FS, f *File) error {
 	parts := map[string]string{} // by id and by type
 	err := each(archive, "xl/_rels/workbook.xml.rels", "Relationship", func(r relationXML) error {
 		target, absolute := strings.CutPrefix(r.Target, "/")
@@ -138,33 +138,8 @@ func (w *workbook) load(archive fs.FS, wanted string) error {
 	}
 	return each(archive, "xl/workbook.xml", "workbook", func(book workbookXML) error {
 		w.from1904 = book.Properties.From1904
-		return w.chooseSheet(archive, book, parts, wanted)
+		return w.chooseSheet(archive, book, parts, f)
 	})
-}
-
-// chooseSheet takes the named sheet, or the only one that shows anything.
-func (w *workbook) chooseSheet(archive fs.FS, book workbookXML, parts map[string]string, wanted string) error {
-	var names, filled []string
-	for _, sheet := range book.Sheets {
-		w.sheet = parts[sheet.ID]
-		if strings.EqualFold(sheet.Name, wanted) {
-			return nil
-		}
-		if strings.Contains(strings.ToLower(sheet.State), "hidden") {
-			continue
-		}
-		if err := w.rows(archive, func(row) error { return errEnough }); err != nil {
-			names, filled = append(names, sheet.Name), append(filled, w.sheet)
-		}
-	}
-	switch {
-	case len(filled) == 0:
-		return errEmpty
-	case len(filled) > 1 || wanted != "":
-		return fmt.Errorf("the workbook has the sheets %q.\nSet sheet to the one to import", names)
-	}
-	w.sheet = filled[0]
-	return nil
 }
 
 func (w *workbook) readStyles(styles stylesXML) error {

@@ -46,7 +46,7 @@ func workbookOf(t testing.TB, properties string, sheets ...string) string {
 
 func TestWorkbookGivesWhatItsCellsShow(t *testing.T) {
 	for properties, at := range map[string]string{"": "2026-03-14T08:12:00Z", `date1904="1"`: "2030-03-15T08:12:00Z"} {
-		got, warnings, err := read(helpdesk(write(t, "t.xlsx", workbookOf(t, properties, "", ticketRows))))
+		got, warnings, err := read(helpdesk(write(t, "t.xlsx", workbookOf(t, properties, "", `<row><c><v>1</v></c></row>`, ticketRows))))
 		if want := "id|name|solved_at|refund\n00123|Zoë|" + at + "|47.1\n1.23457E+16|||1.234"; err != nil || got != want {
 			t.Errorf("got %v\n%s\nwant\n%s", err, got, want)
 		}
@@ -56,8 +56,8 @@ func TestWorkbookGivesWhatItsCellsShow(t *testing.T) {
 	}
 }
 
-func TestWorkbookWithTwoFilledSheetsAsksWhich(t *testing.T) {
-	s := helpdesk(write(t, "t.xlsx", workbookOf(t, "", `<row><c><v>1</v></c></row>`, ticketRows)))
+func TestWorkbookWithTwoFittingSheetsAsksWhich(t *testing.T) {
+	s := helpdesk(write(t, "t.xlsx", workbookOf(t, "", strings.ReplaceAll(ticketRows, "123", "9"), ticketRows)))
 	_, _, err := read(s)
 	wantError(t, err, `["Sheet1" "Sheet2"]`, "Set sheet")
 	s.Sheet = "sheet2"

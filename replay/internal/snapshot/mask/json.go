@@ -30,6 +30,9 @@ func (e *jsonEditor) node() *node {
 	if _, opens := token.(json.Delim); !opens {
 		end := int(e.decoder.InputOffset())
 		n.text, n.isText = token.(string)
+		if number, isNumber := token.(json.Number); isNumber {
+			n.text, n.isNumber = number.String(), true
+		}
 		n.set = func(text *string) { e.replace(start, end, text) }
 		return n
 	}

@@ -15,9 +15,9 @@ func (m *masker) walker(h hints, change func(string, kind) string) walker {
 
 // A node is a part of a JSON or YAML document. A list has no keys, and a scalar no values either.
 type node struct {
-	text         string
-	isText       bool
-	keys, values []*node
+	text             string
+	isText, isNumber bool
+	keys, values     []*node
 	// set replaces a scalar; with nil, by null.
 	set func(text *string)
 }
@@ -39,6 +39,9 @@ func (w walker) cell(text string, f form, k kind) string {
 
 // text looks inside a text that is a document, unless its mask replaces all of it anyway.
 func (w walker) text(text string, k kind) string {
+	if k == prose && strings.HasPrefix(text, "---") { // a message, however much it is like YAML
+		return w.change(text, k)
+	}
 	if (k == none || k == prose) && looksStructured(text) {
 		return w.document(text, k)
 	}
@@ -59,7 +62,7 @@ func (w walker) document(text string, k kind) string {
 
 // visit hands a key's kind down, since audit rows hold [old, new] or {old: …, new: …} under it.
 func (w walker) visit(n *node, k kind) {
-	if n.isText {
+	if n.isText || n.isNumber && k != none {
 		replace(n, w.text(n.text, k), k)
 	} else if n.set != nil && k == null {
 		n.set(nil)

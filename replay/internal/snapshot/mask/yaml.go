@@ -54,7 +54,7 @@ func yamlNode(stored *yaml.Node, changed *bool) *node {
 	if stored.Kind != yaml.ScalarNode {
 		return n
 	}
-	n.text, n.isText = stored.Value, stored.ShortTag() == "!!str"
+	n.text, n.isText, n.isNumber = stored.Value, stored.ShortTag() == "!!str", stored.ShortTag() == "!!int"
 	if strings.HasSuffix(stored.Tag, "binary") { // how Ruby writes a string that it read as bytes
 		bytes, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(stored.Value), ""))
 		n.text, n.isText = string(bytes), err == nil && utf8.Valid(bytes)

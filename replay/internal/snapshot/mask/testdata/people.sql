@@ -33,7 +33,7 @@ create table audit (id serial, item_type text, doc jsonb, object text, row_data 
 insert into audit (item_type, doc) values
     ('customers', '{"email": ["former.one@post.test", "zoe.muller@post.test"], "born": "1984-02-28"}'),
     ('products', '{"id": 1, "name": "Red Kettle"}'),
-    (null, '{"id": 1, "name": "Xanthe Oldname", "phone": "0687654321"}');
+    (null, '{"id": 1, "name": "Xanthe Oldname", "phone": 31687654321}');
 insert into audit (item_type, object) values
     ('Customer', E'---\nid: 1\nname: Yorick\n  Folded\nemail: former.two@post.test\ntotal: !ruby/object:BigDecimal 18:0.47e2\n'),
     ('App\Models\Customer', '{"name":"Ren\u00e9e Laravel"}');
