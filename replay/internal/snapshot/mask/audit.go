@@ -98,7 +98,8 @@ func (all rules) ofCell(c *column, h hints) kind {
 	return none
 }
 
-var historyWord = pattern(`^(histor(y|ies|ical)|hist|aud(its?)?|versions?|revisions?|events?|changes|(audit|change)?logs?|archived?|backup|bak|old)\d*$`)
+var historyWord = pattern(`^(histor(y|ies|ical)|hist|aud(its?)?|versions?|revisions?|events?|changes|` +
+	`(audit|change)?logs?|archived?|backup|bak|old)\d*$`)
 
 // keepsHistory is true of names such as customers_history and shop_historicalcustomer.
 func (r *rule) keepsHistory(relation string) bool {

@@ -118,7 +118,8 @@ const crowd = `create table crowd (email text unique, phone text unique);
 func TestHundredThousandValuesStayUnique(t *testing.T) {
 	db := pgtest.New(t, crowd)
 	maskCrowd(t, db)
-	if got := pgtest.Value[int](t, db.Conn, "select count(*) from crowd where email like '%@example.com' and phone like '+3161_______'"); got != 100_000 {
+	const masked = "select count(*) from crowd where email like '%@example.com' and phone like '+3161_______'"
+	if got := pgtest.Value[int](t, db.Conn, masked); got != 100_000 {
 		t.Errorf("%d rows are masked", got)
 	}
 }

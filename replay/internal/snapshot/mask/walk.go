@@ -28,10 +28,10 @@ func looksStructured(text string) bool {
 }
 
 func (w walker) cell(text string, f form, k kind) string {
-	switch {
-	case f == lexemesForm:
+	switch f {
+	case lexemesForm:
 		return w.change(text, lexemes)
-	case f == plainForm:
+	case plainForm:
 		return w.text(text, k)
 	}
 	return w.document(text, k)
