@@ -1,0 +1,50 @@
+package replay_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/replay"
+	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
+)
+
+func TestTheSandboxKeepsTheAgentFromTheSource(t *testing.T) {
+	t.Parallel()
+	if err := sandbox.Available(); err != nil {
+		needs.Missing(t, err.Error())
+	}
+	needs.Program(t, "bash")
+	project := casesOf(projecttest.Project{}, "")
+	source := pgtest.New(t, project.SQL)
+	project.SQL, project.URL = "", source.URL()
+	script := fmt.Sprintf(`exec 2>/dev/null
+(: <>/dev/tcp/127.0.0.1/$PGPORT) && echo copy
+(: <>/dev/tcp/127.0.0.1/%d) && echo source
+true`, source.Conn.Config().Port)
+	project.Files = map[string]string{"agent.sh": script}
+	for mode, want := range map[string]string{"required": "copy\n", "off": "copy\nsource\n"} {
+		p := project
+		p.Config += "\nagent: {command: [bash, agent.sh], sandbox: " + mode + "}"
+		run := p.Replay(t, replay.Options{})
+		if got := run.Case(t, "0").Log; got != want || run.Manifest.Sandbox != (mode == "required") {
+			t.Errorf("sandbox %s: reached %q, and the manifest says %v", mode, got, run.Manifest.Sandbox)
+		}
+	}
+}
+
+func TestAWebhooksAddressStaysOutOfTheResult(t *testing.T) {
+	needs.Program(t, "curl")
+	t.Setenv("WEBHOOK", "http://hooks.invalid/services/T1/B2/s3cr3tpath?key=s3cr3tinthequery")
+	result := casesOf(projecttest.Project{Config: `network: {stubs: [{name: chat, match: "POST hooks.invalid/*"}]}
+agent: {command: [curl, -sd, text=hello, "${WEBHOOK}"]}`}, "").Replay(t, replay.Options{}).Case(t, "0")
+	if len(result.Agent) != 1 || result.Agent[0].Fields["path"] != "/[redacted]" || result.Agent[0].Fields["text"] != "hello" {
+		t.Errorf("got %+v", result.Agent)
+	}
+	if text := fmt.Sprintf("%+v", result); strings.Contains(text, "s3cr3t") {
+		t.Errorf("the secret is in %s", text)
+	}
+}
