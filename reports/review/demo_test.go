@@ -29,7 +29,12 @@ func TestDemo(t *testing.T) {
 	}
 	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
 	cli.run(t, 0, "demo", "--agent", "fixed", "--out", fixed)
-	cli.run(t, 0, "demo", "--agent", "flawed", "--out", flawed)
+	config := filepath.Join(fixed, "replaydiff.yaml")
+	text, err := os.ReadFile(config)
+	check(t, err)
+	check(t, os.WriteFile(config, bytes.Replace(text, []byte("demo-agent, fixed"), []byte("demo-agent, flawed"), 1), 0o600))
+	// The flawed build refunds the wrong customer in the first two, and answers the third in the wrong language.
+	cli.run(t, 0, "run", "--config", config, "--out", flawed, "--case", "4659", "--case", "4741", "--case", "4757", "--case", "4660")
 
 	// Each mode reviews a run on top of a baseline, which need not exist, and returns the new one.
 	for name, review := range map[string]func(t *testing.T, run, baseline string) string{
@@ -59,7 +64,9 @@ func TestDemo(t *testing.T) {
 					t.Errorf("the gate does not name case %s:\n%s", id, out)
 				}
 			}
-			cli.run(t, 0, "gate", flawed, "--baseline", review(t, flawed, baseline))
+			baseline = review(t, flawed, baseline)
+			cli.run(t, 0, "gate", flawed, "--baseline", baseline)
+			cli.run(t, 0, "gate", fixed, "--baseline", baseline) // the other cases were kept
 		})
 	}
 }
@@ -68,8 +75,8 @@ func TestDemo(t *testing.T) {
 func reviewByKeyboard(t *testing.T, tab *browsertest.Tab) {
 	t.Helper()
 	tab.Press("Mf")
-	for range len(tab.Texts(".group")) {
-		if tab.Texts("#progress")[0] == "200 of 200 read" {
+	for range len(tab.Texts(".group")) + 1 {
+		if read, total, _ := strings.Cut(tab.Texts("#progress")[0], " of "); read+" read" == total {
 			return
 		}
 		waitFor(tab, ".heading .mark", "Unread")

@@ -35,11 +35,11 @@ func (p Page) Write(w io.Writer) error {
 		return fmt.Errorf("assemble the report's page: %w", err)
 	}
 	out := bufio.NewWriter(w) // keeps the first error for Flush
-	out.WriteString(frame.head)
+	_, _ = out.WriteString(frame.head)
 	if err := p.writeData(out); err != nil {
 		return err
 	}
-	out.WriteString(frame.tail)
+	_, _ = out.WriteString(frame.tail)
 	return out.Flush()
 }
 

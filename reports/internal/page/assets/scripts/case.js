@@ -68,7 +68,9 @@ function tightened(message) {
  * @param {boolean} current
  */
 function trialCard({ number, verdict, pairs = [], findings = [] }, current) {
-  const lines = pairs.filter((pair) => pair.agent && !pair.unjudged).map((pair) => {
+  // One order for all cards, so that they can be read across.
+  const done = pairs.filter((pair) => pair.agent && !pair.unjudged).sort((a, b) => a.kind.localeCompare(b.kind));
+  const lines = done.map((pair) => {
     const amount = pair.fields?.find(({ name }) => name === "amount")?.agent;
     return el("li", {}, el("code", {}, pair.kind), amount && ` ${amount}`);
   });
