@@ -67,7 +67,8 @@ func serveCase(pool *pgxpool.Pool, sql string) error {
 		os.Exit(3)
 	case "gateway":
 		fmt.Print(os.Getenv("STRIPE_API_BASE"))
-		return nil
+		_, err := pool.Exec(context.Background(), "select")
+		return err
 	case "begin":
 		_, err := pool.Begin(context.Background())
 		return err
@@ -137,7 +138,7 @@ func TestWorkBetweenCasesFailsBoth(t *testing.T) {
 			return nil
 		}
 		// A result is held for one case, so this is between the second and the third.
-		reply, err := http.PostForm(result.Log+"/v1/refunds", nil)
+		reply, err := http.PostForm(strings.TrimSuffix(result.Log, "connected\n")+"/v1/refunds", nil)
 		if err != nil {
 			return err
 		}

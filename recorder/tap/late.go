@@ -24,7 +24,7 @@ func (t *Trial) served() bool { return t.take.Quiet > 0 }
 // awaitQuiet lets the work that trails a served agent's reply land in the case that caused it.
 func (t *Trial) awaitQuiet() {
 	for deadline, seen := time.Now().Add(patience), t.eventCount(); time.Now().Before(deadline); {
-		time.Sleep(t.take.Quiet)
+		time.Sleep(t.quietTime(seen))
 		if count := t.eventCount(); count != seen {
 			seen = count
 		} else if t.requests.TryLock() { // no request is under way
@@ -37,6 +37,14 @@ func (t *Trial) awaitQuiet() {
 		Subject: Restless,
 		Message: "The agent was still at work 5s after it answered. Have it answer when it is done, and turn its background jobs off.",
 	})
+}
+
+// quietTime is longer for an agent that has not touched a wire: it may only have put the case in a queue.
+func (t *Trial) quietTime(events int) time.Duration {
+	if events == 0 {
+		return max(t.take.Quiet, time.Second)
+	}
+	return t.take.Quiet
 }
 
 func (t *Trial) eventCount() int {
