@@ -61,7 +61,7 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 		return info, "", err
 	}
 	l := label{
-		Format: frozenFormat, At: info.At.UTC(), Postgres: cmp.Or(d.Source.Major, server.Major()), Locale: d.Source.locale, Settings: info.Settings,
+		Format: frozenFormat, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
 		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
 	}
 	if l.Roles, err = stubRoles(ctx, server); err != nil {

@@ -29,7 +29,7 @@ type label struct {
 	// At is the source's time, and Digest is that of the dump.
 	At     time.Time `json:"at"`
 	Digest string    `json:"digest"`
-	// Postgres is the oldest major version that can take the dump.
+	// Postgres is the source's major version, or 0 if that is unknown.
 	Postgres int                      `json:"postgres"`
 	Locale   locale                   `json:"locale"`
 	Settings map[string]string        `json:"settings"`
