@@ -106,6 +106,8 @@ func (s *Session) ask(c *call) result {
 	}
 	if r.failure == "" || s.ctx.Err() == nil {
 		s.failure.Store(s.timeline.secrets.Replace(fmt.Sprintf("%.300s", r.failure)))
+	} else if s.failure.Load() == nil {
+		s.problem(recorder.AgentError, "model call", "The agent ended before any reply of the model came. Give it more time, and run the case again.")
 	}
 	return r
 }

@@ -36,7 +36,7 @@ type Session struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	// failure is that of the provider's latest reply, or empty.
+	// failure is that of the provider's latest reply, or empty. It is nil until there is one.
 	failure atomic.Value
 }
 
