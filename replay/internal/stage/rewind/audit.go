@@ -21,6 +21,7 @@ type auditRow struct {
 	At        *time.Time
 	Table, Op string
 	Key, Old  []byte
+	Pairs     bool
 }
 
 // An auditReader turns audit rows into the plan's statements and spool.
@@ -51,11 +52,11 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 	if len(selects) == 0 {
 		return nil
 	}
-	rows, _ := conn.Query(ctx, `select source, at, "table", op, key, old from (`+strings.Join(selects, " union all ")+
+	rows, _ := conn.Query(ctx, `select source, at, "table", op, key, old, pairs from (`+strings.Join(selects, " union all ")+
 		`) changes order by at desc, source desc, position desc`, p.oldest) // ForEachRow reports the error
 	var row auditRow
 	var invalid error
-	_, err := pgx.ForEachRow(rows, []any{&row.Source, &row.At, &row.Table, &row.Op, &row.Key, &row.Old}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&row.Source, &row.At, &row.Table, &row.Op, &row.Key, &row.Old, &row.Pairs}, func() error {
 		invalid = r.add(row)
 		return invalid
 	})
@@ -69,13 +70,16 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 }
 
 func windowSQL(index int, source *query.Select) string {
-	order := ""
+	order, pairs := "", "false"
+	if source.Has("pairs") {
+		pairs = "q.pairs::boolean is true"
+	}
 	if source.Has("seq") {
 		order = "order by q.seq"
 	}
-	return fmt.Sprintf(`select %d as source, %s as at, row_number() over (%s) as position,
+	return fmt.Sprintf(`select %d as source, %s as at, row_number() over (%s) as position, %s as pairs,
 		coalesce(q."table"::text, '') as "table", coalesce(q.op::text, '') as op, to_jsonb(q.key) as key, to_jsonb(q.old) as old
-		from %s where coalesce(%[2]s > $1, true)`, index, source.Moment("at"), order, source.From())
+		from %s where coalesce(%[2]s > $1, true)`, index, source.Moment("at"), order, pairs, source.From())
 }
 
 func (row auditRow) String() string {
@@ -134,7 +138,7 @@ func (r *auditReader) add(row auditRow) error {
 	if c.op == updated && len(c.old) == 0 {
 		return nil
 	}
-	r.noteTie(row)
+	r.noteTie(table, row)
 	return r.spool.add(*row.At, r.statement(c), c)
 }
 
@@ -155,6 +159,15 @@ func (r *auditReader) parse(table *catalog.Table, row auditRow) (c *change, err 
 	if c.old == nil {
 		return nil, fmt.Errorf("old is null, so the %s cannot be taken back.\nReturn the old values, or leave such rows out", c.op)
 	}
+	if row.Pairs && c.op == updated {
+		if err := c.takeOldOfPairs(); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range c.dropWithheld() {
+		r.doubt(table)
+		r.warn("rewind.changes: the trail withholds the old values of %s.%s, so they are not taken back.", table.Name(), name)
+	}
 	if c.op == deleted { // some audit trails leave the key out of the old row
 		whole := maps.Clone(c.key)
 		maps.Copy(whole, c.old)
@@ -174,6 +187,7 @@ func (r *auditReader) statement(c *change) int {
 	}
 	u, madeUp := c.undo()
 	if len(madeUp) > 0 {
+		r.doubt(c.table)
 		r.warn("rewind.changes: deleted rows of %s have no old value for %s. They come back with empty ones.",
 			c.table.Name(), strings.Join(madeUp, ", "))
 	}
@@ -182,7 +196,7 @@ func (r *auditReader) statement(c *change) int {
 	return len(r.undos) - 1
 }
 
-func (r *auditReader) noteTie(row auditRow) {
+func (r *auditReader) noteTie(table *catalog.Table, row auditRow) {
 	source := r.sources[row.Source]
 	if source.Has("seq") {
 		return
@@ -192,6 +206,7 @@ func (r *auditReader) noteTie(row auditRow) {
 	}
 	id := row.Table + string(row.Key)
 	if r.previous[id] {
+		r.doubt(table)
 		r.warn("%s: a row of %s changed twice at the same moment, and the order is a guess. Add a column named seq.",
 			source.Place, row.Table)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -105,9 +106,21 @@ func (c *change) fitOld() (unknown []string) {
 			delete(c.old, name)
 		case column.BaseType == pgtype.JSONOID || column.BaseType == pgtype.JSONBOID:
 			c.old[name] = unwrapJSON(value)
+		case column.BaseType == pgtype.TimestampOID:
+			c.old[name] = inUTC(value)
 		}
 	}
 	return unknown
+}
+
+// inUTC applies a time's offset, which Postgres would drop for a column with no zone.
+// Rails keeps UTC in such columns, and writes local time in its JSON.
+func inUTC(value any) any {
+	text, _ := value.(string)
+	if moment, err := time.Parse(time.RFC3339Nano, text); err == nil {
+		return moment.UTC().Format(time.RFC3339Nano)
+	}
+	return value
 }
 
 // unwrapJSON undoes the quoting of audit tables that keep every value as text.

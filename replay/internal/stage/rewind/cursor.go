@@ -27,15 +27,15 @@ type Cursor struct {
 	offset int64
 	// stuck is the change that could not be taken back. No older moment can be reached.
 	stuck error
-	// missed, if set, is told of each change whose row is not there.
-	missed func(entry)
+	// noting is set where the plan may learn of the trail's gaps.
+	noting bool
 }
 
 // Start rewinds a database that is as it was copied, and returns its cursor.
 func (p *Plan) Start(ctx context.Context, conn *pgx.Conn, at time.Time) (Cursor, error) {
-	c := Cursor{plan: p, missed: p.noteMissed}
+	c := Cursor{plan: p, noting: true}
 	err := c.Back(ctx, conn, at)
-	c.missed = nil // workers share the plan, and only read it
+	c.noting = false // workers share the plan, and only read it
 	return c, err
 }
 
@@ -81,10 +81,13 @@ func (c *Cursor) queueUndo(batch *pgx.Batch, e entry) {
 	}
 	batch.Queue(u.sql, arguments...).Fn = func(results pgx.BatchResults) error {
 		tag, err := results.Exec()
-		if err == nil && tag.RowsAffected() == 0 && c.missed != nil {
-			c.missed(e)
+		if err == nil && tag.RowsAffected() == 0 && c.noting {
+			c.plan.noteMissed(e)
 		}
-		return u.check(e, tag, err)
+		if err = u.check(e, tag, err); err != nil && c.noting {
+			c.plan.doubt(u.table)
+		}
+		return err
 	}
 }
 

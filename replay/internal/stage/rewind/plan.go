@@ -41,6 +41,14 @@ type Plan struct {
 	coverage   map[uint32]recorder.Rewind
 	// incomplete holds the tables whose audit trail names a row that is not there.
 	incomplete []*catalog.Table
+
+	// created holds the column of rewind.created, by table.
+	created map[uint32]*catalog.Column
+	// scripted holds the tables that rewind.sql writes, and doubted those whose trail has a known gap.
+	scripted, doubted []uint32
+	// watched holds the audited tables that the role can read, and later the columns that have been warned of.
+	watched []*catalog.Table
+	later   []*catalog.Column
 }
 
 // NewPlan starts a plan that reaches back to oldest. Call [Plan.ReadChanges],
@@ -50,7 +58,10 @@ func NewPlan(cfg *config.Config, tables *catalog.Catalog, oldest time.Time) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{config: cfg, tables: tables, oldest: oldest, spool: changes, coverage: map[uint32]recorder.Rewind{}}, nil
+	return &Plan{
+		config: cfg, tables: tables, oldest: oldest, spool: changes,
+		coverage: map[uint32]recorder.Rewind{}, created: map[uint32]*catalog.Column{},
+	}, nil
 }
 
 // Finish checks the other rules on a sample case, and adds the indexes that keep each step cheap.
@@ -82,6 +93,9 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 	for _, t := range beneath {
 		switch p.coverage[t.Root] {
 		case recorder.Exact:
+			if slices.Contains(p.doubted, t.Root) {
+				worst = recorder.Trimmed
+			}
 		case recorder.Trimmed:
 			worst = recorder.Trimmed
 		default:
@@ -91,8 +105,17 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 	return worst
 }
 
+func (p *Plan) audited(table *catalog.Table) bool { return p.coverage[table.Root] == recorder.Exact }
+
+// doubt keeps a table from being graded exact.
+func (p *Plan) doubt(table *catalog.Table) {
+	if !slices.Contains(p.doubted, table.Root) {
+		p.doubted = append(p.doubted, table.Root)
+	}
+}
+
 func (p *Plan) trimmed(table *catalog.Table) {
-	if p.coverage[table.Root] != recorder.Exact {
+	if !p.audited(table) {
 		p.coverage[table.Root] = recorder.Trimmed
 	}
 }

@@ -19,12 +19,17 @@ func (c Cursor) Pending() (bool, error) {
 // Rehearse takes a spare copy of the cursor's database back to the oldest case,
 // so that the plan's warnings cover all that the workers will meet.
 func (c Cursor) Rehearse(ctx context.Context, conn *pgx.Conn) error {
-	c.missed = c.plan.noteMissed
+	c.noting = true
 	err := c.Back(ctx, conn, c.plan.oldest)
 	if errors.Is(err, ErrHistory) {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		c.plan.warn("rewind.changes: %s Older cases are invalid.", cause)
 		return nil
+	}
+	for _, table := range c.plan.watched {
+		if err == nil {
+			err = c.plan.lookForLaterRows(ctx, conn, table, []time.Time{c.plan.oldest})
+		}
 	}
 	return err
 }
@@ -36,6 +41,7 @@ func (p *Plan) noteMissed(e entry) {
 		return
 	}
 	p.incomplete = append(p.incomplete, u.table)
+	p.doubt(u.table)
 	p.warn("rewind.changes: the %s on %s at %s finds no row with its key, so older cases may not see that table as it was. "+
 		"Check that key holds the row's values after the change, and that deletes are audited too.",
 		u.op, u.table.Name(), e.At.UTC().Format(time.RFC3339))

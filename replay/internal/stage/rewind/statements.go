@@ -67,6 +67,7 @@ func (p *Plan) planStatements(ctx context.Context, conn *pgx.Conn, sample record
 		}
 		for _, table := range written {
 			p.trimmed(table)
+			p.scripted = append(p.scripted, table.Root)
 		}
 	}
 	return nil

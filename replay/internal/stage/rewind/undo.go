@@ -17,6 +17,7 @@ type undo struct {
 	table *catalog.Table
 	op    op
 	key   []string
+	old   []string
 	sql   string
 }
 
@@ -28,8 +29,8 @@ func (c *change) shape() string {
 // undo returns the statement, whose parameters are [change.parameters], and the
 // columns of a restored row whose values it has to make up.
 func (c *change) undo() (u undo, madeUp []string) {
-	u = undo{table: c.table, op: c.op, key: names(c.key)}
-	table, old := c.table, names(c.old)
+	u = undo{table: c.table, op: c.op, key: names(c.key), old: names(c.old)}
+	table, old := c.table, u.old
 	sameKey := catalog.Each(u.key, "t.%[1]s = k.%[1]s", " and ")
 	switch c.op {
 	case inserted:

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay"
+)
+
+func checkCommand(flags *shared) *cobra.Command {
+	var options replay.Options
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Stage the cases with no agent, and show what would make them invalid",
+		Long: `Copies the source and stages each case as run would, but starts no agent. Shows the rows of each
+source, how each readable table is rewound, the role's grants, and any leaks.
+
+Exit status: 0 every case can be replayed; 1 some are invalid; 2 the check could not be made.`,
+		Example: `  replaydiff check
+  replaydiff check --last 20
+  replaydiff check --case 4711`,
+		Args: takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := positive(cmd, "last"); err != nil {
+				return err
+			}
+			options.Config, options.Snapshot = flags.config, flags.snapshot
+			options.Progress = newProgress(cmd.ErrOrStderr()).step
+			checkup, err := replay.Check(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			if _, err := fmt.Fprint(cmd.OutOrStdout(), checkupText(checkup)); err != nil || len(checkup.Invalid) == 0 {
+				return err
+			}
+			return errFound
+		},
+	}
+	cmd.Flags().IntVar(&options.Last, "last", 0, "stage the newest `N` cases (default: cases.last)")
+	cmd.Flags().StringArrayVar(&options.Cases, "case", nil, "stage the case with this `ID`; may be repeated")
+	return cmd
+}
+
+func checkupText(c replay.Checkup) string {
+	var text strings.Builder
+	staged := len(c.Manifest.Cases)
+	fmt.Fprintf(&text, "Cases: %d staged of %d, %d skipped\n", staged, c.Total, len(c.Manifest.Skipped))
+	section(&text, "What people did", humanLines(c.Human))
+	section(&text, "Stripe objects", stripeLines(c.Stripe))
+	section(&text, "Grants", grantLines(c.Grants))
+	section(&text, "Rewind of the readable tables", coverageLines(c.Manifest.Coverage))
+	section(&text, "Not checked for leaks: make sure that the role cannot read these answers", uncheckedLines(c.Manifest.NotLeakChecked))
+	section(&text, "Warnings", c.Manifest.Warnings)
+	section(&text, "Invalid cases", invalidLines(c))
+	switch {
+	case len(c.Invalid) > 0:
+		fmt.Fprintf(&text, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
+	case len(c.Manifest.Warnings) > 0:
+		text.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: replaydiff run\n")
+	default:
+		text.WriteString("\nNo case is invalid. Next: replaydiff run\n")
+	}
+	return text.String()
+}
+
+// section writes nothing if there are no lines.
+func section(text *strings.Builder, title string, lines []string) {
+	if len(lines) > 0 {
+		text.WriteString("\n" + title + "\n")
+	}
+	for _, line := range lines {
+		text.WriteString("  " + terminal.Line(line) + "\n")
+	}
+}
+
+func humanLines(sources []replay.SourceRows) (lines []string) {
+	for _, s := range sources {
+		line := fmt.Sprintf("%s: %d for the staged cases, %d in all", s.Source, s.Staged, s.All)
+		if s.Staged == 0 {
+			line += ". To try it, stage more cases with --last"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func stripeLines(objects map[string]int) (lines []string) {
+	if len(objects) == 0 {
+		return []string{"none. If the agent calls Stripe, add a query under stripe.charges"}
+	}
+	for _, resource := range slices.Sorted(maps.Keys(objects)) {
+		lines = append(lines, fmt.Sprintf("%s: %d", resource, objects[resource]))
+	}
+	return lines
+}
+
+func grantLines(grants map[string][]string) (lines []string) {
+	for _, privilege := range []string{"select", "insert", "update", "delete", "execute", "member_of"} {
+		if len(grants[privilege]) > 0 {
+			lines = append(lines, privilege+": "+strings.Join(grants[privilege], ", "))
+		}
+	}
+	if len(lines) == 0 {
+		return []string{"none. If the agent uses the database, list its tables under role"}
+	}
+	return lines
+}
+
+func coverageLines(coverage []recorder.Coverage) (lines []string) {
+	const own = "the agent's own"
+	tables := map[recorder.Rewind][]string{}
+	for _, c := range coverage {
+		if c.Setup {
+			c.Rewind = own
+		}
+		tables[c.Rewind] = append(tables[c.Rewind], c.Table)
+	}
+	advice := map[recorder.Rewind]string{
+		recorder.Trimmed: ". Later updates and deletes may show, unless rewind.changes or rewind.sql takes them all back",
+		recorder.AsToday: ". If these change over time, add them under rewind",
+	}
+	for _, grade := range []recorder.Rewind{recorder.Exact, recorder.Trimmed, recorder.AsToday, own} {
+		if len(tables[grade]) > 0 {
+			lines = append(lines, string(grade)+": "+strings.Join(tables[grade], ", ")+advice[grade])
+		}
+	}
+	return lines
+}
+
+func uncheckedLines(sources []recorder.Unchecked) (lines []string) {
+	for _, s := range sources {
+		lines = append(lines, s.Source+": "+s.Reason)
+	}
+	return lines
+}
+
+// invalidLines gives each cause once, with its newest message and its newest cases.
+func invalidLines(c replay.Checkup) (lines []string) {
+	const shown = 5
+	var causes []recorder.Problem
+	messages, cases := map[recorder.Problem]string{}, map[recorder.Problem][]string{}
+	for _, id := range c.Manifest.Cases {
+		for _, problem := range c.Invalid[id] {
+			cause := recorder.Problem{Code: problem.Code, Kind: problem.Kind, Subject: problem.Subject}
+			ids := cases[cause]
+			if len(ids) == 0 {
+				causes, messages[cause] = append(causes, cause), problem.Message
+			}
+			if len(ids) == 0 || ids[len(ids)-1] != id {
+				cases[cause] = append(ids, id)
+			}
+		}
+	}
+	for _, cause := range causes {
+		ids := cases[cause]
+		list := strings.Join(ids[:min(len(ids), shown)], ", ")
+		if len(ids) > shown {
+			list += fmt.Sprintf(" and %d more", len(ids)-shown)
+		}
+		lines = append(lines, fmt.Sprintf("%s in %s: %s", cause.Code, list, messages[cause]))
+	}
+	return lines
+}

@@ -1,0 +1,104 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+)
+
+// A Checkup says whether a config's cases can be replayed faithfully.
+type Checkup struct {
+	// Manifest holds the staged cases, the coverage, the unchecked sources and the warnings.
+	Manifest recorder.Manifest
+	// Total counts all that the cases query returns.
+	Total int
+	// Human has each source of the people's actions.
+	Human []SourceRows
+	// Stripe counts the objects of each resource that has a query.
+	Stripe map[string]int
+	// Grants lists what the agent's role has of each privilege, as the config spells it.
+	Grants map[string][]string
+	// Invalid gives the reasons for each case that a run would call invalid.
+	Invalid map[string][]recorder.Problem
+}
+
+// SourceRows counts a human source's rows for all cases, and for those that were staged.
+type SourceRows struct {
+	Source      string
+	All, Staged int
+}
+
+// Check stages each selected case as a run would, but starts no agent and needs none.
+func Check(ctx context.Context, options Options) (_ Checkup, err error) {
+	if options.Last < 0 {
+		return Checkup{}, errors.New("the number of cases cannot be negative")
+	}
+	r := &Replay{}
+	if r.config, err = loadConfig(options.Config); err != nil {
+		return Checkup{}, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	if err := r.copySource(ctx, options); err != nil {
+		return Checkup{}, err
+	}
+	checkup := r.count()
+	if options.Progress != nil {
+		options.Progress("Staging the cases")
+	}
+	checkup.Invalid, err = r.stageAll(ctx)
+	return checkup, err
+}
+
+func (r *Replay) count() Checkup {
+	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: map[string]int{}, Grants: grants(r.config.Role)}
+	r.template.Describe(&c.Manifest)
+	for _, source := range r.template.History.Sources {
+		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
+	}
+	for _, objects := range r.template.StripeRows {
+		c.Stripe[objects.Resource] = objects.Rows
+	}
+	c.Manifest.Warnings = append(c.Manifest.Warnings, r.template.Ungranted()...)
+	return c
+}
+
+func grants(role config.Role) map[string][]string {
+	all := map[string][]string{"execute": role.Execute, "member_of": role.MemberOf}
+	for privilege, list := range map[string][]config.Grant{
+		"select": role.Select, "insert": role.Insert, "update": role.Update, "delete": role.Delete,
+	} {
+		for _, grant := range list {
+			text := grant.Table
+			if len(grant.Columns) > 0 {
+				text += "(" + strings.Join(grant.Columns, ", ") + ")"
+			}
+			all[privilege] = append(all[privilege], text)
+		}
+	}
+	return all
+}
+
+func (r *Replay) stageAll(ctx context.Context) (_ map[string][]recorder.Problem, err error) {
+	stage, err := r.template.NewStage(0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, stage.Close(ctx)) }()
+	invalid := map[string][]recorder.Problem{}
+	for _, c := range r.template.History.Cases {
+		problems, err := stage.Inspect(ctx, c)
+		if err != nil {
+			return nil, fmt.Errorf("case %s: %w", c.ID, err)
+		}
+		if problems = slices.Concat(problems, differ.CheckHistory(c.Case, r.Rules())); len(problems) > 0 {
+			invalid[c.ID] = problems
+		}
+	}
+	return invalid, nil
+}

@@ -1,0 +1,66 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/starter"
+)
+
+// A Draft describes the config that [Init] wrote.
+type Draft struct {
+	// Found says what was recognised in the database.
+	Found []string
+	// Marked lists the lines that the user must settle before the config can be used.
+	Marked []string
+}
+
+// Init reads the database at a URL and writes a starter config, which must not exist yet.
+// The database is not changed, and the config holds no part of the URL.
+func Init(ctx context.Context, url, configFile string) (Draft, error) {
+	exists := fmt.Errorf("%s exists already, and is never overwritten.\nMove it away, or name another file with --config", configFile)
+	if _, err := os.Lstat(configFile); err == nil {
+		return Draft{}, exists
+	}
+	draft, err := starter.Write(ctx, url)
+	if err != nil {
+		return Draft{}, err
+	}
+	if err := writeNew(configFile, draft.Text); errors.Is(err, fs.ErrExist) {
+		return Draft{}, exists
+	} else if err != nil {
+		return Draft{}, fmt.Errorf("cannot write the config: %w.\nName another file with --config", err)
+	}
+	return Draft{Found: draft.Found, Marked: starter.Marked(configFile, draft.Text)}, nil
+}
+
+func writeNew(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+// loadConfig refuses a draft that is not finished.
+func loadConfig(path string) (*config.Config, error) {
+	if path == "" {
+		path = "replaydiff.yaml"
+	}
+	if err := starter.RefuseMarked(path); err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}

@@ -1,0 +1,35 @@
+package starter
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/terminal"
+)
+
+const mark = "# FILL IN:"
+
+func markLine(text string) string { return mark + " " + terminal.Line(text) }
+
+// Marked lists the marked lines of a config, each as "file:line: what to do".
+func Marked(file, text string) []string {
+	var marked []string
+	for i, line := range strings.Split(text, "\n") {
+		if task, ok := strings.CutPrefix(strings.TrimSpace(line), mark); ok {
+			marked = append(marked, fmt.Sprintf("%s:%d: %s", file, i+1, strings.TrimSpace(task)))
+		}
+	}
+	return marked
+}
+
+// RefuseMarked fails for a config that still has a marked line.
+func RefuseMarked(file string) error {
+	text, _ := os.ReadFile(file) // whoever loads the config explains why it cannot be read
+	marked := Marked(file, string(text))
+	if len(marked) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: the config still has lines marked FILL IN.\n  %s\nSettle each, and delete its line",
+		file, strings.Join(marked, "\n  "))
+}

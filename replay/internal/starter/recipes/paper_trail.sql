@@ -1,0 +1,3 @@
+select created_at as at, id as seq, event as op, item_id as key, object as old,
+       {{template "models.sql" .}} as "table"
+from {{.Trail}}

@@ -1,0 +1,73 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+)
+
+// Each read is a short transaction of its own, which gives way to production's work.
+const beginRead = "begin read only; set local statement_timeout = '10s'; set local lock_timeout = '2s'"
+
+// connect first inspects the source as a run would, so that a login that cannot copy it is found out now.
+func connect(ctx context.Context, url string) (*pgx.Conn, error) {
+	if _, err := snapshot.Inspect(ctx, snapshot.Source{URL: url, Exclude: []string{"*.*"}}); err != nil {
+		return nil, errors.New(strings.Replace(err.Error(), "source.url", "--source", 1))
+	}
+	config, err := pgx.ParseConfig(strings.TrimSpace(url))
+	if err != nil { // which may quote the password
+		return nil, errors.New("--source has an option that cannot be read.\nWrite postgres://user:password@host:5432/database")
+	}
+	// An application's URL may carry options that the server would refuse.
+	config.RuntimeParams = map[string]string{"client_encoding": "UTF8", "application_name": "replaydiff init"}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // leaves no prepared statement in a pooler
+	config.ConnectTimeout = max(config.ConnectTimeout, 15*time.Second)
+	return pgx.ConnectConfig(ctx, config)
+}
+
+func readOnly(ctx context.Context, conn *pgx.Conn, read func() error) error {
+	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: beginRead}, func(pgx.Tx) error { return read() })
+}
+
+// readSample runs a query that reads a bounded number of a table's rows.
+func readSample[T any](ctx context.Context, conn *pgx.Conn, t *table, sql string) (values []T, err error) {
+	err = readOnly(ctx, conn, func() error {
+		rows, _ := conn.Query(ctx, sql) // CollectRows reports the error
+		values, err = pgx.CollectRows(rows, pgx.RowTo[T])
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--source: read a few rows of %s: %w.\nTry again when the table is not locked, or use a replica", t.Name(), err)
+	}
+	return values, nil
+}
+
+// sample keeps the start of the table's text values in a few rows. They guide guesses, and are never written out.
+func (t *table) sample(ctx context.Context, conn *pgx.Conn) error {
+	var names, starts []string
+	for _, column := range t.Columns {
+		if column.Category == "S" || column.Category == "E" {
+			names = append(names, column.Name)
+			starts = append(starts, "coalesce(left("+pgx.Identifier{column.Name}.Sanitize()+"::text, 100), '')")
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	rows, err := readSample[[]string](ctx, conn, t, "select array["+strings.Join(starts, ", ")+"] from "+t.SQL()+" limit 100")
+	t.samples = map[string][]string{}
+	for _, row := range rows {
+		for i, value := range row {
+			if value != "" {
+				t.samples[names[i]] = append(t.samples[names[i]], value)
+			}
+		}
+	}
+	return err
+}

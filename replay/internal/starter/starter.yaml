@@ -1,0 +1,77 @@
+{{define "marks"}}{{range .Marks}}
+  {{mark .}}{{end}}{{end -}}
+# Drafted by replaydiff init. Settle each line that is marked FILL IN and delete it. Then run: replaydiff check
+version: 1
+
+# Production is only read. The agent runs on a throwaway copy.
+source:
+  url: ${PRODUCTION_URL}
+{{- if .UTC}}
+  # Your framework keeps UTC in columns that have no zone, unless it was told otherwise.
+  timezone: UTC
+{{- end}}
+  # Large logs, copied without their rows.
+  exclude: {{list .Exclude}}
+
+# One row for each case, replayed as of "at". Reviewers see handled_by. The agent gets the other
+# columns as they are today, so leave out any that give the outcome away.
+cases:
+  last: 200
+{{- template "marks" .Cases}}
+  query: {{sql 4 .Cases.SQL}}
+
+# What people did. Each column but case_id is compared with what the agent does.
+human:
+{{- range .Human}}{{template "marks" .}}
+  - kind: {{.Name}}
+    query: {{sql 6 .SQL}}
+{{- end}}
+  # If people also changed rows, and you know for which case:
+  # - kind: db.orders.update
+  #   query: select ticket_id as case_id, order_id as id, new_status as status from order_events
+
+# Today's rows hold the answers, so whatever happened after a case is taken back.
+rewind:
+{{- if .Changes}}
+  changes:
+{{- range .Changes}}{{range .Marks}}
+    {{mark .}}{{end}}
+    # {{.Name}}
+    - {{sql 6 .SQL}}
+{{- end}}
+{{- else}}
+  {{mark "No audit table was recognised. Take updates back under changes (docs/history.md) or sql, or the agent sees today's values."}}
+  # sql:
+  #   - update orders set status = 'delivered', refunded_at = null where refunded_at > @at
+{{- end}}
+  # Rows made after the case are hidden. "*" is every table that has the column.
+  created:{{range .Created}}
+    {{key .Key}}: {{scalar .Value}}{{else}} {}{{end}}
+
+# All that the agent may do in the database. Write "orders(status, updated_at)" for some columns only.
+role:
+  {{mark "List the tables that the agent reads and writes."}}
+  select: {{list .Select}}
+  insert: []
+  update: []
+
+# What the stand-in for Stripe knows. Amounts are in minor units: 4700 is EUR 47.
+{{- if .Stripe}}
+stripe:
+{{- range .Stripe}}{{template "marks" .}}
+  {{.Name}}: {{sql 4 .SQL}}
+{{- end}}
+{{- else}}
+# No table of charges was found.
+# stripe:
+#   charges: select charge_id as id, total_cents as amount, currency, paid_at as created from orders
+{{- end}}
+
+# Personal data, replaced before the agent or a report sees it. Columns were picked by name and look, so add what is missing.
+mask:{{range .Mask}}
+  {{key .Key}}: {{.Value}}{{else}} {}{{end}}
+
+# Any program that reads one case as JSON on stdin. It finds the copy in DATABASE_URL and Stripe in STRIPE_API_BASE.
+agent:
+  {{mark "Name the command that starts your agent."}}
+  command: [./your-agent]
