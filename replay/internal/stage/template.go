@@ -165,8 +165,10 @@ func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) (err erro
 	if err := t.rewind.Finish(ctx, conn, newest.Case); err != nil {
 		return err
 	}
-	t.cursor, err = t.rewind.Start(ctx, conn, newest.At)
-	return err
+	if t.cursor, err = t.rewind.Start(ctx, conn, newest.At); err != nil {
+		return err
+	}
+	return t.warnOfLaterRows(ctx, conn)
 }
 
 // Describe fills in what the manifest says about the copy, the cases and how far they can be trusted.
