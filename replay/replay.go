@@ -61,7 +61,7 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 		return nil, errors.New("the numbers of cases, trials and workers cannot be negative")
 	}
 	r := &Replay{}
-	if r.config, err = config.Load(cmp.Or(options.Config, "replaydiff.yaml")); err != nil {
+	if r.config, err = loadConfig(options.Config); err != nil {
 		return nil, err
 	}
 	if r.agent, err = agent.New(r.config, tap.Variables()); err != nil {
