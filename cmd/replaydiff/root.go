@@ -40,6 +40,8 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 	root.PersistentFlags().StringVar(&flags.snapshot, "snapshot", "", "replay from this snapshot `folder` instead of the source")
 	root.AddCommand(
 		demoCommand(flags),
+		initCommand(flags),
+		checkCommand(flags),
 		runCommand(flags),
 		caseCommand(flags),
 		snapshotCommand(flags),
