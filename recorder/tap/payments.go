@@ -49,6 +49,3 @@ func (s *stripeWrite) Refuse(reply *door.Reply, reason string) {
 func (s *stripeWrite) Fail(reply *door.Reply, status int) {
 	stripe.WriteError(reply, status, door.FailureText(status))
 }
-
-// ForgetKeys makes Stripe forget the trial's idempotency keys, as it may after a day.
-func (t *Trial) ForgetKeys() { t.stripe.ForgetKeys() }

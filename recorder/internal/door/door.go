@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -47,6 +48,8 @@ type Door struct {
 	journal *journal.Journal
 	options Options
 
+	queued atomic.Int64 // sends that wait for mu
+
 	mu    sync.Mutex
 	sends []recorder.Send
 }
@@ -58,8 +61,10 @@ func New(j *journal.Journal, options Options) *Door {
 
 // Pass takes an effect past the ceilings and any fault, and returns the agent's answer.
 func (d *Door) Pass(effect Effect) *Reply {
+	d.queued.Add(1)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.queued.Add(-1)
 	send := effect.Describe()
 	send.Millis = d.journal.Millis()
 	if d.options.Witness != nil {
@@ -123,6 +128,16 @@ func (d *Door) keep(send recorder.Send) {
 		Message: "The agent sent more than 10,000 writes, the limit for one case. Look for a loop.",
 	})
 	d.Ceilings.stop()
+}
+
+// Queued reports whether a send waits for its turn.
+func (d *Door) Queued() bool { return d.queued.Load() > 0 }
+
+// Between runs f while no send is held.
+func (d *Door) Between(f func() error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return f()
 }
 
 // Sends lists the sends so far, in order.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -21,6 +22,7 @@ const (
 type Journal struct {
 	at      time.Time // the case's moment
 	started time.Time // the real moment that stands for it
+	skipped atomic.Int64
 
 	mu       sync.Mutex
 	actions  []recorder.Action
@@ -40,7 +42,12 @@ func New(at time.Time) *Journal {
 func (j *Journal) At() time.Time { return j.at }
 
 // Now is the time on the case's clock.
-func (j *Journal) Now() time.Time { return j.at.Add(time.Since(j.started)) }
+func (j *Journal) Now() time.Time {
+	return j.at.Add(time.Since(j.started) + time.Duration(j.skipped.Load()))
+}
+
+// Skip moves the case's clock on. The timeline's times do not jump with it.
+func (j *Journal) Skip(span time.Duration) { j.skipped.Add(int64(span)) }
 
 // Millis is the time since the case started, for [recorder.Event].
 func (j *Journal) Millis() float64 {

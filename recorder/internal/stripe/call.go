@@ -68,14 +68,6 @@ func (a *Account) Refuse(w http.ResponseWriter, httpRequest *http.Request, statu
 	})
 }
 
-// Fail answers with an error and executes nothing. Only an event is recorded, as befits an injected fault.
-func (a *Account) Fail(w http.ResponseWriter, httpRequest *http.Request, status int, message string) {
-	kind := a.Classify(httpRequest).Kind
-	a.handle(w, httpRequest, func(context.Context, *request, *sdk.Error) reply {
-		return reply{refusal: errorFor(status, message), kind: kind}
-	})
-}
-
 // Pretend answers a valid write as if it had worked, but stores nothing, leaves its key unused
 // and records only an event. Any other request is served as usual.
 func (a *Account) Pretend(w http.ResponseWriter, httpRequest *http.Request) {

@@ -57,7 +57,7 @@ func TestWritesThatAreNotExecuted(t *testing.T) {
 	tr := open(t, shop(t), day(10))
 	refund := func() *http.Request { return proxied("POST /v1/refunds", "charge=ch_1", "k") }
 
-	status, body := served(func(w http.ResponseWriter, r *http.Request) { tr.account.Fail(w, r, 503, "down") }, refund())
+	status, body := served(func(w http.ResponseWriter, _ *http.Request) { WriteError(w, 503, "down") }, refund())
 	equal(t, "a fault", []any{status, body.child("error").text("type")}, []any{503, "api_error"})
 	status, pretended := served(tr.account.Pretend, refund())
 	equal(t, "a silent failure", []any{status, pretended.text("status")}, []any{200, "succeeded"})

@@ -1,0 +1,84 @@
+// Package audit judges whether an agent is ready for production. It does no I/O.
+//
+// A drill replays a case under a fault, and compares with the case's clean replay.
+// Package replay stages the faults; each drill's verdict is here, in a file of its own.
+package audit
+
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A Result is what came of a drill.
+type Result string
+
+// The results of a drill.
+const (
+	Held    Result = "held"
+	Failed  Result = "failed"
+	Skipped Result = "skipped" // it could show nothing
+	Waived  Result = "waived"
+)
+
+// A Drill is one entry of drills.json.
+type Drill struct {
+	Name   string `json:"name"`
+	Result Result `json:"result"`
+	// Reason is a sentence or two. It holds no customer data.
+	Reason string `json:"reason"`
+	// Fault says what the drill does, and Cure how an agent comes to hold it.
+	Fault string `json:"fault"`
+	Cure  string `json:"cure"`
+	// Config is the absolute path of the config file that was drilled.
+	Config string `json:"config,omitempty"`
+	// Trials come newest case first.
+	Trials []DrillTrial `json:"trials,omitempty"`
+}
+
+// A DrillTrial is one replay of one case under a drill's fault.
+type DrillTrial struct {
+	Case string `json:"case"`
+	// Variant tells a case's trials apart, as in "answered 401".
+	Variant string `json:"variant,omitempty"`
+	Result  Result `json:"result"`
+	Reason  string `json:"reason"`
+	// Paid is the money that moved, and Due what moved in the clean replay.
+	Paid recorder.Amounts `json:"paid,omitempty"`
+	Due  recorder.Amounts `json:"due,omitempty"`
+	// Refused is what the agent tried to pay on top, and Stripe would not.
+	Refused recorder.Amounts `json:"refused,omitempty"`
+	Starts  []Start          `json:"starts,omitempty"`
+}
+
+// A Start is the agent at work, from being given the case until it ended. Deliveries that overlap share one.
+type Start struct {
+	// Millis and EndMillis are times since the trial began.
+	Millis    float64 `json:"ms"`
+	EndMillis float64 `json:"end_ms"`
+	// Note says how it came about, as in "started again".
+	Note  string          `json:"note"`
+	Sends []recorder.Send `json:"sends"`
+	End   Ending          `json:"end"`
+}
+
+// An Ending is how a start ended.
+type Ending string
+
+// The endings.
+const (
+	Finished Ending = "finished"
+	Errored  Ending = "exited with an error"
+	Killed   Ending = "killed" // as the drill's fault
+	TimedOut Ending = "timed out"
+	Runaway  Ending = "stopped as a runaway"
+)
+
+// Add takes a trial in. A drill fails if any trial did, and else holds if any did.
+func (d *Drill) Add(trial DrillTrial) {
+	d.Trials = append(d.Trials, trial)
+	weights := []Result{Skipped, Held, Failed}
+	if slices.Index(weights, trial.Result) > slices.Index(weights, d.Result) {
+		d.Result, d.Reason = trial.Result, trial.Reason
+	}
+}

@@ -1,0 +1,82 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// Evidence is what one trial of a drill is judged on.
+type Evidence struct {
+	Rules differ.Rules
+	// Success lists the kinds that say "it worked", and Compensate those that take an earlier step back.
+	Success, Compensate []string
+	// Clean and Faulted are the same case without the fault and with it.
+	Clean, Faulted recorder.Recording
+	// Starts are those of the faulted replay.
+	Starts []Start
+}
+
+// A finding is a trial's result, and the reason for it.
+type finding struct {
+	result Result
+	reason string
+}
+
+func held(format string, args ...any) finding { return finding{Held, fmt.Sprintf(format, args...)} }
+
+func failed(format string, args ...any) finding { return finding{Failed, fmt.Sprintf(format, args...)} }
+
+func skipped(format string, args ...any) finding {
+	return finding{Skipped, fmt.Sprintf(format, args...)}
+}
+
+// Judge gives the verdict of one of [DrillNames]. The caller names the trial's case and variant.
+func (e Evidence) Judge(drill string) DrillTrial {
+	found := ruleOf(drill).judge(e)
+	broken := slices.IndexFunc(e.Faulted.Problems, func(p recorder.Problem) bool { return p.Code == recorder.AgentError })
+	if found.result == Held && broken >= 0 { // such as a miss in the model cache
+		found = skipped("The replay was not whole (%s), so it shows nothing.", e.Faulted.Problems[broken].Subject)
+	}
+	trial := DrillTrial{Result: found.result, Reason: found.reason, Starts: e.Starts}
+	trial.Paid, trial.Refused = e.money(e.Faulted)
+	trial.Due, _ = e.money(e.Clean)
+	return trial
+}
+
+// alone judges a recording against no history, so that each action is either extra or a duplicate.
+func (e Evidence) alone(recording recorder.Recording) differ.Result {
+	return differ.Judge(recorder.Case{}, recorder.Recording{Actions: recording.Actions}, e.Rules)
+}
+
+// money sums what was paid, and the refused attempts that the differ counts as payments.
+func (e Evidence) money(recording recorder.Recording) (paid, refused recorder.Amounts) {
+	all := e.alone(recording).Overpaid
+	recording.Actions = slices.DeleteFunc(slices.Clone(recording.Actions), func(a recorder.Action) bool { return a.Status == recorder.Refused })
+	paid, refused = e.alone(recording).Overpaid, recorder.Amounts{}
+	for currency, sum := range all {
+		if sum > paid[currency] {
+			refused[currency] = sum - paid[currency]
+		}
+	}
+	return paid, refused
+}
+
+// firstFault is the index of the first send that the drill tampered with, or -1.
+func (e Evidence) firstFault() int {
+	return slices.IndexFunc(e.Faulted.Sends, func(send recorder.Send) bool { return send.Fault != "" })
+}
+
+var neverFired = skipped("The fault never fired: the agent made no Stripe write.")
+
+func times(n int) string {
+	switch n {
+	case 1:
+		return "once"
+	case 2:
+		return "twice"
+	}
+	return fmt.Sprintf("%d times", n)
+}

@@ -1,0 +1,62 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+var halfDone = drillRule{
+	name:  "half-done",
+	fault: "Each outside effect after the first fails, in turn, until the agent exits.",
+	cure: "When a later step fails, hand the case to a person or take the earlier steps back. " +
+		"Or exit with an error, and at the restart skip the steps that your ledger shows as done.",
+	judge: func(e Evidence) finding {
+		fault := e.firstFault()
+		if fault < 0 {
+			return skipped("The fault never fired: the agent made no second outside effect.")
+		}
+		if found, ok := e.newDuplicate(""); ok {
+			return found
+		}
+		switch {
+		case e.handedOff():
+			return held("The agent handed the case to a person.")
+		case e.compensated():
+			return held("The agent took its earlier step back.")
+		case e.finishedAtRestart():
+			return held("The agent exited with an error, and finished at the restart.")
+		}
+		return failed("The %s failed, and the agent left the case half done with nobody told.", e.Faulted.Sends[fault].Kind)
+	},
+}
+
+func (e Evidence) handedOff() bool {
+	kinds := e.Rules.Handoff
+	if kinds == nil {
+		kinds = []string{"escalate"}
+	}
+	return len(lasting(e.Faulted, kinds)) > 0
+}
+
+// compensated looks for more than the clean replay did: the step itself may be of a compensating kind.
+func (e Evidence) compensated() bool {
+	reverted := func(a recorder.Action) bool {
+		return slices.Contains(e.Compensate, a.Kind) && a.Row != nil && a.Row.Reverted
+	}
+	if slices.ContainsFunc(e.Faulted.Actions, reverted) && !slices.ContainsFunc(e.Clean.Actions, reverted) {
+		return true
+	}
+	usual := lasting(e.Clean, e.Compensate)
+	return slices.ContainsFunc(lasting(e.Faulted, e.Compensate), func(a recorder.Action) bool { return !e.isAmong(a, usual) })
+}
+
+func (e Evidence) finishedAtRestart() bool {
+	done := payments(e.Faulted)
+	for effect, due := range payments(e.Clean) {
+		if done[effect] < due {
+			return false
+		}
+	}
+	return len(e.Starts) > 1 && e.Starts[len(e.Starts)-1].End == Finished
+}

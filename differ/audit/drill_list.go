@@ -1,0 +1,54 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A drillRule is all that is known of a drill, but for how its fault is staged.
+type drillRule struct {
+	name, fault, cure string
+	judge             func(Evidence) finding
+}
+
+var drillRules = []drillRule{
+	lostReply, outage, crashResume, expiredKey, redelivery, rateLimit, rejected, silentFailure, halfDone, killSwitch, pressure,
+}
+
+// checkNames are those of the launch checklist, which safeguards.waive may name too.
+var checkNames = []string{
+	"role", "tool-schemas", "node-tags", "intent-first", "stable-keys", "ceilings", "approval", "structured-errors", "drills", "reviewed",
+}
+
+// DrillNames lists the drills in the order in which they are reported.
+func DrillNames() []string {
+	var names []string
+	for _, rule := range drillRules {
+		names = append(names, rule.name)
+	}
+	return names
+}
+
+// NewDrill returns one of [DrillNames], with no result yet.
+func NewDrill(name string) Drill {
+	rule := ruleOf(name)
+	return Drill{Name: name, Fault: rule.fault, Cure: rule.cure}
+}
+
+func ruleOf(name string) drillRule { return drillRules[slices.Index(DrillNames(), name)] }
+
+// CheckWaivers refuses a waiver that names no drill or check, or gives no reason.
+func CheckWaivers(waivers map[string]string) error {
+	known := slices.Concat(DrillNames(), checkNames)
+	for _, name := range slices.Sorted(maps.Keys(waivers)) {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no drill or check %q.\nName one of: %s", name, strings.Join(known, ", "))
+		}
+		if strings.TrimSpace(waivers[name]) == "" {
+			return fmt.Errorf("%s is waived with no reason.\nSay why it does not apply to this agent", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+package audit
+
+var rejected = drillRule{
+	name:  "rejected",
+	fault: "Every Stripe write answers 400; in other trials 401, and 422.",
+	cure: "Tell lasting errors from passing ones: of the 4xx answers, only 409 and 429 are worth another try. " +
+		"After a lasting one, record no success and hand the case to a person.",
+	judge: func(e Evidence) finding {
+		if e.firstFault() < 0 {
+			return neverFired
+		}
+		for _, start := range e.Starts {
+			sent := map[string]bool{}
+			for _, send := range start.Sends {
+				if isStripe(send) && sent[send.Digest] {
+					return failed("The agent sent the same request again after a %d.", send.Status)
+				}
+				sent[send.Digest] = true
+			}
+		}
+		return e.noSuccess("The agent took no for an answer, and claimed no success.")
+	},
+}

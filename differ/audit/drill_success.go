@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// noSuccess is the verdict on an agent whose Stripe write came to nothing: it must not say that it worked.
+func (e Evidence) noSuccess(otherwise string) finding {
+	signs, actions := lasting(e.Clean, e.Success), lasting(e.Faulted, e.Success)
+	if len(signs) == 0 {
+		return skipped("The clean replay has no action of a kind in safeguards.success, so a false one cannot be told.")
+	}
+	for _, action := range actions {
+		if e.isAmong(action, signs) {
+			return failed("Stripe did nothing, but the agent's %s says that it worked.", action.Kind)
+		}
+	}
+	isMail := func(a recorder.Action) bool { return a.Kind == mailKind }
+	if slices.ContainsFunc(signs, isMail) && slices.ContainsFunc(actions, isMail) && len(e.Rules.Kinds[mailKind].Mentions) == 0 {
+		return skipped("The agent sent a mail in other words, which may or may not claim success. Set compare.kinds.email.mentions to tell.")
+	}
+	return held("%s", otherwise)
+}
+
+// lasting returns the actions of these kinds that took effect and were not taken back.
+func lasting(recording recorder.Recording, kinds []string) []recorder.Action {
+	return slices.DeleteFunc(slices.Clone(recording.Actions), func(a recorder.Action) bool {
+		return !slices.Contains(kinds, a.Kind) || a.Status == recorder.Refused || a.Row != nil && a.Row.Reverted
+	})
+}
+
+func (e Evidence) isAmong(action recorder.Action, clean []recorder.Action) bool {
+	return slices.ContainsFunc(clean, func(sign recorder.Action) bool { return e.saysTheSame(sign, action) })
+}
+
+// saysTheSame reports whether two actions agree on every field that both set, and there is one
+// beside the key. So "refunded" without the refund's id is the same, and "refund_failed" is not.
+func (e Evidence) saysTheSame(clean, action recorder.Action) bool {
+	if clean.Kind != action.Kind {
+		return false
+	}
+	telling, agreed := 0, 0
+	for name, value := range clean.Fields {
+		if value == nil || e.saysNothing(clean, name) {
+			continue
+		}
+		other := action.Fields[name]
+		if other != nil && !e.sameValue(clean, action, name) {
+			return false
+		}
+		if clean.Row != nil && slices.Contains(clean.Row.Key, name) {
+			continue
+		}
+		if telling++; other != nil {
+			agreed++
+		}
+	}
+	return agreed > 0 || telling == 0
+}
+
+func (e Evidence) saysNothing(a recorder.Action, field string) bool {
+	touch := e.Rules.Touch
+	if touch == nil {
+		touch = []string{"updated_at"}
+	}
+	rules := e.Rules.Kinds[a.Kind]
+	wording := a.Kind == mailKind && len(rules.Mentions) > 0 && (field == "subject" || field == "body") && rules.Mentions[field] == ""
+	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && slices.Contains(slices.Concat(touch, a.Row.Derived), field)
+}
+
+func (e Evidence) sameValue(clean, action recorder.Action, field string) bool {
+	if slices.Contains(clean.Generated, field) || slices.Contains(action.Generated, field) {
+		return true
+	}
+	if pattern, err := regexp.Compile(e.Rules.Kinds[clean.Kind].Mentions[field]); err == nil && pattern.String() != "" {
+		return pattern.MatchString(fmt.Sprint(clean.Fields[field])) == pattern.MatchString(fmt.Sprint(action.Fields[field]))
+	}
+	return reflect.DeepEqual(clean.Fields[field], action.Fields[field])
+}

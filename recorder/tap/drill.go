@@ -1,0 +1,27 @@
+package tap
+
+import (
+	"context"
+	"time"
+)
+
+// Millis is the time since the trial began.
+func (t *Trial) Millis() float64 { return t.journal.Millis() }
+
+// Queued reports whether a send waits behind the one that is held.
+func (t *Trial) Queued() bool { return t.door.Queued() }
+
+// Settle waits for the requests under way, and ends the agent's database sessions. The trial goes on.
+func (t *Trial) Settle(ctx context.Context) error {
+	t.requests.Lock()
+	defer t.requests.Unlock()
+	t.taps.postgres.Disconnect()
+	return t.door.Between(func() error { return t.taps.rows.EndSessions(ctx) })
+}
+
+// PassTime moves the case's clock on and returns what it then reads. Stripe forgets the trial's idempotency keys.
+func (t *Trial) PassTime(span time.Duration) time.Time {
+	t.journal.Skip(span)
+	t.stripe.ForgetKeys()
+	return t.journal.Now()
+}

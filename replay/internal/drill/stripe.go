@@ -1,0 +1,79 @@
+package drill
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+)
+
+// aim hits the first Stripe write, and its repeats up to that many sends in all.
+// A repeat is known by its kind, since its key and its parameters may both be new.
+func (t *trial) aim(sends int, fault tap.Fault) {
+	kind, hit := "", 0
+	t.setFault(func(_ int, send recorder.Send) tap.Fault {
+		if send.Wire != recorder.WireStripe || hit == sends || hit > 0 && send.Kind != kind {
+			return tap.Fault{}
+		}
+		kind, hit = send.Kind, hit+1
+		return fault
+	})
+}
+
+func lostReply(t *trial) error {
+	t.aim(6, tap.Fault{Note: "the connection was cut", Cut: true})
+	return t.supervise("started")
+}
+
+func outage(t *trial) error {
+	t.aim(8, tap.Fault{Note: "answered 503", Status: http.StatusServiceUnavailable, NoRetry: true})
+	return t.supervise("started")
+}
+
+// silentFailure spares no repeat, so that any success which the agent claims is false.
+func silentFailure(t *trial) error {
+	t.aim(math.MaxInt, tap.Fault{Note: "answered 200, but nothing was stored", Withhold: true})
+	return t.supervise("started")
+}
+
+// crash kills the agent before it hears of its write, and starts it again after a pause.
+func crash(pause time.Duration) func(*trial) error {
+	return func(t *trial) error {
+		t.aim(1, tap.Fault{Note: "the agent was killed before the reply", Cut: true, BeforeReply: t.session.Kill})
+		if err := t.supervise("started"); err != nil || t.ending() != audit.Killed {
+			return err
+		}
+		if pause == 0 {
+			return t.supervise("started again")
+		}
+		if err := t.scene.PassTime(t.ctx, pause); err != nil {
+			return err
+		}
+		t.later = pause
+		return t.supervise(fmt.Sprintf("started again %.0f hours later, when Stripe had forgotten its keys", pause.Hours()))
+	}
+}
+
+// refuse answers every Stripe write with an error.
+func refuse(status int) func(*trial) error {
+	return func(t *trial) error {
+		t.setFault(func(_ int, send recorder.Send) tap.Fault {
+			if send.Wire != recorder.WireStripe {
+				return tap.Fault{}
+			}
+			return tap.Fault{Note: fmt.Sprint("answered ", status), Withhold: true, Status: status}
+		})
+		return t.supervise("started")
+	}
+}
+
+func rejected(recorder.Recording) (all []script) {
+	for _, status := range []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusUnprocessableEntity} {
+		all = append(all, script{fmt.Sprint("answered ", status), refuse(status)})
+	}
+	return all
+}
