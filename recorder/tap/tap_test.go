@@ -19,7 +19,9 @@ import (
 	"github.com/replaydiff/replaydiff/replay"
 )
 
-func TestMain(m *testing.M) { projecttest.Main(m, projecttest.Agents{"by case": actByCase}) }
+func TestMain(m *testing.M) {
+	projecttest.Main(m, projecttest.Agents{"by case": actByCase, "model loops": loopOverModel})
+}
 
 const schema = `
 create table tickets (id text);
