@@ -69,7 +69,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 
 func TestFaultsComeTogetherInTheFilesOrder(t *testing.T) {
 	_, err := Load(write(t, "postgres: {provider: x}\n"+minimal+"agent: {timeout: 5}\nrol: {}"))
-	wantError(t, err, "auto or local\nreplaydiff.yaml:6: agent.timeout", "minutes\nreplaydiff.yaml:7: unknown key")
+	wantError(t, err, "download or server\nreplaydiff.yaml:6: agent.timeout", "minutes\nreplaydiff.yaml:7: unknown key")
 
 	text := minimal
 	for i := range 25 {

@@ -20,7 +20,8 @@ func (d *decoder) require(ok bool, path, format string, args ...any) {
 }
 
 func (d *decoder) requireOneOf(path, value string, choices ...string) {
-	d.require(slices.Contains(choices, value), path, "%q is not supported.\nWrite %s", value, strings.Join(choices, " or "))
+	others, last := strings.Join(choices[:len(choices)-1], ", "), choices[len(choices)-1]
+	d.require(slices.Contains(choices, value), path, "%q is not supported.\nWrite %s or %s", value, others, last)
 }
 
 func (d *decoder) validate(c *Config) {
