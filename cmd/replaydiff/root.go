@@ -29,6 +29,7 @@ that people handled through your agent, and shows where the two differ.
 
 Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be done.`,
 		Example:       "  replaydiff demo",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
