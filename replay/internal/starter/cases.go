@@ -18,7 +18,7 @@ func (d *draft) findCases() {
 		return
 	}
 	d.note("Cases", t)
-	q := d.selectFrom(t, "")
+	q := selectFrom(t, "")
 	q.add(t.key(), "id")
 	q.add(pickedUp(t), "at")
 	handler := t.named(anyKey, "handled_by", "assignee", "assignee_id", "assigned_to", "assigned_to_id", "agent_id", "owner_id")

@@ -8,7 +8,7 @@ import (
 func (d *draft) findHuman() {
 	if t := d.refunds; t != nil {
 		d.note("Refunds", t)
-		q := d.selectFrom(t, "r")
+		q := selectFrom(t, "r")
 		q.addCharge()
 		q.addAmount()
 		d.Human = append(d.Human, d.byCase("refund", q))
@@ -16,7 +16,7 @@ func (d *draft) findHuman() {
 	fits := func(t *table) bool { return recipient(t) != "" && t.named(texts, "subject") != "" }
 	if d.mails = d.called(fits, "sent_email", "outbound_email", "email", "mail", "email_log", "message", "notification"); d.mails != nil {
 		d.note("Mail", d.mails)
-		q := d.selectFrom(d.mails, "m")
+		q := selectFrom(d.mails, "m")
 		q.add(recipient(d.mails), "to")
 		q.add(d.mails.named(texts, "subject"), "subject")
 		q.add(d.mails.named(texts, "body", "text_body", "body_text", "text", "content"), "body")

@@ -16,7 +16,7 @@ type selection struct {
 }
 
 // selectFrom needs an alias only for a query that may join.
-func (s *schema) selectFrom(t *table, alias string) *selection { return &selection{table: t, alias: alias} }
+func selectFrom(t *table, alias string) *selection { return &selection{table: t, alias: alias} }
 
 // column is SQL for one of the table's own columns.
 func (q *selection) column(name string) string {
@@ -70,6 +70,10 @@ func (q *selection) from() string {
 	return from
 }
 
-func (q *selection) String() string { return "select " + strings.Join(q.fields, ", ") + "\nfrom " + q.from() }
+func (q *selection) String() string {
+	return "select " + strings.Join(q.fields, ", ") + "\nfrom " + q.from()
+}
 
-func (q *selection) entry(name string) entry { return entry{Name: name, SQL: q.String(), Marks: q.marks} }
+func (q *selection) entry(name string) entry {
+	return entry{Name: name, SQL: q.String(), Marks: q.marks}
+}

@@ -40,7 +40,7 @@ func (d *draft) findStripe() {
 	d.note("Stripe charges", d.charges)
 	d.Stripe = append(d.Stripe, d.chargesQuery(d.charges))
 	if t := d.refunds; t != nil {
-		q := d.selectFrom(t, "r")
+		q := selectFrom(t, "r")
 		q.add(t.holding(refundID), "id")
 		q.addCharge()
 		q.addAmount()
@@ -50,7 +50,7 @@ func (d *draft) findStripe() {
 }
 
 func (d *draft) chargesQuery(t *table) entry {
-	q := d.selectFrom(t, "p")
+	q := selectFrom(t, "p")
 	q.add(payment(t), "id")
 	if charge(t) != "" {
 		q.add(intent(t), "payment_intent")

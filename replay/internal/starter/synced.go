@@ -30,7 +30,7 @@ func (d *draft) findSyncedStripe() {
 			continue
 		}
 		t := d.tables[i]
-		q := d.selectFrom(t, "")
+		q := selectFrom(t, "")
 		for _, column := range slices.Concat(needs, strings.Fields(synced.also)) {
 			if t.has(column) {
 				q.add(column, column)

@@ -90,8 +90,10 @@ func (d *draft) addTrail(l library, t *table, modelNames []string) {
 			data.Models = append(data.Models, newModel(name, t, live))
 		}
 	}
-	e.SQL = render(l.recipe, data)
-	d.Changes = append(d.Changes, e)
+	if len(data.Apart) == 0 || len(data.Apart) < len(modelNames) { // or else it would have no rows
+		e.SQL = render(l.recipe, data)
+		d.Changes = append(d.Changes, e)
+	}
 	for _, m := range data.Apart {
 		d.Changes = append(d.Changes, entry{Name: l.name + ", for a model with soft deletes", SQL: render("laravel_soft.sql", m)})
 	}

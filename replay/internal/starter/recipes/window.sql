@@ -1,6 +1,6 @@
-select t.id as case_id, {{.Fields}}
+select t.{{.ID}} as case_id, {{.Fields}}
 from {{.From}}
-cross join lateral (select c.{{.ID}} as id
+cross join lateral (select c.{{.ID}}
                     from {{.Cases}} c
                     where c.{{.CaseCustomer}} = {{.Customer}}
                       and c.{{.At}} < {{.Done}} and {{.Done}} <= c.{{.At}} + interval '3 days'
