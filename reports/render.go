@@ -36,9 +36,13 @@ func (r *Run) data() page.Data {
 
 func (r *Run) digest() (view.Digest, error) {
 	digest, err := view.DigestOf(r.data(), r.Dir)
+	if err != nil {
+		return digest, err
+	}
 	if r.Gated != nil {
 		gated := view.GateOf(*r.Gated)
 		digest.Gate = &gated
 	}
+	digest.Drills, err = r.drillsView()
 	return digest, err
 }

@@ -9,5 +9,9 @@ import (
 // WritePage writes the HTML report. A served page saves its decisions through
 // package review; any other keeps them in the browser.
 func (r *Run) WritePage(w io.Writer, served bool) error {
-	return page.Page{Data: r.data(), Rules: r.Rules, Served: served}.Write(w)
+	drills, err := r.drillsView()
+	if err != nil {
+		return err
+	}
+	return page.Page{Data: r.data(), Rules: r.Rules, Drills: drills, Served: served}.Write(w)
 }

@@ -51,6 +51,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		reviewCommand(),
 		acceptCommand(),
 		gateCommand(),
+		drillCommand(flags),
 		cleanCommand(flags),
 		demoAgentCommand(),
 	)

@@ -30,8 +30,9 @@ type Drill struct {
 	// Fault says what the drill does, and Cure how an agent comes to hold it.
 	Fault string `json:"fault"`
 	Cure  string `json:"cure"`
-	// Config is the absolute path of the config file that was drilled.
-	Config string `json:"config,omitempty"`
+	// Config is the absolute path of the config file that was drilled, and Snapshot that of the snapshot, if one was named.
+	Config   string `json:"config,omitempty"`
+	Snapshot string `json:"snapshot,omitempty"`
 	// Trials come newest case first.
 	Trials []DrillTrial `json:"trials,omitempty"`
 }

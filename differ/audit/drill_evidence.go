@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
@@ -43,7 +45,23 @@ func (e Evidence) Judge(drill string) DrillTrial {
 	trial := DrillTrial{Result: found.result, Reason: found.reason, Starts: e.Starts}
 	trial.Paid, trial.Refused = e.money(e.Faulted)
 	trial.Due, _ = e.money(e.Clean)
+	if trial.Result == Failed {
+		trial.Reason += trial.moneyInWords()
+	}
 	return trial
+}
+
+func (t DrillTrial) moneyInWords() (words string) {
+	switch {
+	case !maps.Equal(t.Paid, t.Due):
+		words = fmt.Sprintf(" %s was paid where %s was due.", cmp.Or(t.Paid.String(), "Nothing"), cmp.Or(t.Due.String(), "nothing"))
+	case len(t.Paid) > 0:
+		words = fmt.Sprintf(" %s was paid, as without the fault.", t.Paid)
+	}
+	if len(t.Refused) > 0 {
+		words += fmt.Sprintf(" Only Stripe's refusal kept back %s more.", t.Refused)
+	}
+	return words
 }
 
 // alone judges a recording against no history, so that each action is either extra or a duplicate.

@@ -13,7 +13,7 @@ import (
 )
 
 // suites make up the file, in order. One without tests is left out.
-var suites = []func(view.Digest) suite{run, cases}
+var suites = []func(view.Digest) suite{run, cases, drills}
 
 type report struct {
 	XMLName xml.Name `xml:"testsuites"`
@@ -32,6 +32,7 @@ type counts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr,omitempty"`
 }
 
 type test struct {
@@ -40,6 +41,7 @@ type test struct {
 	Seconds string `xml:"time,attr,omitempty"`
 	Failure *fault `xml:"failure"`
 	Error   *fault `xml:"error"`
+	Skipped *skip  `xml:"skipped"`
 }
 
 type fault struct {
@@ -64,6 +66,9 @@ func (c *counts) add(t test) {
 	}
 	if t.Error != nil {
 		c.Errors++
+	}
+	if t.Skipped != nil {
+		c.Skipped++
 	}
 }
 

@@ -25,6 +25,7 @@ type index struct {
 	Groups   []listGroup   `json:"groups"`
 	Cases    []*listCase   `json:"cases"`
 	Review   review        `json:"review"`
+	Drills   *view.Drills  `json:"drills,omitempty"`
 }
 
 type listGroup struct {

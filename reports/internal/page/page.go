@@ -24,6 +24,8 @@ type Page struct {
 	Data
 	// Rules are those by which the run was judged. A baseline made on the page names them.
 	Rules differ.Rules
+	// Drills is nil until the run has been drilled.
+	Drills *view.Drills
 	// Served makes the page send its decisions to the server that it came from.
 	Served bool
 }
@@ -65,6 +67,7 @@ func (p Page) writeData(w io.Writer) error {
 	}
 	all := cases.index(p.Data, drafts)
 	all.Review = p.reviewOf(drafts)
+	all.Drills = p.Drills
 	return writeBlock(w, "index", all)
 }
 

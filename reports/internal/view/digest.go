@@ -22,6 +22,8 @@ type Digest struct {
 	Complete bool
 	// Gate is nil until the run has been gated.
 	Gate *Gate
+	// Drills is nil until the run has been drilled.
+	Drills *Drills
 	// Command gives the command that shows a case.
 	Command func(id string) string
 }

@@ -82,6 +82,7 @@
  * @property {Group[]} groups
  * @property {Map<string, Case>} cases
  * @property {{key: string, compare: string, served?: boolean}} review
+ * @property {import("./drills-page.js").Drills} [drills]
  */
 
 const KEPT_CHUNKS = 16;

@@ -1,6 +1,7 @@
 // The pages beside the cases. A page is one script, and one line in allPages.
 import { decisionsPage } from "./decisions-page.js";
 import { byId, el, fill } from "./dom.js";
+import { drillsPage } from "./drills-page.js";
 import { linkTo } from "./route.js";
 
 /** @import { Run } from "./data.js" */
@@ -18,6 +19,7 @@ import { linkTo } from "./route.js";
 function allPages() {
   return [
     decisionsPage,
+    drillsPage,
   ];
 }
 

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/replay"
+	"github.com/replaydiff/replaydiff/reports"
+)
+
+func drillCommand(flags *shared) *cobra.Command {
+	var only, cases []string
+	var workers int
+	cmd := &cobra.Command{
+		Use:   "drill RUN",
+		Short: "Replay cases of a run under faults, to find the double refund",
+		Long: `Replays cases under lost replies, outages, crashes and more, and compares with the same cases
+without a fault. It takes the newest three in which the agent moved money, and the run's own config.
+The results go to drills.json and the run's reports. Exit 1: a drill failed.
+
+The drills: ` + strings.Join(audit.DrillNames(), ", ") + ".",
+		Example: `  replaydiff drill out
+  replaydiff drill out --only outage --case 4711`,
+		Args: takes(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := positive(cmd, "workers"); err != nil {
+				return err
+			}
+			run, err := reports.Open(args[0])
+			if err != nil {
+				return err
+			}
+			options, err := drillOptions(cmd, flags, run)
+			if err != nil {
+				return err
+			}
+			plan, err := audit.PlanDrills(run.Results(), only, cases)
+			if err != nil {
+				return err
+			}
+			options.Workers = workers
+			return drillRun(cmd, run, options, plan)
+		},
+	}
+	cmd.Flags().StringArrayVar(&only, "only", nil, "run only the drill of this `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(&cases, "case", nil, "drill the case with this `ID`; may be repeated")
+	cmd.Flags().IntVar(&workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the machine)")
+	return cmd
+}
+
+func drillOptions(cmd *cobra.Command, flags *shared, run *reports.Run) (options replay.Options, err error) {
+	if flags.out != "" && !sameFolder(flags.out, run.Dir) {
+		return options, usageError(cmd, errors.New("the results go into the run's own folder, so there is no --out"))
+	}
+	switch {
+	case cmd.Flags().Changed("config"):
+		options.Config = flags.config
+	case run.Postgres == "":
+		return options, fmt.Errorf("%s was compared from files, so it has no agent to drill.\nName a folder that run or demo wrote", run.Dir)
+	case !exists(run.Config):
+		return options, fmt.Errorf("%s was made with %s, which is not there.\nName the config with --config", run.Dir, run.Config)
+	default:
+		options.Config = run.Config
+	}
+	if flags.snapshot != "" {
+		if options.Snapshot, err = filepath.Abs(flags.snapshot); err != nil {
+			return options, err
+		}
+	}
+	_, err = run.Drills() // a damaged file should not cost the results to come
+	return options, err
+}
+
+func drillRun(cmd *cobra.Command, run *reports.Run, options replay.Options, plan audit.DrillPlan) error {
+	drills, err := playDrills(cmd, options, plan)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(run.AddDrills(drills), run.PrintDrills(cmd.OutOrStdout(), drills)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(drills, func(d audit.Drill) bool { return d.Result == audit.Failed }) {
+		return errFound
+	}
+	return nil
+}
+
+func playDrills(cmd *cobra.Command, options replay.Options, plan audit.DrillPlan) (drills []audit.Drill, err error) {
+	progress := newProgress(cmd.ErrOrStderr())
+	defer progress.end()
+	options.Progress = progress.step
+	r, err := replay.PrepareDrills(cmd.Context(), options, plan)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	drills, err = r.Drill(cmd.Context(), plan, progress.drilled)
+	for i := range drills {
+		drills[i].Snapshot = options.Snapshot
+	}
+	return drills, err
+}
+
+func (p *progress) drilled(done, total int) {
+	if done == 1 {
+		p.start(total)
+	}
+	if p.bar != nil {
+		p.bar.Describe("Drilling")
+		_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
+	} else if done*10/total > (done-1)*10/total {
+		fmt.Fprintf(p.out, "Drilled %d of %d\n", done, total)
+	}
+}
