@@ -21,6 +21,10 @@ type Manifest struct {
 
 	// Cases are the ids of the cases to replay, newest first.
 	Cases []string `json:"cases"`
+	// Last is how many of the newest cases the user asked for, if they did.
+	Last int `json:"last,omitempty"`
+	// History digests the cases and the human's actions of a run on a live source.
+	History string `json:"history,omitempty"`
 	// Limited says that the user named the cases, so a gate expects no others.
 	Limited bool `json:"limited,omitempty"`
 	// Skipped gives the reason for each case that the config leaves out.
@@ -31,6 +35,8 @@ type Manifest struct {
 	// Shard is which of Shards parts this run is, from 1. Both are 0 for a whole run. Cases lists only this part's.
 	Shard  int `json:"shard,omitempty"`
 	Shards int `json:"shards,omitempty"`
+	// Selection digests the ids of all shards' cases.
+	Selection string `json:"selection,omitempty"`
 
 	// Coverage lists each table that the agent's role can read.
 	Coverage []Coverage `json:"coverage,omitempty"`

@@ -39,6 +39,10 @@ type Options struct {
 	Repeat int
 	// Workers is how many agents run at once. The default suits the machine.
 	Workers int
+	// Shard keeps only that part of the cases, out of Shards, from 1.
+	Shard, Shards int
+	// Resume, if set, is the manifest of the run to go on with. It gives the cases, the trials and the shard.
+	Resume *recorder.Manifest
 	// Progress, if set, is told of each slow step of the preparation.
 	Progress func(step string)
 }
@@ -50,6 +54,9 @@ type Replay struct {
 	server   *pgserver.Server
 	template *stage.Template
 	manifest recorder.Manifest
+	// cases are the manifest's, and omit tells which of their trials to leave out.
+	cases []*history.Case
+	omit  func(id string, trial int) bool
 }
 
 // Rules reads the compare section of a config file, and needs no database.
@@ -57,8 +64,8 @@ func Rules(configFile string) (differ.Rules, error) { return config.LoadRules(co
 
 // Prepare copies the source and reads the history. The caller must call [Replay.Close].
 func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
-	if min(options.Last, options.Repeat, options.Workers) < 0 {
-		return nil, errors.New("the numbers of cases, trials and workers cannot be negative")
+	if err := options.check(); err != nil {
+		return nil, err
 	}
 	r := &Replay{}
 	if r.config, err = loadConfig(options.Config); err != nil {
@@ -76,6 +83,12 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	}
 	r.template.UseStripe(testAccount)
 	r.describe(options)
+	if err := r.plan(options); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	// Agents mostly wait for their model, so even a small machine keeps four busy.
+	workers := cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8))
+	r.manifest.Workers = min(workers, len(r.manifest.Cases)*r.manifest.Repeat)
 	return r, nil
 }
 
@@ -85,17 +98,16 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 		return err
 	}
 	r.manifest.Snapshot = data.ID
+	if err := r.checkResumable(options, data.ID); err != nil {
+		return err
+	}
 	if r.server, err = startServer(ctx, r.config, data.Source, options.Progress); err != nil {
 		return err
 	}
 	if options.Progress != nil {
 		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server", r.server.Major()))
 	}
-	selection := history.Selection{Last: options.Last, Named: options.Cases, Wanted: options.Reviewed}
-	if len(options.Cases)+len(options.Reviewed) == 0 {
-		selection.Last = cmp.Or(options.Last, r.config.Cases.Last)
-	}
-	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, selection)
+	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, options.selection(r.config))
 	return err
 }
 
@@ -111,13 +123,19 @@ func (r *Replay) describe(options Options) {
 	}
 	r.template.Describe(&r.manifest)
 	r.agent.Describe(&r.manifest)
-	// Agents mostly wait for their model, so even a small machine keeps four busy.
-	workers := cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8))
-	r.manifest.Workers = min(workers, len(r.manifest.Cases)*r.manifest.Repeat)
 }
 
 // Manifest says what will be replayed, and how far the replay can be trusted.
 func (r *Replay) Manifest() recorder.Manifest { return r.manifest }
+
+// Omit leaves out of [Replay.Run] the trials that are done, and returns how many remain. Run calls done before it starts any.
+func (r *Replay) Omit(done func(id string, trial int) bool) (remaining int) {
+	r.omit = done
+	for _, share := range r.deal() {
+		remaining += len(share)
+	}
+	return remaining
+}
 
 // Rules are those by which the results are judged.
 func (r *Replay) Rules() differ.Rules { return r.config.Compare }

@@ -49,11 +49,13 @@ func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error 
 		defer mu.Unlock()
 		return each(result)
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	group, working := errgroup.WithContext(ctx)
 	for number, jobs := range r.deal() {
-		group.Go(func() error { return r.work(ctx, number, worker{act: deliverOnce}, jobs, oneAtATime) })
+		if len(jobs) > 0 {
+			group.Go(func() error { return r.work(working, number, worker{act: deliverOnce}, jobs, oneAtATime) })
+		}
 	}
-	return group.Wait()
+	return r.explain(ctx, group.Wait())
 }
 
 // Shell stages the newest selected case and opens a shell in the agent's place.
@@ -75,8 +77,11 @@ func (r *Replay) Shell(ctx context.Context, stdin io.Reader, stdout, stderr io.W
 func (r *Replay) deal() [][]job {
 	shares := make([][]job, r.manifest.Workers)
 	dealt := 0
-	for _, c := range r.template.History.Cases {
+	for _, c := range r.cases {
 		for trial := 1; trial <= r.manifest.Repeat; trial++ {
+			if r.omit != nil && r.omit(c.ID, trial) {
+				continue
+			}
 			shares[dealt%len(shares)] = append(shares[dealt%len(shares)], job{c, trial})
 			dealt++
 		}
@@ -156,5 +161,5 @@ func (w worker) actWithinLimits(ctx context.Context, c recorder.Case, scene *sta
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		err = nil
 	}
-	return exit, errors.Join(err, session.Close())
+	return exit, errors.Join(err, checkRoom(), session.Close())
 }

@@ -43,9 +43,10 @@ func checkAlike(parts []*Run) error {
 		}{
 			{slices.Equal(first.Command, part.Command), "agent command", "Replay every part through the same agent"},
 			{first.ConfigHash == part.ConfigHash, "config", "Replay every part with the same config"},
-			{first.SnapshotAt.Equal(part.SnapshotAt), "snapshot", "Take one with replaydiff snapshot, and give it to every part with --snapshot"},
+			{sameData(first, part), "snapshot", "Take one with replaydiff snapshot, and give it to every part with --snapshot"},
 			{first.Repeat == part.Repeat, "number of trials", "Give every part the same --repeat"},
 			{first.Shards == part.Shards, "number of shards", "Give every part the same N in --shard I/N"},
+			{first.Selection == part.Selection, "selection of cases", "Give every part the same --last, --case and --baseline"},
 		} {
 			if !check.same {
 				return fmt.Errorf("%s has a different %s than %s, so they are not parts of one run.\n%s", part.Dir, check.what, first.Dir, check.remedy)
@@ -53,6 +54,11 @@ func checkAlike(parts []*Run) error {
 		}
 	}
 	return nil
+}
+
+// sameData goes by the time of the copy only for a live source: a dump's time need not be the same on every machine.
+func sameData(a, b *Run) bool {
+	return a.Snapshot == b.Snapshot && (a.Snapshot != "" || a.SnapshotAt.Equal(b.SnapshotAt))
 }
 
 func checkApart(parts []*Run) error {
@@ -83,7 +89,7 @@ func joinManifests(parts []*Run) recorder.Manifest {
 		}
 	}
 	if len(missingShards(parts)) == 0 {
-		m.Shards = 0
+		m.Shards, m.Selection = 0, ""
 	}
 	return m
 }

@@ -21,12 +21,15 @@ const (
 	privateFile   fs.FileMode = 0o600
 )
 
-// A Writer adds results to a new run folder. A crash loses none that was added.
+// A Writer adds results to a run folder. A crash loses none that was added.
 type Writer struct {
 	run     *Run
 	results *os.File
 	tally   *differ.Tally
 	done    progress
+	syncer  *syncer
+	// broken is the first failed write. It may have left half a line, which must stay the last.
+	broken error
 }
 
 // CheckFree returns the error that [Create] would for a folder that is taken, before any work is done.
@@ -34,8 +37,10 @@ func CheckFree(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file.\nName a folder for the run", dir)
 	}
-	if _, err := os.Stat(filepath.Join(dir, resultsFile)); err == nil {
-		return fmt.Errorf("%s already holds a run.\nName another folder, or remove that one", dir)
+	// Empty results with no run.json are those of a run that was killed as it began.
+	_, noRun := os.Stat(filepath.Join(dir, runFile))
+	if info, err := os.Stat(filepath.Join(dir, resultsFile)); err == nil && (info.Size() > 0 || noRun == nil) {
+		return fmt.Errorf("%s already holds a run.\nName another folder or remove that one. To finish that run, use run --resume", dir)
 	}
 	return nil
 }
@@ -49,14 +54,23 @@ func Create(dir string, manifest recorder.Manifest, rules differ.Rules) (*Writer
 		return nil, fmt.Errorf("make the run folder: %w.\nName one that you can write to", err)
 	}
 	w := &Writer{tally: differ.NewTally(rules), done: progress{}}
-	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules, Summary: w.tally.Summary()}
+	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules}
 	var err error
-	if w.results, err = os.OpenFile(w.run.path(resultsFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFile); err != nil {
+	if w.results, err = openResults(dir); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(claim(w.results), w.run.save()); err != nil {
+	if err := CheckFree(dir); err != nil { // now that nobody else can take it
 		return nil, errors.Join(err, w.results.Close())
 	}
+	return w.start()
+}
+
+func (w *Writer) start() (*Writer, error) {
+	w.run.Summary = w.tally.Summary()
+	if err := w.run.save(); err != nil {
+		return nil, errors.Join(err, w.results.Close())
+	}
+	w.syncer = startSyncer(w.results)
 	return w, nil
 }
 
@@ -91,19 +105,29 @@ func makePrivate(dir string) error {
 	return os.WriteFile(ignore, ignored, 0o644)
 }
 
-// Add stores a result.
+// Add stores a result. After one has failed, all do.
 func (w *Writer) Add(result differ.Result) error {
-	if err := writeResult(w.results, result); err != nil {
-		return fmt.Errorf("store the result of case %s: %w", result.Case, err)
+	if w.broken != nil {
+		return w.broken
 	}
+	if err := writeResult(w.results, result); err != nil {
+		w.broken = fmt.Errorf("store the result of case %s: %w", result.Case, err)
+		return w.broken
+	}
+	w.syncer.touch()
+	w.count(result)
+	return nil
+}
+
+func (w *Writer) count(result differ.Result) {
 	w.tally.Add(result)
 	w.done.add(result)
-	return nil
 }
 
 // Finish sums the run up and renders it, whether or not every result came.
 func (w *Writer) Finish() (*Run, error) {
-	if err := errors.Join(w.results.Sync(), w.results.Close()); err != nil {
+	defer w.results.Close() // which ends the claim; the syncer reports what could not be written
+	if err := w.syncer.stop(); err != nil {
 		return nil, err
 	}
 	run := w.run

@@ -24,7 +24,7 @@ lacks, or compare rules or human actions that changed since the baseline was mad
 		Args:    takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := needBaseline(cmd, path); err != nil {
-				return err
+				return errors.Join(err, withdrawPass(args[0]))
 			}
 			run, err := reports.Open(args[0])
 			if err != nil {
@@ -32,9 +32,9 @@ lacks, or compare rules or human actions that changed since the baseline was mad
 			}
 			baseline, err := reports.ReadBaseline(path)
 			if err != nil {
-				return err
+				return errors.Join(err, withdrawPass(run.Dir))
 			}
-			return gateRun(cmd, run, baseline)
+			return gateRun(cmd, run, run.Gate, baseline)
 		},
 	}
 	cmd.Flags().StringVar(&path, "baseline", "", "the baseline `file`")
@@ -48,9 +48,19 @@ func needBaseline(cmd *cobra.Command, path string) error {
 	return nil
 }
 
+// withdrawPass keeps an earlier gate's pass from standing in the summaries when this one cannot judge.
+func withdrawPass(dir string) error {
+	run, _ := reports.Open(dir) // no run, no pass
+	if run == nil || run.Gated == nil || run.Gated.Status != gate.Passed {
+		return nil
+	}
+	_, err := run.Gate(nil)
+	return err
+}
+
 // gateRun prints the gate's outcome, and returns nil only if it passed.
-func gateRun(cmd *cobra.Command, run *reports.Run, baseline *gate.Baseline) error {
-	outcome, err := run.Gate(baseline)
+func gateRun(cmd *cobra.Command, run *reports.Run, check func(*gate.Baseline) (gate.Outcome, error), baseline *gate.Baseline) error {
+	outcome, err := check(baseline)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,45 +16,76 @@ import (
 )
 
 func runCommand(flags *shared) *cobra.Command {
-	var options replay.Options
-	var baseline string
+	var j job.Job
+	var baseline, shard string
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Replay the newest cases through the agent, and write the report",
 		Long: `Replays the newest cases. With --baseline it replays the baseline's cases instead, plus the
-newest with --last, or only those named by --case, and then judges the run as gate does.`,
+newest with --last, or only those named by --case, and then judges the run as gate does.
+
+--resume finishes the run in --out, or else the newest incomplete run of this config.
+--shard replays one part of the cases; report merges the parts.`,
 		Example: `  replaydiff run
   replaydiff run --last 50 --workers 8
   replaydiff run --case 4711 --case 4690 --repeat 5
-  replaydiff run --baseline baseline.json`,
+  replaydiff run --baseline baseline.json
+  replaydiff run --resume
+  replaydiff run --snapshot snap --shard 2/4 --out shard-2`,
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := positive(cmd, "last", "workers", "repeat"); err != nil {
+			if err := errors.Join(positive(cmd, "last", "workers", "repeat"), parseShard(cmd, shard, &j)); err != nil {
 				return err
 			}
-			options.Config, options.Snapshot = flags.config, flags.snapshot
-			if cmd.Flags().Changed("baseline") { // an empty name, from an unset variable, must not switch the gate off
-				return replayAndGate(cmd, job.Job{Options: options, Dir: flags.folder()}, baseline)
+			j.Config, j.Snapshot = flags.config, flags.snapshot
+			if !j.Continue || flags.out != "" {
+				j.Dir = flags.folder()
+			} else if err := j.FindIncomplete(filepath.Dir(flags.folder())); err != nil {
+				return err
 			}
-			_, err := replayAndReport(cmd, options, flags.folder())
+			if cmd.Flags().Changed("baseline") { // an empty name, from an unset variable, must not switch the gate off
+				return replayAndGate(cmd, j, baseline)
+			}
+			_, err := doAndReport(cmd, j)
 			return err
 		},
 	}
-	cmd.Flags().IntVar(&options.Last, "last", 0, "replay the newest `N` cases (default: cases.last)")
-	cmd.Flags().StringArrayVar(&options.Cases, "case", nil, "replay the case with this `ID`; may be repeated")
-	cmd.Flags().IntVar(&options.Workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the machine)")
-	cmd.Flags().IntVar(&options.Repeat, "repeat", 1, "replay each case `K` times")
+	cmd.Flags().IntVar(&j.Last, "last", 0, "replay the newest `N` cases (default: cases.last)")
+	cmd.Flags().StringArrayVar(&j.Cases, "case", nil, "replay the case with this `ID`; may be repeated")
+	cmd.Flags().IntVar(&j.Workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the machine)")
+	cmd.Flags().IntVar(&j.Repeat, "repeat", 0, "replay each case `K` times (default 1)")
+	cmd.Flags().BoolVar(&j.Continue, "resume", false, "replay only what an unfinished run still lacks")
+	cmd.Flags().StringVar(&shard, "shard", "", "replay only part `I/N` of the cases, from 1/N to N/N")
 	cmd.Flags().StringVar(&baseline, "baseline", "", "replay the cases of this baseline `file`, and fail on regressions")
 	return cmd
 }
 
-// replayAndReport is the main job. Results that ended before a fault are still reported.
+func parseShard(cmd *cobra.Command, text string, j *job.Job) error {
+	if !cmd.Flags().Changed("shard") {
+		return nil
+	}
+	number, count, _ := strings.Cut(text, "/")
+	j.Shard, _ = strconv.Atoi(number) // what is no number is 0
+	j.Shards, _ = strconv.Atoi(count)
+	if j.Shard < 1 || j.Shard > j.Shards {
+		return usageError(cmd, fmt.Errorf("--shard is %q, and must be I/N with I from 1 to N, such as 2/4", text))
+	}
+	return nil
+}
+
 func replayAndReport(cmd *cobra.Command, options replay.Options, dir string) (*reports.Run, error) {
+	return doAndReport(cmd, job.Job{Options: options, Dir: dir})
+}
+
+// doAndReport is the main job. Results that ended before a fault are still reported.
+func doAndReport(cmd *cobra.Command, j job.Job) (*reports.Run, error) {
 	progress := newProgress(cmd.ErrOrStderr())
-	options.Progress = progress.step
-	j := job.Job{Options: options, Dir: dir, Started: progress.start, Ended: progress.add}
+	j.Progress, j.Started, j.Ended = progress.step, progress.start, progress.add
 	run, fault := j.Do(cmd.Context())
 	progress.end()
+	if fault != nil && progress.total > 0 {
+		progress.step("The results so far are kept. To go on, use run --resume --out " + j.Dir + " with the same config and snapshot")
+	}
 	if run == nil {
 		return nil, fault
 	}
@@ -60,28 +94,43 @@ func replayAndReport(cmd *cobra.Command, options replay.Options, dir string) (*r
 
 func replayAndGate(cmd *cobra.Command, j job.Job, path string) error {
 	if err := needBaseline(cmd, path); err != nil {
-		return err
+		return errors.Join(err, ungate(j))
 	}
 	baseline, err := j.UseBaseline(path)
 	if err != nil {
-		return err
+		return errors.Join(err, ungate(j))
 	}
-	run, fault := replayAndReport(cmd, j.Options, j.Dir)
+	run, fault := doAndReport(cmd, j)
 	if run == nil {
-		return fault
+		return errors.Join(fault, ungate(j))
 	}
 	fmt.Fprintln(cmd.OutOrStdout())
-	err = gateRun(cmd, run, baseline)
+	check := run.Gate
+	if run.Shard > 0 {
+		check = run.GateShard
+	}
+	err = gateRun(cmd, run, check, baseline)
 	if fault != nil { // which wins over a regression
 		return fault
 	}
 	return err
 }
 
+// ungate takes an earlier pass out of a run that was to be resumed and gated, and could not be.
+func ungate(j job.Job) error {
+	if !j.Continue {
+		return nil
+	}
+	return withdrawPass(j.Dir)
+}
+
 // printRun prints the summary, and fails a run that says nothing about the agent's decisions.
 func printRun(cmd *cobra.Command, run *reports.Run) error {
 	if err := run.Print(cmd.OutOrStdout()); err != nil {
 		return err
+	}
+	if run.Shard > 0 && len(run.Cases) == 0 {
+		return nil
 	}
 	verdicts := run.Summary.Verdicts
 	if invalid, failed := verdicts[differ.Invalid], verdicts[differ.Error]; run.Complete && invalid+failed == run.Summary.Trials {

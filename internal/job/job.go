@@ -17,6 +17,8 @@ type Job struct {
 	replay.Options
 	// Dir is the run folder.
 	Dir string
+	// Continue resumes the run in Dir, if there is one.
+	Continue bool
 	// Started, if set, is told the number of trials to come, and Ended the verdict of each.
 	Started func(trials int)
 	Ended   func(differ.Verdict)
@@ -39,22 +41,31 @@ func (j *Job) UseBaseline(path string) (*gate.Baseline, error) {
 
 // Do replays the cases. After a fault that came once they had started, it returns the incomplete run too.
 func (j *Job) Do(ctx context.Context) (_ *reports.Run, err error) {
-	if err := reports.CheckFree(j.Dir); err != nil {
+	claim, err := j.claim()
+	if err != nil {
 		return nil, err
 	}
-	r, err := replay.Prepare(ctx, j.Options)
+	options := j.Options
+	if claim != nil {
+		defer claim.Close()
+		options.Resume = &claim.Run.Manifest
+	}
+	r, err := replay.Prepare(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 
-	manifest := r.Manifest()
-	folder, err := reports.Create(j.Dir, manifest, r.Rules())
+	folder, err := j.open(claim, r)
 	if err != nil {
 		return nil, err
 	}
+	remaining := r.Omit(folder.Has)
+	if manifest := r.Manifest(); claim != nil && j.Progress != nil {
+		j.Progress(fmt.Sprintf("Resuming %s: %d of %d left", j.Dir, remaining, len(manifest.Cases)*manifest.Repeat))
+	}
 	if j.Started != nil {
-		j.Started(len(manifest.Cases) * manifest.Repeat)
+		j.Started(remaining)
 	}
 	fault := r.Run(ctx, func(result differ.Result) error {
 		if j.Ended != nil {
@@ -67,4 +78,11 @@ func (j *Job) Do(ctx context.Context) (_ *reports.Run, err error) {
 		return nil, errors.Join(fault, err)
 	}
 	return run, fault
+}
+
+func (j *Job) open(claim *reports.Claim, r *replay.Replay) (*reports.Writer, error) {
+	if claim == nil {
+		return reports.Create(j.Dir, r.Manifest(), r.Rules())
+	}
+	return claim.Resume(r.Manifest(), r.Rules())
 }

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +18,9 @@ const maxSummary = 2000
 // A stamp is a moment in a trial. A request keeps the one at which it arrived,
 // so a late reply cannot land in the next trial. Between trials it records nothing.
 type stamp struct {
-	journal *journal.Journal
-	millis  float64
+	journal    *journal.Journal
+	statements *statementLog
+	millis     float64
 }
 
 // An execution is a statement with the values that it was given.
@@ -33,17 +35,31 @@ func (s stamp) completed(x execution, tag string) {
 	failed := tag == "ROLLBACK" && slices.ContainsFunc(sqltext.Words(x.sql, 1), func(word string) bool {
 		return word == "COMMIT" || word == "END" || word == "PREPARE"
 	})
+	s.statements.add(x)
 	s.event(x, recorder.Event{Outcome: tag, Failed: failed})
 }
 
 func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {
+	if !strings.HasPrefix(e.Code, "42") { // a statement that Postgres could not read, or did not allow, used nothing
+		s.statements.add(x)
+	}
 	s.event(x, recorder.Event{Outcome: cut(e.Message, maxSummary), Failed: true, Detail: recorder.Fields{"sqlstate": e.Code}})
 	if e.Code == insufficientPrivilege {
 		s.problem(denial(cut(x.sql, maxSummary), e))
 	}
+	if machineFailed(e) {
+		s.fault(fmt.Errorf("the throwaway server failed the agent: %s.\nCheck the free disk where it runs, or use fewer --workers",
+			cut(e.Message, maxSummary)))
+	}
+}
+
+// machineFailed reports a full disk, an I/O error or damaged data, unless the application only raised that code.
+func machineFailed(e *pgproto3.ErrorResponse) bool {
+	return slices.Contains([]string{"53100", "58030", "XX001", "XX002"}, e.Code) && e.Routine != "exec_stmt_raise"
 }
 
 func (s stamp) unanswered(x execution) {
+	s.statements.add(x)
 	s.event(x, recorder.Event{Outcome: "the connection ended before Postgres answered", Failed: true})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/nesting"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -21,7 +22,10 @@ import (
 const (
 	maxCases      = 100_000
 	maxInputBytes = 1 << 20
+	maxActions    = 10_000
 )
+
+var errTooMany = errors.New("a run is limited to 100,000 cases.\nAsk for fewer")
 
 // A Selection is the union of three ways to pick cases.
 type Selection struct {
@@ -137,17 +141,24 @@ const chooseSQL = `
 
 func (h *History) choose(ctx context.Context, conn *pgx.Conn, selection Selection) (err error) {
 	if min(selection.Last, h.Total) > maxCases || len(selection.Named)+len(selection.Wanted) > maxCases {
-		return errors.New("a run is limited to 100,000 cases.\nAsk for fewer")
+		return errTooMany
 	}
 	skipped := slices.AppendSeq([]string{}, maps.Keys(h.Skipped))
 	rows, _ := conn.Query(ctx, chooseSQL, skipped, selection.Named, selection.Wanted, selection.Last, maxInputBytes)
 	if h.Cases, err = pgx.CollectRows(rows, scanCase); err != nil {
 		return err
 	}
+	if len(h.Cases) > maxCases {
+		return errTooMany
+	}
+	found := make(map[string]bool, len(h.Cases))
+	for _, c := range h.Cases {
+		found[c.ID] = true
+	}
 	var missing []string
 	for _, id := range selection.Named {
 		delete(h.Skipped, id)
-		if !slices.ContainsFunc(h.Cases, func(c *Case) bool { return c.ID == id }) {
+		if !found[id] {
 			missing = append(missing, fmt.Sprintf("%q", id))
 		}
 	}
@@ -162,15 +173,18 @@ func (h *History) choose(ctx context.Context, conn *pgx.Conn, selection Selectio
 
 func scanCase(row pgx.CollectableRow) (*Case, error) {
 	c := &Case{}
-	var input *recorder.Fields
+	var input []byte
 	if err := row.Scan(&c.ID, &c.At, &c.HandledBy, &input); err != nil {
 		return nil, err
 	}
 	if input == nil {
 		return nil, fmt.Errorf("case %q has more than 1 MiB of input, the limit.\nSelect less of it, or add it to cases.skip", c.ID)
 	}
-	c.At, c.Input = c.At.UTC(), *input
-	return c, nil
+	if nesting.TooDeep(input) {
+		return nil, fmt.Errorf("case %q has input past the limit of JSON nested 200 deep.\nSelect less of it, or add it to cases.skip", c.ID)
+	}
+	c.At = c.At.UTC()
+	return c, c.Input.UnmarshalJSON(input)
 }
 
 // Spoil marks the case as one whose history does not allow a faithful replay.

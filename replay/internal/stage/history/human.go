@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/nesting"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -39,16 +40,19 @@ func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog
 	rows, _ := conn.Query(ctx, `select q.case_id::text, case when q.case_id::text in (select unnest($1::text[])) then to_jsonb(q.*) end
 		from `+source.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
 	var id string
-	var row *recorder.Fields
+	var row []byte
+	var pastLimit error
 	_, err = pgx.ForEachRow(rows, []any{&id, &row}, func() error {
 		source.Rows++
 		if row != nil {
 			source.Selected++
-			selected[id].add(source, tables, *row)
-			row = nil
+			pastLimit = selected[id].addRow(source, tables, row)
 		}
-		return nil
+		return pastLimit
 	})
+	if pastLimit != nil {
+		return fmt.Errorf("%s: %w.\nSelect less, or add the case to cases.skip", source.Query.Place, pastLimit)
+	}
 	if err != nil {
 		return source.Query.Failed(err)
 	}
@@ -95,6 +99,21 @@ func RowKind(tables *catalog.Catalog, kind string) (table *catalog.Table, verb s
 	return table, match[2], nil
 }
 
+func (c *Case) addRow(source *Source, tables *catalog.Catalog, text []byte) error {
+	if len(c.Human) == maxActions {
+		return fmt.Errorf("case %q passes the limit of 10,000 actions", c.ID)
+	}
+	if nesting.TooDeep(text) {
+		return fmt.Errorf("case %q has a row past the limit of JSON nested 200 deep", c.ID)
+	}
+	var row recorder.Fields
+	if err := row.UnmarshalJSON(text); err != nil {
+		return err
+	}
+	c.add(source, tables, row)
+	return nil
+}
+
 func (c *Case) add(source *Source, tables *catalog.Catalog, row recorder.Fields) {
 	action, err := toAction(source.Config.Kind, row)
 	if err == nil {
@@ -118,6 +137,9 @@ func toAction(kind string, row recorder.Fields) (recorder.Action, error) {
 		delete(row, reserved)
 	}
 	if text, ok := more.(string); ok {
+		if nesting.TooDeep([]byte(text)) {
+			return action, errors.New("a row's fields column passes the limit of JSON nested 200 deep")
+		}
 		var fields recorder.Fields
 		if json.Unmarshal([]byte(text), &fields) == nil {
 			more = map[string]any(fields)
