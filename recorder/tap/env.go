@@ -16,6 +16,7 @@ const loopback = "127.0.0.1"
 // addresses is all that an agent needs to find the taps.
 type addresses struct {
 	postgresPort, mailPort   int
+	mailTLSPort              int
 	user, password, database string
 	webURL, stripeKey        string
 	actionsFile              string
@@ -32,6 +33,7 @@ func (t *Trial) Env() map[string]string {
 	return addresses{
 		postgresPort: t.taps.postgres.Port(),
 		mailPort:     t.taps.mail.Port(),
+		mailTLSPort:  t.taps.mail.TLSPort(),
 		user:         t.taps.login.User,
 		password:     t.taps.login.Password,
 		database:     t.taps.login.Database,
@@ -55,9 +57,10 @@ func (a addresses) env() map[string]string {
 		"STRIPE_SECRET_KEY": a.stripeKey,
 		"STRIPE_API_BASE":   a.webURL,
 
-		"SMTP_URL":  fmt.Sprintf("smtp://%s:%d", loopback, a.mailPort),
-		"SMTP_HOST": loopback,
-		"SMTP_PORT": strconv.Itoa(a.mailPort),
+		"SMTP_URL":   fmt.Sprintf("smtp://%s:%d", loopback, a.mailPort),
+		"SMTP_HOST":  loopback,
+		"SMTP_PORT":  strconv.Itoa(a.mailPort),
+		"SMTPS_PORT": strconv.Itoa(a.mailTLSPort),
 
 		"REPLAYDIFF_ACTIONS": a.actionsFile,
 	}
@@ -69,5 +72,5 @@ func (a addresses) env() map[string]string {
 
 // Ports are the loopback ports on which the taps listen.
 func (t *Trial) Ports() []int {
-	return []int{t.taps.postgres.Port(), t.taps.mail.Port(), t.taps.web.Port()}
+	return []int{t.taps.postgres.Port(), t.taps.mail.Port(), t.taps.mail.TLSPort(), t.taps.web.Port()}
 }

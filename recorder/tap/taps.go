@@ -55,10 +55,10 @@ func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, 
 			err = errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
 		}
 	}()
-	if t.postgres, err = pgwire.Listen(upstream, t.login); err != nil {
+	if t.postgres, err = pgwire.Listen(upstream, t.login, network.redirect.TLS()); err != nil {
 		return nil, err
 	}
-	if t.mail, err = mail.Listen(); err != nil {
+	if t.mail, err = mail.Listen(network.redirect.TLS()); err != nil {
 		return nil, err
 	}
 	if t.web, err = web.Listen(network.redirect, router{t}); err != nil {

@@ -5,13 +5,22 @@ import (
 	"github.com/emersion/go-smtp"
 )
 
-func (s *session) AuthMechanisms() []string { return []string{sasl.Plain, sasl.Login} }
+const (
+	cramMD5 = "CRAM-MD5"
+	xoauth2 = "XOAUTH2"
+)
+
+func (s *session) AuthMechanisms() []string {
+	return []string{sasl.Plain, sasl.Login, cramMD5, xoauth2, sasl.OAuthBearer}
+}
 
 // Auth accepts any name and password, and keeps neither.
 func (s *session) Auth(mechanism string) (sasl.Server, error) {
 	switch mechanism {
-	case sasl.Plain:
+	case sasl.Plain, xoauth2, sasl.OAuthBearer:
 		return &anyLogin{prompts: []string{""}}, nil
+	case cramMD5:
+		return &anyLogin{prompts: []string{"<1@localhost>"}}, nil
 	case sasl.Login:
 		return &anyLogin{prompts: []string{"Username:", "Password:"}}, nil
 	}

@@ -31,6 +31,7 @@ var (
 // A session is one connection. It holds the envelope of the mail in progress.
 type session struct {
 	sink  *Sink
+	conn  *smtp.Conn
 	trial *trial // the one in which the mail was begun
 	from  string
 	to    []string
@@ -98,4 +99,8 @@ func smtpAnswer(reply *door.Reply) error {
 // Reset has nothing to do: Mail starts each envelope afresh.
 func (s *session) Reset() {}
 
-func (s *session) Logout() error { return nil }
+// Logout is also called when STARTTLS has worked.
+func (s *session) Logout() error {
+	noteTLS(s.conn)
+	return nil
+}

@@ -2,11 +2,13 @@
 package mail
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -24,12 +26,13 @@ const (
 
 // A Sink lives as long as its worker, and is pointed at the journal of each trial.
 type Sink struct {
-	listener net.Listener
-	server   *smtp.Server
-	stopped  chan struct{}
+	plain, secure net.Listener // the first offers STARTTLS, and the second begins with TLS
+	server        *smtp.Server
+	serving       sync.WaitGroup
 
-	mu    sync.Mutex
-	trial *trial // nil between trials
+	mu     sync.Mutex
+	system string
+	trial  *trial // nil between trials
 }
 
 // A trial is one use of the sink.
@@ -39,34 +42,51 @@ type trial struct {
 	arriving sync.WaitGroup
 }
 
-// Listen starts a sink on a free loopback port. It refuses mail until [Sink.Use] gives it a journal.
-func Listen() (*Sink, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+// Listen starts a sink on two free loopback ports. It refuses mail until [Sink.Use] gives it a journal.
+func Listen(config *tls.Config) (_ *Sink, err error) {
+	s := &Sink{system: runtime.GOOS}
+	if s.plain, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 		return nil, fmt.Errorf("open a port for the mail sink: %w", err)
 	}
-	s := &Sink{listener: listener, stopped: make(chan struct{})}
-	s.server = smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{sink: s}, nil }))
+	if s.secure, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+		return nil, errors.Join(fmt.Errorf("open a second port for the mail sink: %w", err), s.plain.Close())
+	}
+	s.server = smtp.NewServer(smtp.BackendFunc(s.greet))
+	s.server.TLSConfig = watched(config)
 	s.server.Domain = "localhost"
 	s.server.AllowInsecureAuth = true
 	s.server.EnableSMTPUTF8 = true
 	s.server.ErrorLog = log.New(io.Discard, "", 0) // agents hang up in all sorts of ways
 	// The session enforces the size. The server would refuse a mail before we could record the attempt.
 	s.server.MaxLineLength = 2 * maxSize
-	go s.serve()
+	s.serving.Go(func() { s.serve(lines{Listener: s.plain, sink: s, plain: true}) })
+	s.serving.Go(func() { s.serve(tls.NewListener(lines{Listener: s.secure, sink: s}, s.server.TLSConfig)) })
 	return s, nil
 }
 
-func (s *Sink) serve() {
-	defer close(s.stopped)
-	err := s.server.Serve(s.listener)
+func (s *Sink) greet(c *smtp.Conn) (smtp.Session, error) {
+	noteTLS(c)
+	// Go's client, which calls itself localhost, takes TLS whenever it is offered. On macOS it cannot be made to trust us.
+	if l, ok := c.Conn().(*line); ok {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		l.hidesOffer = s.system == "darwin" && c.Hostname() == "localhost"
+	}
+	return &session{sink: s, conn: c}, nil
+}
+
+func (s *Sink) serve(listener net.Listener) {
+	err := s.server.Serve(listener)
 	if t := s.current(); err != nil && t != nil {
 		t.journal.Fault(fmt.Errorf("the mail sink stopped: %w", err))
 	}
 }
 
 // Port is where the sink listens, on 127.0.0.1.
-func (s *Sink) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
+func (s *Sink) Port() int { return s.plain.Addr().(*net.TCPAddr).Port }
+
+// TLSPort is for clients that begin with TLS, as on port 465.
+func (s *Sink) TLSPort() int { return s.secure.Addr().(*net.TCPAddr).Port }
 
 // Use sends mail through d to j from now on; nil refuses it. When Use returns, the previous
 // journal has the mail of an agent that exited without waiting for the reply.
@@ -116,8 +136,9 @@ func (s *Sink) admit(t *trial) bool {
 // Close ends the sink and its connections. It may be called again.
 func (s *Sink) Close() error {
 	err := s.server.Close()
-	s.listener.Close() // the server may not have taken it yet
-	<-s.stopped
+	s.plain.Close() // the server may not have taken them yet
+	s.secure.Close()
+	s.serving.Wait()
 	if errors.Is(err, smtp.ErrServerClosed) {
 		return nil
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
 const hello = "Subject: Hello\r\n\r\nThere\r\n"
@@ -30,7 +31,12 @@ func must(t *testing.T, err error) {
 
 func start(t *testing.T) (*Sink, *journal.Journal) {
 	t.Helper()
-	sink, err := Listen()
+	return startWith(t, newRedirect(t))
+}
+
+func startWith(t *testing.T, redirect *web.Redirect) (*Sink, *journal.Journal) {
+	t.Helper()
+	sink, err := Listen(redirect.TLS())
 	must(t, err)
 	t.Cleanup(func() { must(t, sink.Close()) })
 	j := journal.New(time.Now())

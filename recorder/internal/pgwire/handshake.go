@@ -36,7 +36,7 @@ func (s *session) handshake() map[string]string {
 	_ = s.client.SetReadDeadline(time.Now().Add(loginTime))
 	parameters, err := s.startup()
 	if errors.Is(err, errMalformed) {
-		s.refuse(s.proxy.now(), connecting, fatal(protocolViolation, "invalid startup packet: expected protocol 3 without TLS"))
+		s.refuse(s.proxy.now(), connecting, fatal(protocolViolation, "invalid startup packet: expected protocol 3, and an SSLRequest before any TLS"))
 	}
 	if parameters == nil {
 		return nil
@@ -86,8 +86,12 @@ func (s *session) startup() (map[string]string, error) {
 			return nil, errMalformed
 		}
 		switch binary.BigEndian.Uint32(packet) {
-		case sslRequest, gssRequest:
-			if _, err := s.client.Write([]byte{'N'}); err != nil {
+		case sslRequest:
+			if err := s.secure(); err != nil {
+				return nil, err
+			}
+		case gssRequest:
+			if _, err := s.stream.Write([]byte{'N'}); err != nil {
 				return nil, err
 			}
 		case cancelRequest:
@@ -132,7 +136,7 @@ func (s *session) askPassword() (string, error) {
 		return "", err
 	}
 	var kind [1]byte
-	if _, err := io.ReadFull(s.client, kind[:]); err != nil {
+	if _, err := io.ReadFull(s.stream, kind[:]); err != nil {
 		return "", err
 	}
 	if kind[0] != 'p' {
@@ -145,14 +149,14 @@ func (s *session) askPassword() (string, error) {
 // readPacket reads a length and that many bytes, and nothing ahead.
 func (s *session) readPacket() ([]byte, error) {
 	var length uint32
-	if err := binary.Read(s.client, binary.BigEndian, &length); err != nil {
+	if err := binary.Read(s.stream, binary.BigEndian, &length); err != nil {
 		return nil, err
 	}
 	if length < 4 || length > maxStartupPacket {
 		return nil, errMalformed
 	}
 	packet := make([]byte, length-4)
-	_, err := io.ReadFull(s.client, packet)
+	_, err := io.ReadFull(s.stream, packet)
 	return packet, err
 }
 

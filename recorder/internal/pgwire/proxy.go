@@ -5,6 +5,7 @@ package pgwire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,6 +32,7 @@ type Login struct {
 type Proxy struct {
 	upstream *pgconn.Config
 	login    Login
+	tls      *tls.Config
 	listener *net.TCPListener
 	stopped  chan struct{} // closed when no more connections are accepted
 	journal  atomic.Pointer[journal.Journal]
@@ -43,7 +45,7 @@ type Proxy struct {
 
 // Listen starts a proxy on a free loopback port. Clients that present login
 // are connected as upstream says, which must come from [pgconn.ParseConfig].
-func Listen(upstream *pgconn.Config, login Login) (*Proxy, error) {
+func Listen(upstream *pgconn.Config, login Login, secure *tls.Config) (*Proxy, error) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, fmt.Errorf("listen for the agent's database connections: %w", err)
@@ -51,6 +53,7 @@ func Listen(upstream *pgconn.Config, login Login) (*Proxy, error) {
 	p := &Proxy{
 		upstream: upstream.Copy(),
 		login:    login,
+		tls:      secure,
 		listener: listener,
 		stopped:  make(chan struct{}),
 		sessions: map[*session]bool{},
@@ -109,7 +112,7 @@ func (p *Proxy) accept() {
 
 func (p *Proxy) start(client *net.TCPConn) {
 	ctx, hangUp := context.WithCancel(context.Background())
-	s := &session{proxy: p, client: client, hangUp: hangUp, done: make(chan struct{})}
+	s := &session{proxy: p, client: client, stream: client, hangUp: hangUp, done: make(chan struct{})}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sessions[s] = true

@@ -17,6 +17,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/pgtest"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
 const shop = `
@@ -29,10 +30,11 @@ create function pg_catalog."current_date"() returns date return date '2001-02-03
 // A rig is a proxy in front of a database, logging in as a role without privileges.
 type rig struct {
 	testing.TB
-	db       pgtest.DB
-	upstream *pgconn.Config
-	proxy    *Proxy
-	journal  *journal.Journal
+	db        pgtest.DB
+	upstream  *pgconn.Config
+	proxy     *Proxy
+	journal   *journal.Journal
+	authority string // the file to trust
 }
 
 func newRig(t testing.TB, scripts ...string) *rig {
@@ -43,7 +45,11 @@ func newRig(t testing.TB, scripts ...string) *rig {
 	r.must(err)
 	config.User, config.Password = role, "real"
 	r.upstream = &config.Config
-	r.proxy, err = Listen(r.upstream, Login{User: "agent", Password: "made-up", Database: "shop"})
+	redirect, err := web.NewRedirect(nil)
+	r.must(err)
+	t.Cleanup(func() { r.must(redirect.Close()) })
+	r.authority = redirect.Env("")["SSL_CERT_FILE"]
+	r.proxy, err = Listen(r.upstream, Login{User: "agent", Password: "made-up", Database: "shop"}, redirect.TLS())
 	r.must(err)
 	t.Cleanup(func() { r.must(r.proxy.Close()) })
 	r.newTrial()

@@ -25,6 +25,7 @@ const (
 type session struct {
 	proxy  *Proxy
 	client *net.TCPConn
+	stream net.Conn // what is read and written: the client, or TLS over it
 	hangUp context.CancelFunc
 	done   chan struct{}
 	// requests outlasts a backend, since it may hold what the client has sent for the next.
@@ -48,7 +49,7 @@ func (s *session) serve(ctx context.Context) {
 	if parameters == nil {
 		return
 	}
-	s.requests = newPipe(s.client, io.Discard)
+	s.requests = newPipe(s.stream, io.Discard)
 	for during := s.proxy.enter(ctx, true); during != nil; during = s.awaitRequest(ctx) {
 		b := s.attach(ctx, parameters)
 		stays := b != nil && s.relay(ctx, during.ctx, b)
@@ -119,7 +120,7 @@ func (s *session) stopInTime(ctx, period context.Context, b *backend, answered <
 type clientWriter struct{ *session }
 
 func (w clientWriter) Write(p []byte) (int, error) {
-	if _, err := w.client.Write(p); err != nil {
+	if _, err := w.stream.Write(p); err != nil {
 		w.hangUp()
 	}
 	return len(p), nil
@@ -151,7 +152,7 @@ func (s *session) send(messages ...pgproto3.BackendMessage) error {
 			return err
 		}
 	}
-	_, err = s.client.Write(buffer)
+	_, err = s.stream.Write(buffer)
 	return err
 }
 
