@@ -51,6 +51,7 @@ func (s *session) handshake() map[string]string {
 		s.refuse(s.proxy.now(), connecting, refusal)
 		return nil
 	}
+	s.proxy.statements.noteStartup(parameters)
 	return parameters
 }
 

@@ -37,6 +37,8 @@ type Proxy struct {
 	stopped  chan struct{} // closed when no more connections are accepted
 	journal  atomic.Pointer[journal.Journal]
 
+	statements statementLog
+
 	mu       sync.Mutex
 	sessions map[*session]bool
 	period   *period
@@ -136,5 +138,5 @@ func (p *Proxy) now() stamp {
 	if j == nil {
 		return stamp{}
 	}
-	return stamp{journal: j, millis: j.Millis()}
+	return stamp{journal: j, statements: &p.statements, millis: j.Millis()}
 }
