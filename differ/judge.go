@@ -51,7 +51,7 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 	return Rejudge(Result{
 		Case: c.ID, At: c.At, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
-		Sends: rec.Sends, Usage: rec.Usage,
+		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses,
 	}, rules)
 }
 

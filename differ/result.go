@@ -23,6 +23,7 @@ type Result struct {
 	Problems  []recorder.Problem `json:"problems,omitempty"`
 	Sends     []recorder.Send    `json:"sends,omitempty"`
 	Usage     recorder.Usage     `json:"usage,omitzero"`
+	Uses      []recorder.Use     `json:"uses,omitempty"`
 	Log       string             `json:"log,omitempty"`
 	Millis    float64            `json:"ms,omitempty"`
 

@@ -42,6 +42,8 @@ type Manifest struct {
 	Coverage []Coverage `json:"coverage,omitempty"`
 	// NotLeakChecked lists the human sources that the leak check cannot cover.
 	NotLeakChecked []Unchecked `json:"not_leak_checked,omitempty"`
+	// Role is nil for a run whose results do not say which grants were used.
+	Role *Role `json:"role,omitempty"`
 	// Limits are the ceilings that were enforced.
 	Limits Limits `json:"limits,omitzero"`
 	// Sandbox says whether the agent was confined to replaydiff's ports.

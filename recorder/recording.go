@@ -9,6 +9,7 @@ type Recording struct {
 	Problems []Problem
 	Sends    []Send
 	Usage    Usage
+	Uses     []Use
 	// Log is the agent's output, cut and marked as cut when it is too long.
 	Log string
 	// Millis is how long the agent ran.

@@ -92,7 +92,13 @@ func (s *Scene) Ports() []int { return s.trial.Ports() }
 func (s *Scene) Runaway() <-chan struct{} { return s.trial.Runaway() }
 
 // Recording cuts the agent off, and returns all that it did.
-func (s *Scene) Recording(ctx context.Context) (recorder.Recording, error) { return s.trial.End(ctx) }
+func (s *Scene) Recording(ctx context.Context) (recorder.Recording, error) {
+	recording, err := s.trial.End(ctx)
+	if err == nil {
+		recording.Uses, err = s.uses(ctx)
+	}
+	return recording, err
+}
 
 // Close takes back what the agent did.
 func (s *Scene) Close(ctx context.Context) error {

@@ -20,6 +20,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/grants"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
@@ -41,6 +42,7 @@ type Template struct {
 	copied  snapshot.Info
 	tables  *catalog.Catalog
 	role    *role
+	analyst *grants.Analyst
 	stripe  *tap.Stripe
 	network *tap.Network
 	rewind  *rewind.Plan
@@ -80,6 +82,9 @@ func Prepare(
 		return nil, err
 	}
 	if t.role, err = createRole(ctx, conn, cfg, t.tables); err != nil {
+		return nil, err
+	}
+	if t.analyst, err = grants.New(ctx, conn, agentRole, cfg.Role.Settings); err != nil {
 		return nil, err
 	}
 	t.views = slices.DeleteFunc(t.tables.Beneath(t.role.readable()...), func(v *catalog.Table) bool { return !v.Materialized() })
@@ -173,7 +178,7 @@ func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) (err erro
 
 // Describe fills in what the manifest says about the copy, the cases and how far they can be trusted.
 func (t *Template) Describe(m *recorder.Manifest) {
-	m.Limits = recorder.Limits(t.config.Limits)
+	m.Role, m.Limits = t.describeRole(), recorder.Limits(t.config.Limits)
 	m.SnapshotAt = t.copied.At
 	for _, c := range t.History.Cases {
 		m.Cases = append(m.Cases, c.ID)
