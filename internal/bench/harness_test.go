@@ -1,0 +1,143 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/job"
+	"github.com/replaydiff/replaydiff/replay"
+)
+
+var profile = flag.String("profile", "", "write the CPU profile of the last replay to this `file`")
+
+// planVariable makes the test binary replay a plan. Each replay has a process to itself, so that the peak memory is its own.
+const planVariable = "BENCH_PLAN"
+
+// A plan is one replay of a shop.
+type plan struct {
+	Cases, Workers int
+	// Wait is how long the agent waits in each case.
+	Wait         time.Duration
+	Dir, Profile string
+}
+
+// A timing holds the moments of a replay, counted from its start.
+type timing struct {
+	Prepared, FirstResult, LastResult, Done time.Duration
+	// FirstAgent is the agent's time in the first result, and Agents its time in all.
+	FirstAgent, Agents time.Duration
+	PeakMB             float64
+}
+
+func TestMain(m *testing.M) {
+	text, isReplay := os.LookupEnv(planVariable)
+	if !isReplay {
+		os.Exit(m.Run())
+	}
+	if err := replayPlan(text); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// replay does all that the run command does, from the live source to the report.
+func (s shop) replay(b *testing.B, p plan) (t timing) {
+	b.Helper()
+	agent := filepath.Join(b.TempDir(), "agent")
+	run(b, exec.CommandContext(b.Context(), "go", "build", "-o", agent, "./agent"))
+	p.Dir, p.Profile = filepath.Join(b.TempDir(), "run"), *profile
+	text, err := json.Marshal(p)
+	check(b, err)
+	cmd := exec.CommandContext(b.Context(), os.Args[0])
+	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(), "BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String())
+	check(b, json.Unmarshal(run(b, cmd), &t))
+	return t
+}
+
+func replayPlan(text string) error {
+	var p plan
+	if err := json.Unmarshal([]byte(text), &p); err != nil {
+		return err
+	}
+	if p.Profile != "" {
+		file, err := os.Create(p.Profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	t, err := p.measure(context.Background())
+	return errors.Join(err, json.NewEncoder(os.Stdout).Encode(t))
+}
+
+func (p plan) measure(ctx context.Context) (t timing, err error) {
+	start := time.Now()
+	j := job.Job{Options: replay.Options{Config: "testdata/replaydiff.yaml", Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}
+	j.Started = func(int) { t.Prepared = time.Since(start) }
+	j.Ended = func(differ.Verdict) {
+		if t.LastResult = time.Since(start); t.FirstResult == 0 {
+			t.FirstResult = t.LastResult
+		}
+	}
+	finished, err := j.Do(ctx)
+	if err != nil {
+		return t, err
+	}
+	t.Done = time.Since(start)
+	for result, err := range finished.Results() {
+		if err != nil {
+			return t, err
+		}
+		if result.Verdict != differ.Match { // a case that went wrong would be quick for the wrong reason
+			return t, fmt.Errorf("case %s is %s: %+v\n%s", result.Case, result.Verdict, result.Findings, result.Log)
+		}
+		if t.Agents += time.Duration(result.Millis * float64(time.Millisecond)); t.FirstAgent == 0 {
+			t.FirstAgent = t.Agents
+		}
+	}
+	if finished.Summary.Trials != p.Cases {
+		return t, fmt.Errorf("%d of %d cases were replayed", finished.Summary.Trials, p.Cases)
+	}
+	t.PeakMB, err = peakMB()
+	return t, err
+}
+
+func peakMB() (float64, error) {
+	var usage syscall.Rusage
+	err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	if runtime.GOOS == "darwin" { // counts bytes, where Linux counts KiB
+		return float64(usage.Maxrss) / 1e6, err
+	}
+	return float64(usage.Maxrss) * 1024 / 1e6, err
+}
+
+func run(b *testing.B, cmd *exec.Cmd) []byte {
+	b.Helper()
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	check(b, err)
+	return out
+}
+
+func check(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
