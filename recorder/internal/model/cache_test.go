@@ -99,6 +99,7 @@ func TestWhatHitsAndWhatMisses(t *testing.T) {
 		{"Stripe's clock ticks", `{"created":` + unix(0) + "}", `{"created":` + unix(2*time.Second) + "}", ""},
 		{"ports and keys are made up", "one at 127.0.0.1:1", "two at 127.0.0.1:2", ""},
 		{"folders are temporary", "/tmp/replaydiff-case-12/state", "/tmp/replaydiff-case-345/state", ""},
+		{"requests to Stripe are numbered", "[req_00000000000003] No such charge", "[req_00000000000004] No such charge", ""},
 		{"an earlier time is data", "2024-05-01T08:59:58Z", "2024-05-01T08:59:59Z", `it was "2024-05-01T08:59:58Z" and is now "2024-05-01T08:59:59Z"`},
 		{"so is a later one", unix(time.Hour), unix(2 * time.Hour), "first differs at messages[0].content"},
 		{"the place is quoted", strings.Repeat("a", 99) + "b", strings.Repeat("a", 99) + "c", `is now "…` + strings.Repeat("a", 30) + `c"`},

@@ -14,8 +14,8 @@ import (
 // labels are fields of a request that the model never sees. They often hold a trace's id.
 var labels = []string{"metadata", "user", "safety_identifier", "prompt_cache_key"}
 
-// scratchName matches the temporary files and folders that a run makes for the agent.
-var scratchName = regexp.MustCompile(`(replaydiff-[a-z]+-)\d+`)
+// numbered matches a run's temporary files and folders, and the ids of requests, which Stripe's SDKs put in their errors.
+var numbered = regexp.MustCompile(`\b(replaydiff-[a-z]+-|req_)\d+\b`)
 
 // A stabilizer takes out of a request what differs from run to run through no fault of the agent's.
 // The ids that our Stripe and mail APIs make need no such care: they are the same in every run.
@@ -55,7 +55,7 @@ func (s *stabilizer) stable(request recorder.Fields) (stable recorder.Fields, re
 		delete(request, name)
 	}
 	stable, _ = rewrite(request, func(text string) string {
-		text = scratchName.ReplaceAllString(s.ours.Replace(text), "${1}<n>")
+		text = numbered.ReplaceAllString(s.ours.Replace(text), "${1}<n>")
 		return timePattern.ReplaceAllStringFunc(text, hideTime)
 	}).(map[string]any)
 	return stable, slices.Compact(slices.Sorted(slices.Values(readings)))
