@@ -27,6 +27,7 @@ type tracker struct {
 	copying bool     // the client is sending COPY data, during which Postgres ignores Sync
 	fatal   bool
 	carried carried
+	unsent  notifications
 }
 
 type statement struct {
@@ -112,7 +113,7 @@ func (t *tracker) confirm(r request) {
 	}
 	switch {
 	case r.kind == msgParse:
-		t.statements[r.statement] = &statement{sql: cut(r.sql, maxSummary), types: r.types}
+		t.statements[r.statement] = &statement{sql: r.sql, types: r.types}
 		t.carried.prepare(r)
 	case r.kind == msgBind:
 		t.portals[r.portal] = &portal{statement: t.statement(r.statement), arguments: r.arguments}
@@ -147,6 +148,7 @@ func (t *tracker) release() {
 	if t.held != nil {
 		t.held.at.completed(t.held.execution, t.held.tag)
 		t.carried.note(t.held.execution, t.held.tag)
+		t.unsent.note(*t.held)
 		t.held = nil
 	}
 }
@@ -187,11 +189,12 @@ func (t *tracker) ready(r request, idle bool) {
 		}
 	}
 	t.pop()
-	t.failed = false
-	t.carried.inTransaction = !idle
 	if idle {
 		clear(t.portals)
+		t.unsent.end(!t.failed)
 	}
+	t.failed = false
+	t.carried.inTransaction = !idle
 }
 
 func (t *tracker) sawFatal() bool {
