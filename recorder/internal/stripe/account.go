@@ -73,12 +73,15 @@ func (a *Account) handle(w http.ResponseWriter, httpRequest *http.Request, decid
 // answer takes a request through idempotency to its endpoint, unless it has been refused already.
 func (a *Account) answer(ctx context.Context, r *request, refusal *sdk.Error) reply {
 	if r.route == nil {
-		a.recordBlocked(r)
+		a.recordBlocked(r, whatIsServed)
 		return reply{refusal: refusal}
 	}
 	refuse := func(refusal *sdk.Error) reply { return a.run(ctx, r, refusing(refusal)) }
 	if refusal != nil {
 		return refuse(refusal)
+	}
+	if refusal := a.blockUnknowable(ctx, r); refusal != nil {
+		return reply{refusal: refusal}
 	}
 	return a.keys.once(r, func() reply { return a.run(ctx, r, a.serve) }, refuse)
 }

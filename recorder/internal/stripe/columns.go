@@ -126,6 +126,8 @@ func (s source) convert(row object) (object, error) {
 			o[column], err = amountColumn(row.text(column))
 		case column == "currency":
 			o[column], err = currencyColumn(row.text(column))
+		case column == "subscription" && s.kind == charges:
+			o[keySubscription] = row.text(column)
 		case t != nil:
 			o[column], err = otherColumn(t, value)
 		}

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"reflect"
 	"slices"
 
 	sdk "github.com/stripe/stripe-go/v76"
@@ -8,7 +9,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// An invoice is known only as a charge's invoice column, so every invoice has been paid.
+// A credit note needs an invoice that a charge has paid.
 var creditNoteRoutes = []route{
 	{
 		pattern: "GET /v1/credit_notes", kind: creditNotes, verb: "list",
@@ -17,7 +18,8 @@ var creditNoteRoutes = []route{
 	{pattern: "GET /v1/credit_notes/{id}", kind: creditNotes, verb: "retrieve", params: onlyExpand, serve: retrieve},
 	{
 		pattern: "POST /v1/credit_notes", kind: creditNotes, verb: "create",
-		params: takes[sdk.CreditNoteParams]().also("email_type"), serve: createCreditNote, describe: describeCreditNote,
+		params: takes[sdk.CreditNoteParams]().also("email_type").and("refunds", reflect.TypeFor[[]linkedRefundParams]()),
+		serve:  createCreditNote, describe: describeCreditNote,
 		checks: []check{required("invoice"), atLeast(1, "amount"), atLeast(0, "refund_amount", "credit_amount", "out_of_band_amount")},
 	},
 	{
@@ -41,7 +43,11 @@ func createCreditNote(v *view, r *request) (object, error) {
 	if charge == nil {
 		return nil, noSuch("invoice", params.text("invoice"), "invoice")
 	}
-	total, err := v.creditNoteTotal(charge, params)
+	linked, err := v.linkedRefunds(charge, params)
+	if err != nil {
+		return nil, err
+	}
+	total, err := v.creditNoteTotal(charge, params, linked)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +62,7 @@ func createCreditNote(v *view, r *request) (object, error) {
 			return nil, err
 		}
 		note = note.with(object{"refund": refund.id()})
+		linked = append(linked, object{"type": "refund", "refund": refund.id(), "amount_refunded": number(amount)})
 	}
 	if amount := params.number("credit_amount"); amount > 0 {
 		customer, err := v.named(customers, charge)
@@ -67,18 +74,37 @@ func createCreditNote(v *view, r *request) (object, error) {
 		}))
 		note = note.with(object{"customer_balance_transaction": adjustment.id()})
 	}
-	return v.put(creditNotes, note), nil
+	return v.put(creditNotes, note.with(object{"refunds": linked})), nil
+}
+
+// linkedRefunds are the earlier refunds that a note accounts for: one in old versions of the API, and a list in new ones.
+func (v *view) linkedRefunds(charge, params object) ([]object, error) {
+	named, _ := params["refunds"].([]any)
+	if params.has("refund") {
+		named = append(slices.Clip(named), map[string]any(params.only("refund")))
+	}
+	linked := []object{}
+	for _, item := range named {
+		given, _ := item.(map[string]any)
+		id := object(given).text("refund")
+		refund := v.get(refunds, id)
+		if refund.text("charge") != charge.id() {
+			return nil, noSuch(refunds, id, "refund")
+		}
+		link := object{"type": "refund", "refund": id, "amount_refunded": refund["amount"]}.with(object(given).only("amount_refunded"))
+		if amount := link.number("amount_refunded"); amount < 1 || amount > refund.number("amount") {
+			return nil, invalid("", "refunds", "The amount_refunded must be between 1 and the amount of refund %s.", id)
+		}
+		linked = append(linked, link)
+	}
+	return linked, nil
 }
 
 // creditNoteTotal checks that the note says where all of its money goes, and that the invoice covers it.
-func (v *view) creditNoteTotal(charge, params object) (int64, error) {
+func (v *view) creditNoteTotal(charge, params object, linked []object) (int64, error) {
 	total := params.number("refund_amount") + params.number("credit_amount") + params.number("out_of_band_amount")
-	if params.has("refund") {
-		refund := v.get(refunds, params.text("refund"))
-		if refund.text("charge") != charge.id() {
-			return 0, noSuch(refunds, params.text("refund"), "refund")
-		}
-		total += refund.number("amount")
+	for _, link := range linked {
+		total += link.number("amount_refunded")
 	}
 	left := charge.number("amount")
 	for _, earlier := range v.all(every(creditNotes).where("invoice", params.text("invoice"))) {

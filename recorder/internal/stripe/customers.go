@@ -23,7 +23,8 @@ var customerRoutes = []route{
 
 	{
 		pattern: "GET /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "list",
-		params: takes[sdk.ChargeListParams]("created", "limit", "starting_after", "ending_before"), serve: listUnder(customers),
+		params: takes[sdk.ChargeListParams]("created", "limit", "starting_after", "ending_before").also("invoice"),
+		serve:  listUnder(customers, "invoice"),
 	},
 	{
 		pattern: "GET /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "retrieve",

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 
 const maxExpandDepth = 4
 
-// references are the fields that expand to objects of ours. Others, such as an invoice, stay ids.
+// references are the fields that expand to objects of ours. Others, such as a transfer, stay ids.
 var references = map[string]kind{
 	"charge":                       charges,
 	"latest_charge":                charges,
@@ -66,7 +67,7 @@ func checkExpansions(r *request) *sdk.Error {
 
 func expandable(t reflect.Type, path string) bool {
 	for field := range strings.SplitSeq(path, ".") {
-		if t = fieldsOf(t, "json")[field]; t == nil {
+		if t = cmp.Or(fieldsOf(t, "json")[field], laterFields[t][field]); t == nil {
 			return false
 		}
 		if t = element(t); t.Kind() != reflect.Struct {
@@ -80,21 +81,28 @@ func expandable(t reflect.Type, path string) bool {
 func (v *view) render(o object, expand expansion) object {
 	served := o.public()
 	if items, isList := o["data"].([]object); isList {
-		rendered := make([]object, len(items))
-		for i, item := range items {
-			rendered[i] = v.render(item, expand["data"])
-		}
-		served["data"] = rendered
+		served["data"] = v.renderAll(items, expand["data"])
 		return served
 	}
 	for field, inner := range expand {
 		if target := v.follow(o, field); target != nil {
 			served[field] = v.render(target, inner)
+		} else if items, isArray := o[field].([]object); isArray {
+			served[field] = v.renderAll(items, inner)
 		}
 	}
 	return served
 }
 
+func (v *view) renderAll(items []object, expand expansion) []object {
+	rendered := make([]object, len(items))
+	for i, item := range items {
+		rendered[i] = v.render(item, expand)
+	}
+	return rendered
+}
+
+// follow returns what a field expands to, or the object within it through which a path may lead.
 func (v *view) follow(o object, field string) object {
 	switch from := kind(o.text("object")); {
 	case from == charges && field == "refunds":
@@ -102,8 +110,17 @@ func (v *view) follow(o object, field string) object {
 	case from == customers && field == "subscriptions" && !o.flag("deleted"):
 		running := every(subscriptions).where("customer", o.id()).such(inStatus(""))
 		return v.page(running, defaultLimit, "/v1/customers/"+o.id()+"/subscriptions")
+	case from == invoices && field == "payments":
+		return listOf(paymentsOf(v.lastAttempt(o.id())), "/v1/invoice_payments")
+	case field == "invoice", field == "latest_invoice":
+		return v.get(invoices, o.text(field))
+	case field == "subscription":
+		return v.get(subscriptions, o.text(field))
+	case field == "payment_method":
+		return v.paymentMethodOf(o)
 	case references[field] != "":
 		return v.get(references[field], o.text(field))
 	}
-	return nil
+	within, _ := o[field].(object)
+	return within
 }

@@ -25,11 +25,14 @@ var intentRoutes = []route{
 	},
 	{
 		pattern: "POST /v1/payment_intents/{id}/confirm", kind: intents, verb: "confirm",
-		params: takes[sdk.PaymentIntentConfirmParams]().also("off_session"), serve: confirmIntent,
+		params: takes[sdk.PaymentIntentConfirmParams]().also(laterIntentParams...).also(paymentMethodLists...).
+			also("off_session", "payment_method_types"),
+		serve: confirmIntent,
 	},
 	{
 		pattern: "POST /v1/payment_intents/{id}/capture", kind: intents, verb: "capture",
-		params: takes[sdk.PaymentIntentCaptureParams](), checks: []check{atLeast(1, "amount_to_capture")}, serve: captureIntent,
+		params: takes[sdk.PaymentIntentCaptureParams]().also(laterIntentParams...),
+		checks: []check{atLeast(1, "amount_to_capture")}, serve: captureIntent,
 	},
 	{
 		pattern: "POST /v1/payment_intents/{id}/cancel", kind: intents, verb: "cancel",
@@ -37,7 +40,10 @@ var intentRoutes = []route{
 	},
 }
 
-var intentParams = takes[sdk.PaymentIntentParams]().also("off_session", "allowed_payment_method_types", "excluded_payment_method_types")
+var (
+	paymentMethodLists = []string{"allowed_payment_method_types", "excluded_payment_method_types"}
+	intentParams       = takes[sdk.PaymentIntentParams]().also(laterIntentParams...).also(paymentMethodLists...).also("off_session")
+)
 
 var unconfirmed = []sdk.PaymentIntentStatus{sdk.PaymentIntentStatusRequiresPaymentMethod, sdk.PaymentIntentStatusRequiresConfirmation}
 

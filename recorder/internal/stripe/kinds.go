@@ -12,14 +12,17 @@ import (
 type kind string
 
 const (
-	charges       kind = "charge"
-	creditNotes   kind = "credit_note"
-	customers     kind = "customer"
-	adjustments   kind = "customer_balance_transaction"
-	disputes      kind = "dispute"
-	intents       kind = "payment_intent"
-	refunds       kind = "refund"
-	subscriptions kind = "subscription"
+	charges         kind = "charge"
+	creditNotes     kind = "credit_note"
+	customers       kind = "customer"
+	adjustments     kind = "customer_balance_transaction"
+	disputes        kind = "dispute"
+	intents         kind = "payment_intent"
+	invoices        kind = "invoice"
+	invoicePayments kind = "invoice_payment"
+	paymentMethods  kind = "payment_method"
+	refunds         kind = "refund"
+	subscriptions   kind = "subscription"
 )
 
 // kinds has each kind's id prefix, and the type that tells which fields Stripe gives it.
@@ -27,14 +30,17 @@ var kinds = map[kind]struct {
 	prefix string
 	shape  reflect.Type
 }{
-	charges:       {"ch", reflect.TypeFor[sdk.Charge]()},
-	creditNotes:   {"cn", reflect.TypeFor[sdk.CreditNote]()},
-	customers:     {"cus", reflect.TypeFor[sdk.Customer]()},
-	adjustments:   {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
-	disputes:      {"dp", reflect.TypeFor[sdk.Dispute]()},
-	intents:       {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
-	refunds:       {"re", reflect.TypeFor[sdk.Refund]()},
-	subscriptions: {"sub", reflect.TypeFor[sdk.Subscription]()},
+	charges:         {"ch", reflect.TypeFor[sdk.Charge]()},
+	creditNotes:     {"cn", reflect.TypeFor[sdk.CreditNote]()},
+	customers:       {"cus", reflect.TypeFor[sdk.Customer]()},
+	adjustments:     {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
+	disputes:        {"dp", reflect.TypeFor[sdk.Dispute]()},
+	intents:         {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
+	invoices:        {"in", reflect.TypeFor[sdk.Invoice]()},
+	invoicePayments: {"inpay", reflect.TypeFor[invoicePayment]()},
+	paymentMethods:  {"pm", reflect.TypeFor[sdk.PaymentMethod]()},
+	refunds:         {"re", reflect.TypeFor[sdk.Refund]()},
+	subscriptions:   {"sub", reflect.TypeFor[sdk.Subscription]()},
 }
 
 func (k kind) fields() map[string]reflect.Type { return fieldsOf(kinds[k].shape, "json") }

@@ -30,12 +30,12 @@ func filtered(r *request, filters ...string) selection {
 }
 
 // listUnder serves the objects that belong to the one in the path.
-func listUnder(parent kind) handler {
+func listUnder(parent kind, filters ...string) handler {
 	return func(v *view, r *request) (object, error) {
 		if _, err := v.need(parent, r.id()); err != nil {
 			return nil, err
 		}
-		return v.list(r, every(r.route.kind).where(string(parent), r.id()))
+		return v.list(r, filtered(r, filters...).where(string(parent), r.id()))
 	}
 }
 
@@ -99,7 +99,11 @@ func (v *view) page(q selection, size int, url string) object {
 	if q.oldestFirst {
 		slices.Reverse(items)
 	}
-	return object{"object": "list", "data": items, "has_more": len(found) > size, "url": url}
+	return listOf(items, url).with(object{"has_more": len(found) > size})
+}
+
+func listOf(items []object, url string) object {
+	return object{"object": "list", "data": items, "has_more": false, "url": url}
 }
 
 // bounds reads a parameter that is a number or a hash of gt, gte, lt and lte. Both ends are included.

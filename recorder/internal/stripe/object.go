@@ -18,6 +18,7 @@ type object map[string]any
 const (
 	keyCreated      = "_created"        // the moment of creation, finer than Stripe's seconds
 	keyMadeUpIntent = "_made_up_intent" // the history names no payment intent for this charge
+	keySubscription = "_subscription"   // the one whose invoice a charge pays
 )
 
 func (o object) id() string { return o.text("id") }

@@ -38,6 +38,12 @@ func (s schema) also(names ...string) schema {
 	return s
 }
 
+// and admits a further parameter of the given type.
+func (s schema) and(name string, t reflect.Type) schema {
+	s[name] = t
+	return s
+}
+
 // onlyExpand is the schema of a call that has no parameters of its own.
 var onlyExpand = takes[struct{}]()
 

@@ -49,7 +49,7 @@ func action(kind string, fields object) []recorder.Action {
 
 func (a *Account) recordActions(actions []recorder.Action, r *request, answer reply) {
 	for _, action := range actions {
-		action.Fields = a.scrubFields(object(action.Fields), maxActionText)
+		action.Fields = a.scrubFields(object(action.Fields).with(object{"stripe_account": r.connected}.only("stripe_account")), maxActionText)
 		action.Source, action.Status = recorder.Observed, recorder.Applied
 		action.IdempotencyKey = a.scrubText(r.idempotencyKey, maxEventText)
 		if answer.refusal != nil {
@@ -86,13 +86,15 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 	})
 }
 
-func (a *Account) recordBlocked(r *request) {
+const whatIsServed = "It serves charges, payment intents, refunds, disputes, customers and their balances, " +
+	"credit notes and subscriptions, and reads invoices."
+
+func (a *Account) recordBlocked(r *request, remedy string) {
 	endpoint := a.scrubText(r.method+" "+anonymous(r.path), maxEventText)
 	a.journal.Problem(recorder.Problem{
 		Code:    recorder.Blocked,
 		Subject: endpoint,
-		Message: fmt.Sprintf("The agent called %s, which the embedded Stripe does not serve. It serves charges, payment intents, "+
-			"refunds, disputes, customers and their balances, credit notes and subscriptions.", endpoint),
+		Message: fmt.Sprintf("The agent called %s, which the embedded Stripe does not serve. %s", endpoint, remedy),
 	})
 }
 

@@ -23,6 +23,7 @@ type request struct {
 	params         object
 	idempotencyKey string
 	version        string // of the API, if the caller names one
+	connected      string // the account on whose behalf the call is made, if any
 }
 
 // id is the last id in the path.
@@ -56,6 +57,7 @@ func parse(httpRequest *http.Request) (*request, *sdk.Error) {
 		path:           httpRequest.URL.Path,
 		idempotencyKey: httpRequest.Header.Get("Idempotency-Key"),
 		version:        httpRequest.Header.Get("Stripe-Version"),
+		connected:      httpRequest.Header.Get("Stripe-Account"),
 	}
 	values, refusal := readForm(httpRequest)
 	r.params = values

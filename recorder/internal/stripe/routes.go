@@ -29,9 +29,9 @@ type handler func(v *view, r *request) (object, error)
 // A describer sees the account as it was before the write. The result is nil if the write was refused.
 type describer func(before *view, r *request, result object) []recorder.Action
 
-// The first route that fits wins, so /search stands before /{id}.
 var routes = slices.Concat(
-	searchRoutes, chargeRoutes, intentRoutes, refundRoutes, disputeRoutes, customerRoutes, creditNoteRoutes, subscriptionRoutes,
+	searchRoutes, chargeRoutes, intentRoutes, refundRoutes, disputeRoutes, customerRoutes,
+	creditNoteRoutes, subscriptionRoutes, invoiceRoutes,
 )
 
 // match finds the route for a request, and the ids in its path.
@@ -42,7 +42,7 @@ func match(method, path string) (*route, []string) {
 		fits := slices.EqualFunc(strings.Split(candidate.pattern, "/"), got, func(want, segment string) bool {
 			if want == "{id}" {
 				ids = append(ids, segment)
-				return segment != ""
+				return segment != "" && !collectionVerb.MatchString(segment)
 			}
 			return want == segment
 		})

@@ -12,7 +12,8 @@ var subscriptionRoutes = []route{
 	{
 		pattern: "GET /v1/subscriptions", kind: subscriptions, verb: "list", serve: listSubscriptions,
 		params: takes[sdk.SubscriptionListParams](
-			"customer", "status", "price", "collection_method", "created", "limit", "starting_after", "ending_before"),
+			"customer", "status", "price", "collection_method", "current_period_start", "current_period_end",
+			"created", "limit", "starting_after", "ending_before"),
 	},
 	{pattern: "GET /v1/subscriptions/{id}", kind: subscriptions, verb: "retrieve", params: onlyExpand, serve: retrieve},
 	{
@@ -27,12 +28,7 @@ var subscriptionRoutes = []route{
 
 // rewindSubscription makes a subscription active until it was canceled, and hides a billing period yet to come.
 func rewindSubscription(subscription object, at time.Time) object {
-	if subscription.number("current_period_start") > at.Unix() {
-		subscription = subscription.with(object{"current_period_start": nil, "current_period_end": nil})
-	}
-	if !subscription.has("items") {
-		subscription["items"] = map[string]any{"object": "list", "data": []any{}, "has_more": false}
-	}
+	subscription = withItemPeriods(withoutLaterPeriod(subscription, at.Unix()), at.Unix())
 	if happened(subscription, "canceled_at", at) {
 		canceled, _ := moment(subscription["canceled_at"])
 		return ended(subscription, canceled)
@@ -68,6 +64,10 @@ func listSubscriptions(v *view, r *request) (object, error) {
 	q := filtered(r, "customer", "collection_method").such(inStatus(r.params.text("status")))
 	if r.params.has("price") {
 		q = q.such(func(subscription object) bool { return hasPrice(subscription, r.params.text("price")) })
+	}
+	for field := range r.params.only("current_period_start", "current_period_end") {
+		low, high := bounds(r.params, field)
+		q = q.such(func(o object) bool { return o.has(field) && low <= o.number(field) && o.number(field) <= high })
 	}
 	return v.list(r, q)
 }

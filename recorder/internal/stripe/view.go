@@ -46,6 +46,9 @@ func (v *view) fail(err error) { v.err = cmp.Or(v.err, err) }
 
 // get returns an object, or nil if it does not exist.
 func (v *view) get(k kind, id string) object {
+	if k == invoices {
+		return v.invoiceOf(v.lastAttempt(id))
+	}
 	for _, layer := range []overlay{v.written, v.earlier} {
 		if o := layer[k][id]; o != nil {
 			return v.derive(k, o)
@@ -120,7 +123,9 @@ func (v *view) derive(k kind, o object) object {
 	case intents:
 		return v.deriveIntent(o)
 	case refunds:
-		return v.inherit(o, "currency", "payment_intent")
+		return v.inherit(o, "currency", "payment_intent", "customer", "payment_method")
+	case subscriptions:
+		return o.with(object{"latest_invoice": v.newest(v.billed(o.text("customer"), o.id()))["invoice"]})
 	case disputes:
 		return v.inherit(o, "amount", "currency", "payment_intent")
 	}
