@@ -54,7 +54,7 @@ func (f *File) addColumn(label string) error {
 func (c *column) answersTo(name string) bool { return c.name == name || c.name == snakeCase(name) }
 
 func (f *File) names() (names []string) {
-	for _, c := range f.columns {
+	for _, c := range f.columns[f.margin:] {
 		names = append(names, c.name)
 	}
 	return names

@@ -65,8 +65,8 @@ func guessSeparator(sample []byte) byte {
 	return best
 }
 
-// A scanner differs from encoding/csv in taking a quote within a bare cell
-// (5" nails), yet not an unclosed one, which would swallow the rows after it.
+// A scanner takes a quote within a bare cell (5" nails), yet not an unclosed one. encoding/csv refuses
+// the first or, with LazyQuotes, silently reads all the rows after the second as one value.
 type scanner struct {
 	in        *bufio.Reader
 	separator byte

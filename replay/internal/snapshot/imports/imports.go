@@ -24,6 +24,7 @@ type File struct {
 	settings config.Import
 	source   source
 	columns  []*column
+	margin   int            // how many columns on the left have neither a header nor a value
 	uses     map[string]int // of each name among the columns
 	zone     *time.Location // nil unless the settings name one
 	habits   habits         // of all columns together
@@ -67,6 +68,7 @@ func (f *File) open() (err error) {
 	rows := 0
 	err = f.source(func(r row) error {
 		rows++
+		f.margin = min(f.margin, r.indent())
 		for i, c := range r.cells {
 			f.survey(f.columns[i], r.line, c)
 		}
@@ -102,7 +104,7 @@ func (f *File) rows(fallback string, visit func([]string) error) error {
 				return &fault{r.line, fmt.Sprintf("column %d (%s)", i+1, f.columns[i].name), err}
 			}
 		}
-		return visit(values)
+		return visit(values[f.margin:])
 	}))
 }
 

@@ -22,7 +22,7 @@ var sqlTypes = map[string]string{
 func (f *File) Load(ctx context.Context, tx pgx.Tx, zone string) (warnings []string, err error) {
 	table := pgx.Identifier{Schema, f.name}.Sanitize()
 	var columns []string
-	for _, c := range f.columns {
+	for _, c := range f.columns[f.margin:] {
 		columns = append(columns, pgx.Identifier{c.name}.Sanitize()+" "+sqlTypes[c.kind])
 	}
 	create := fmt.Sprintf("create schema if not exists %s; create table %s (%s)", Schema, table, strings.Join(columns, ", "))

@@ -12,6 +12,7 @@ func (f *File) table(grid source, padded bool) (source, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.margin = header.indent()
 	for _, label := range header.cells[:header.width()] {
 		if err := f.addColumn(label.text); err != nil {
 			return nil, err
@@ -64,6 +65,11 @@ func (r row) width() int {
 		width--
 	}
 	return width
+}
+
+// indent is the number of empty cells before the first value.
+func (r row) indent() int {
+	return max(0, slices.IndexFunc(r.cells, func(c cell) bool { return c.text != "" }))
 }
 
 func (r row) texts() (filled []string) {

@@ -12,8 +12,9 @@ import (
 	"strings"
 )
 
-// A workbook is what the cells of one xlsx sheet refer to. It is read here because
-// a cell's stored value and its format are both needed while the rows stream by.
+// A workbook is what the cells of one xlsx sheet refer to. No library reads it, because excelize v2.11.1
+// and xlsxreader v1.2.8 both end a damaged sheet early with no error. Also, excelize's stream does not
+// tell the number 1.234 from the text, and xlsxreader puts the dates of a 1904 workbook four years early.
 type workbook struct {
 	sheet    string // its path in the archive
 	strings  []string

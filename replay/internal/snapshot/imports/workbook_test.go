@@ -65,3 +65,20 @@ func TestWorkbookWithTwoFittingSheetsAsksWhich(t *testing.T) {
 		t.Errorf("got %v\n%s", err, got)
 	}
 }
+
+func TestOnlyAnEmptyMarginIsLeftOut(t *testing.T) {
+	const header = `<row r="2"><c r="C2" t="s"><v>0</v></c></row>`
+	for rows, want := range map[string]string{
+		`<row><c r="C3"><v>7</v></c></row>`:                                                 "id\n7",
+		`<row><c r="C3"><v>7</v></c></row><row><c r="B4"><v>1</v></c><c><v>8</v></c></row>`: "column_2|id\n|7\n1|8",
+	} {
+		if got, _, err := read(settings{File: write(t, "t.xlsx", workbookOf(t, "", header+rows)), HeaderLine: 2}); err != nil || got != want {
+			t.Errorf("got %v\n%s\nwant\n%s", err, got, want)
+		}
+	}
+}
+
+func TestADamagedSheetIsNotReadInPart(t *testing.T) {
+	_, _, err := read(helpdesk(write(t, "t.xlsx", workbookOf(t, "", strings.Replace(ticketRows, `<row r="6">`, `<<row r="6">`, 1)))))
+	wantError(t, err, "not a whole xlsx")
+}
