@@ -37,7 +37,7 @@ type Options struct {
 	Reviewed []string
 	// Repeat is the number of trials of each case. The default is one.
 	Repeat int
-	// Workers is how many agents run at once. The default suits the machine.
+	// Workers is how many agents run at once. The default suits the machine and its free disk.
 	Workers int
 	// Shard keeps only that part of the cases, out of Shards, from 1.
 	Shard, Shards int
@@ -86,10 +86,20 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if err := r.plan(options); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	// Agents mostly wait for their model, so even a small machine keeps four busy.
-	workers := cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8))
-	r.manifest.Workers = min(workers, len(r.manifest.Cases)*r.manifest.Repeat)
+	if err := r.chooseWorkers(options); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	return r, nil
+}
+
+func (r *Replay) chooseWorkers(options Options) (err error) {
+	// Agents mostly wait for their model, so even a small machine keeps four busy.
+	wanted := min(cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8)), len(r.manifest.Cases)*r.manifest.Repeat)
+	r.manifest.Workers, err = r.template.Workers(wanted, options.Workers > 0)
+	if err == nil && r.manifest.Workers < wanted && options.Progress != nil {
+		options.Progress(fmt.Sprintf("The free disk has room for only %d of the usual %d workers", r.manifest.Workers, wanted))
+	}
+	return err
 }
 
 func (r *Replay) copySource(ctx context.Context, options Options) error {

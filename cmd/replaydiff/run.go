@@ -52,7 +52,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 	}
 	cmd.Flags().IntVar(&j.Last, "last", 0, "replay the newest `N` cases (default: cases.last)")
 	cmd.Flags().StringArrayVar(&j.Cases, "case", nil, "replay the case with this `ID`; may be repeated")
-	cmd.Flags().IntVar(&j.Workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the machine)")
+	cmd.Flags().IntVar(&j.Workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the cores and the free disk)")
 	cmd.Flags().IntVar(&j.Repeat, "repeat", 0, "replay each case `K` times (default 1)")
 	cmd.Flags().BoolVar(&j.Continue, "resume", false, "replay only what an unfinished run still lacks")
 	cmd.Flags().StringVar(&shard, "shard", "", "replay only part `I/N` of the cases, from 1/N to N/N")

@@ -34,6 +34,11 @@ type Info struct {
 
 // CopyTo creates the database and fills it. After an error the database does not exist.
 func (o *Origin) CopyTo(ctx context.Context, server *pgserver.Server, database string, opts Options) (Info, error) {
+	if disk, known := server.Disk(); known {
+		if err := o.checkRoom(disk); err != nil {
+			return Info{}, err
+		}
+	}
 	c, err := openCluster(ctx, server)
 	if err != nil {
 		return Info{}, err

@@ -46,7 +46,15 @@ func inspectLive(ctx context.Context, source Source) (*Origin, error) {
 	if err := l.checkReadable(ctx, conn); err != nil {
 		return nil, err
 	}
-	return &Origin{Major: l.major, source: source, locale: l.locale, content: l}, nil
+	origin := &Origin{Major: l.major, source: source, locale: l.locale, content: l}
+	excluded := []uint32{}
+	for _, table := range l.excluded {
+		excluded = append(excluded, table.OID)
+	}
+	if err := conn.QueryRow(ctx, query("size"), excluded).Scan(&origin.size); err != nil {
+		return nil, fmt.Errorf("source.url: read the tables' sizes: %w", err)
+	}
+	return origin, nil
 }
 
 func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
@@ -73,7 +81,16 @@ func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
 	case undefinedDatabase:
 		remedy = "Check the database's name"
 	}
-	return nil, fmt.Errorf("source.url: %w.\n%s", err, remedy)
+	return nil, fmt.Errorf("source.url: %s.\n%s", withoutRepeats(err), remedy)
+}
+
+// withoutRepeats drops a line that is like the one before, since pgx tries each address with TLS and then without.
+func withoutRepeats(err error) string {
+	lines := slices.Compact(strings.Split(err.Error(), "\n\t"))
+	if len(lines) == 2 { // a heading and one cause
+		return strings.Join(lines, " ")
+	}
+	return strings.Join(lines, "\n\t")
 }
 
 func (l *live) readCatalogs(ctx context.Context, conn *pgx.Conn, exclude []string) (err error) {

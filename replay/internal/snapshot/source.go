@@ -34,6 +34,8 @@ type Origin struct {
 	source  Source
 	locale  locale
 	content content
+	// size is that of a live source's tables. A dump's says too little, and is left at 0.
+	size pgserver.Bytes
 }
 
 // content is where schema and rows come from: a live database or a dump.

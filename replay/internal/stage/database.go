@@ -15,27 +15,28 @@ import (
 
 // clone makes a worker's database and its login role, both called name, and replaces any that it had.
 // A role's settings would outlive the database, so the role is made anew too.
-func (t *Template) clone(ctx context.Context, name, password string) error {
+func (t *Template) clone(ctx context.Context, worker int, name, password string) error {
 	conn, err := t.server.Connect(ctx, "postgres")
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	strategy := ""
-	if t.server.Major() >= 15 {
-		strategy = " strategy file_copy"
-	}
 	for _, statement := range []string{
 		"drop database if exists " + name + " with (force)",
 		"drop role if exists " + name,
 		pgserver.CreateRole(name, fmt.Sprintf("login password '%s' in role %s", password, agentRole)),
 		// With this, current_user is the same on every worker.
 		fmt.Sprintf("alter role %s set role = %s", name, agentRole),
-		fmt.Sprintf("create database %s template %s%s", name, t.server.Name(templateDatabase), strategy),
 	} {
 		if _, err := conn.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("copy the database for a worker: %w", err)
 		}
+	}
+	t.copying.take(worker)
+	err = t.server.CopyDatabase(ctx, conn, name, t.server.Name(templateDatabase))
+	t.copying.pass()
+	if err != nil {
+		return fmt.Errorf("copy the database for a worker: %w", err)
 	}
 	if err := alter(ctx, conn, "database "+name, t.copied.Settings); err != nil {
 		return fmt.Errorf("carry over the source's settings: %w", err)

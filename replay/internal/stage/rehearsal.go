@@ -12,7 +12,7 @@ func (t *Template) rehearse(ctx context.Context) (err error) {
 	if pending, err := t.cursor.Pending(); err != nil || !pending {
 		return err
 	}
-	stage, err := t.newStage("rehearsal")
+	stage, err := t.newStage("rehearsal", 0)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 // A Stage is one worker's database and taps. Its cases must come newest first.
 type Stage struct {
 	template *Template
+	worker   int
 	// name is that of the database and of the role that logs in to it.
 	name, password string
 	taps           *tap.Taps
@@ -26,11 +27,11 @@ type Stage struct {
 
 // NewStage starts the taps of a worker. Its database is copied when the first scene opens.
 func (t *Template) NewStage(worker int) (*Stage, error) {
-	return t.newStage(fmt.Sprintf("worker_%d", worker))
+	return t.newStage(fmt.Sprintf("worker_%d", worker), worker)
 }
 
-func (t *Template) newStage(purpose string) (*Stage, error) {
-	s := &Stage{template: t, name: t.server.Name(purpose), password: rand.Text()}
+func (t *Template) newStage(purpose string, worker int) (*Stage, error) {
+	s := &Stage{template: t, worker: worker, name: t.server.Name(purpose), password: rand.Text()}
 	login, err := t.server.Config(s.name)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func (t *Template) newStage(purpose string) (*Stage, error) {
 }
 
 func (s *Stage) build(ctx context.Context) (err error) {
-	if err := s.template.clone(ctx, s.name, s.password); err != nil {
+	if err := s.template.clone(ctx, s.worker, s.name, s.password); err != nil {
 		return err
 	}
 	if s.conn, err = s.template.server.Connect(ctx, s.name); err != nil {

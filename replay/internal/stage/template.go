@@ -50,6 +50,9 @@ type Template struct {
 	leaks   *leakCheck
 	// views are the materialized views that the role can read, each after those that it reads.
 	views []*catalog.Table
+	// room is nil where the server's disk cannot be seen.
+	room    *room
+	copying turns
 }
 
 // Prepare copies the source to the server and readies it for the selected cases.
@@ -94,10 +97,16 @@ func Prepare(
 	if t.leaks, err = planLeakCheck(ctx, conn, t.role, t.History); err != nil {
 		return nil, err
 	}
+	if err := t.slim(ctx, conn); err != nil {
+		return nil, err
+	}
 	if err := t.rewindToNewest(ctx, conn); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(tap.Install(ctx, conn), conn.Close(ctx)); err != nil {
+	if err := tap.Install(ctx, conn); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(t.measure(ctx, conn), conn.Close(ctx)); err != nil {
 		return nil, err
 	}
 	return t, t.rehearse(ctx)

@@ -105,6 +105,16 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 	return worst
 }
 
+// Changed lists the tables in which the audit trail has changes to take back.
+func (p *Plan) Changed() (tables []*catalog.Table) {
+	for _, u := range p.undos {
+		if !slices.Contains(tables, u.table) {
+			tables = append(tables, u.table)
+		}
+	}
+	return tables
+}
+
 func (p *Plan) audited(table *catalog.Table) bool { return p.coverage[table.Root] == recorder.Exact }
 
 // doubt keeps a table from being graded exact.

@@ -1,0 +1,18 @@
+package snapshot
+
+import (
+	"fmt"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver"
+)
+
+// checkRoom refuses a source that is larger than the free disk, before any of it is copied.
+// The copy has none of the source's dead rows, but the dump lies beside it for a while.
+func (o *Origin) checkRoom(disk pgserver.Disk) error {
+	if o.size <= disk.Free {
+		return nil
+	}
+	return fmt.Errorf("%s: the copy of the source needs %s or more, and %s is free.\n"+
+		"Free some disk, point TMPDIR at a larger one, or list large tables that the agent does not need under source.exclude",
+		disk.Dir, o.size, disk.Free)
+}
