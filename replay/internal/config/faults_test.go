@@ -38,7 +38,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		{"a newer version's keys are not faults", replace("version: 1", "version: 2\nnovel: 1"), ":1: version", "Upgrade"},
 		{"an unset variable", minimal + "stripe:\n  charges: ${UNSET_Q}", ":6: stripe.charges: the variable UNSET_Q", "export"},
 		{"two sources", minimal + "source: {url: a, dump: b}", ":5: source: both", "Keep"},
-		{"an unknown provider", minimal + "postgres: {provider: cloud}", `postgres.provider: "cloud"`, "auto or local"},
+		{"an unknown provider", minimal + "postgres: {provider: cloud}", `postgres.provider: "cloud"`, "download or server"},
 		{"a missing setup file", minimal + "setup: [absent.sql]", ":5: setup[0]: cannot read", "relative"},
 		{"a grant left open", minimal + "role: {update: [orders(a, b]}", `role.update[0]: "orders(a, b"`, "some of its columns"},
 		{"no columns must not mean all", minimal + "role: {update: [orders()]}", "lacks a column", "parentheses"},
