@@ -91,7 +91,7 @@ func (r *Redirect) Close() error { return os.RemoveAll(r.dir) }
 // Env leads a program to the gateway at the given URL.
 func (r *Redirect) Env(gateway string) map[string]string {
 	bundle := filepath.Join(r.dir, bundleFile)
-	return map[string]string{
+	env := map[string]string{
 		"HTTP_PROXY":  gateway,
 		"HTTPS_PROXY": gateway,
 		"http_proxy":  gateway, // the only spelling that curl takes
@@ -107,4 +107,8 @@ func (r *Redirect) Env(gateway string) map[string]string {
 		"REPLAYDIFF_GATEWAY": gateway,
 		"REPLAYDIFF_ALLOW":   strings.Join(r.allow, ","),
 	}
+	if len(r.allow) == 0 {
+		env["SSL_CERT_DIR"] = r.dir // or Go reads all of the system's roots at its first handshake
+	}
+	return env
 }
