@@ -93,6 +93,9 @@ func TestABadAddressIsExplainedWithoutItsPassword(t *testing.T) {
 			if strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("the password shows: %v", err)
 			}
+			if strings.Count(err.Error(), "dial error") > 1 {
+				t.Errorf("the cause is given twice: %v", err)
+			}
 		})
 	}
 }
