@@ -49,6 +49,23 @@ func TestOnlyLargeUnneededLogsAreExcluded(t *testing.T) {
 	}
 }
 
+func TestStripeIdsAreFoundByTheirLook(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t, `
+		create table payments as select 1 as id, 'pi_1' as ref, 47.5 as amount, 'eur' as currency, now() as paid_at;
+		alter table payments add primary key (id);
+		create table disputes as select 'du_1' as ref, 1 as payment_id, 'won' as status, now() as created_at`)
+	_, cfg := draft(t, db)
+	for sql, want := range map[string]string{
+		cfg.Stripe.Charges.SQL:  `{"id": "pi_1", "amount": 4750, "currency": "eur"}`,
+		cfg.Stripe.Disputes.SQL: `{"id": "du_1", "payment_intent": "pi_1"}`,
+	} {
+		if got := pgtest.Value[string](t, db.Conn, "select (to_jsonb(q) - 'created')::text from ("+sql+") q"); got != want {
+			t.Errorf("%s gives %s, want %s", sql, got, want)
+		}
+	}
+}
+
 func TestWhatIsNotFoundIsMarked(t *testing.T) {
 	t.Parallel()
 	text, _ := draft(t, pgtest.New(t, "create table readings (n int)"))

@@ -12,6 +12,7 @@ var (
 	chargeID   = regexp.MustCompile(`^(ch|py)_\w+$`)
 	intentID   = regexp.MustCompile(`^pi_\w+$`)
 	refundID   = regexp.MustCompile(`^(re|pyr)_\w+$`)
+	disputeID  = regexp.MustCompile(`^(dp|du)_\w+$`)
 	customerID = regexp.MustCompile(`^cus_\w+$`)
 )
 
@@ -38,7 +39,7 @@ func (d *draft) findStripe() {
 		return
 	}
 	d.note("Stripe charges", d.charges)
-	d.Stripe = append(d.Stripe, d.chargesQuery(d.charges))
+	d.Stripe = append(d.Stripe, chargesQuery(d.charges))
 	if t := d.refunds; t != nil {
 		q := selectFrom(t, "r")
 		q.add(t.holding(refundID), "id")
@@ -47,9 +48,30 @@ func (d *draft) findStripe() {
 		q.addCreated(cmp.Or(t.created(), t.named(times, "refunded_at")))
 		d.Stripe = append(d.Stripe, q.entry("refunds"))
 	}
+	if t := d.called(func(t *table) bool { return t.holding(disputeID) != "" }, "dispute", "chargeback"); t != nil {
+		d.note("Stripe disputes", t)
+		d.Stripe = append(d.Stripe, disputesQuery(t))
+	}
 }
 
-func (d *draft) chargesQuery(t *table) entry {
+// disputesQuery leaves the status out unless there is a time from which it holds.
+func disputesQuery(t *table) entry {
+	q := selectFrom(t, "d")
+	q.add(t.holding(disputeID), "id")
+	q.addCharge()
+	if amount(t) != "" {
+		q.addAmount()
+	}
+	q.addCreated(t.created())
+	q.add(t.named(times, "responded_at"), "responded")
+	if closed, status := t.named(times, "closed_at"), t.named(texts, "status"); closed != "" && status != "" {
+		q.add(closed, "closed")
+		q.add(status, "status")
+	}
+	return q.entry("disputes")
+}
+
+func chargesQuery(t *table) entry {
 	q := selectFrom(t, "p")
 	q.add(payment(t), "id")
 	if charge(t) != "" {
