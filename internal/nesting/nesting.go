@@ -10,6 +10,9 @@ const maxDepth = 200
 
 // TooDeep measures the nesting up to the first syntax error, which is the decoder's to report.
 func TooDeep(text []byte) bool {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= maxDepth { // which spares nearly every text the parsing
+		return false
+	}
 	tokens := json.NewDecoder(bytes.NewReader(text))
 	tokens.UseNumber()
 	for depth := 0; depth <= maxDepth; {

@@ -1,14 +1,17 @@
 package rows
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/nesting"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 )
@@ -50,6 +53,13 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 				"Look for a loop or an unbounded write.",
 		})
 	}
+	if r.tooDeep {
+		j.Problem(recorder.Problem{
+			Code:    recorder.AgentError,
+			Subject: "row nested too deep",
+			Message: "The agent wrote a row that passes the limit of JSON nested 200 deep. Flatten the value.",
+		})
+	}
 
 	changes := writes(r.log)
 	made := novelty{journal: j, zone: c.zone, drawn: r.drawn}
@@ -75,6 +85,7 @@ type reading struct {
 	tables   map[uint32]*table
 	log      []*entry
 	cut      bool // the log goes on
+	tooDeep  bool // so it does, with a row that cannot be recorded
 	drawn    map[uint32]span
 	unlogged unlogged
 }
@@ -86,6 +97,9 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 			size += len(value)
 		}
 		if r.cut = len(r.log) == maxEntries || size > maxBytes; r.cut {
+			break
+		}
+		if r.tooDeep = slices.ContainsFunc(rows.RawValues()[oldColumn:oldColumn+2], tooDeep); r.tooDeep {
 			break
 		}
 		e := new(entry)
@@ -103,6 +117,12 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 	}
 	return rows.Err()
 }
+
+// oldColumn is where the entries have the old row. The new one follows.
+const oldColumn = 7
+
+// tooDeep takes JSON as it is on the wire, where jsonb starts with a version byte.
+func tooDeep(row []byte) bool { return nesting.TooDeep(bytes.TrimPrefix(row, []byte{1})) }
 
 func (r *reading) scanDrawn(rows pgx.Rows) error {
 	var sequence uint32

@@ -80,6 +80,23 @@ func TestHandlerIsNotInput(t *testing.T) {
 	}
 }
 
+func TestLimits(t *testing.T) {
+	conn := pgtest.New(t, schema).Conn
+	const deep = "repeat('[', 201) || repeat(']', 201)"
+	for _, test := range []struct{ cases, human, want string }{
+		{cases: "select 11 as id, now() as at, (" + deep + ")::jsonb as body", want: "nested 200 deep"},
+		{human: "select 11 as case_id, (" + deep + ")::jsonb as body", want: "nested 200 deep"},
+		{human: "select 11 as case_id from generate_series(1, 10001)", want: "limit of 10,000 actions"},
+		{human: "select 11 as case_id from generate_series(1, 10000)", want: "<nil>"},
+	} {
+		human := config.Human{Kind: "a", Query: config.Query{SQL: cmp.Or(test.human, "select 11 as case_id")}}
+		_, err := read(t, conn, config.Cases{Query: config.Query{SQL: test.cases}}, Selection{Last: 1}, human)
+		if !strings.Contains(fmt.Sprint(err), test.want) {
+			t.Errorf("%s%s: got %v, want %q", test.cases, test.human, err, test.want)
+		}
+	}
+}
+
 func TestBadCasesQuery(t *testing.T) {
 	conn := pgtest.New(t, schema).Conn
 	for sql, want := range map[string]string{
