@@ -1,0 +1,61 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
+
+var drillsCheck = checkRule{
+	name:  "drills",
+	asks:  "Every drill held, or is waived.",
+	begin: func(q *inquiry) inspector { return drillInspector{q} },
+}
+
+const runDrills = "Run replaydiff drill on this run."
+
+type drillInspector struct{ *inquiry }
+
+func (drillInspector) see(differ.Result) {}
+
+// conclude goes by today's waivers, not by those that the drills ran under.
+func (d drillInspector) conclude() {
+	if len(d.Drills) == 0 {
+		d.doubt(sighting{}, runDrills, "No drill has been run.")
+		return
+	}
+	waived := 0
+	for _, name := range DrillNames() {
+		drill := Drill{Name: name}
+		if i := slices.IndexFunc(d.Drills, func(other Drill) bool { return other.Name == name }); i >= 0 {
+			drill = d.Drills[i]
+		}
+		if reason := d.Project.Waive[name]; reason != "" && drill.Result != Held {
+			waived++
+			d.remark(sighting{place: name}, "It is waived: %s", reason)
+		} else {
+			d.judge(drill)
+		}
+	}
+	d.sumUp("%s held, with %d waived.", counted(len(DrillNames())-waived, "drill"), waived)
+}
+
+func (d drillInspector) judge(drill Drill) {
+	at := sighting{place: drill.Name}
+	if i := slices.IndexFunc(drill.Trials, func(trial DrillTrial) bool { return trial.Result == drill.Result }); i >= 0 {
+		at.id = drill.Trials[i].Case
+	}
+	switch drill.Result {
+	case Held:
+		d.pass(at, "It held. %s", drill.Reason)
+	case Failed:
+		d.fail(at, "The report's Drills page has the story and the cure of each drill that failed.", "%s", drill.Reason)
+	case Skipped:
+		d.doubt(at, "Give each skipped drill what it lacks, or waive it in safeguards.waive.", "It was skipped. %s", drill.Reason)
+	default:
+		d.doubt(at, runDrills, "It has not been run.")
+	}
+	if drill.Config != "" && drill.Config != d.Manifest.Config {
+		d.remark(sighting{}, "Drills were run with a config at another path than the run's.")
+	}
+}

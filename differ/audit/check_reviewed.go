@@ -1,0 +1,71 @@
+package audit
+
+import (
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/gate"
+)
+
+var reviewedCheck = checkRule{
+	name:  "reviewed",
+	asks:  "Every case is in the baseline, every finding has a decision, and no critical one is a known bug.",
+	ofRun: true,
+	begin: func(q *inquiry) inspector { return &reviewInspector{inquiry: q, cases: map[string]bool{}} },
+}
+
+const reviewRun = "Read the run with replaydiff review, and decide on each finding."
+
+type reviewInspector struct {
+	*inquiry
+	cases map[string]bool
+}
+
+func (r *reviewInspector) see(result differ.Result) {
+	if r.Baseline == nil {
+		return
+	}
+	r.cases[result.Case] = true
+	entries, _ := gate.Entries(func(yield func(differ.Result, error) bool) { yield(result, nil) }) // its only error is the sequence's
+	at, now := sighting{id: result.Case}, r.Baseline.Carry(entries[0])
+	switch reviewed, found := r.Baseline.Entry(result.Case); {
+	case !found:
+		r.fail(at, reviewRun, "The case is not in the baseline.")
+		return
+	case reviewed.Human != now.Human:
+		r.fail(at, reviewRun, "The human's actions have changed since the case was reviewed.")
+		return
+	case now.Escalated && !reviewed.Escalated:
+		r.fail(at, reviewRun, "The agent hands off, and did not when the case was reviewed.")
+	}
+	for _, f := range now.Findings {
+		r.judge(at, f)
+	}
+}
+
+func (r *reviewInspector) judge(at sighting, f gate.Finding) {
+	name := string(f.Severity) + " " + string(f.Code)
+	if f.Kind != "" {
+		name += " in " + f.Kind
+	}
+	switch {
+	case f.Decision == "" && f.Severity == differ.Note:
+		r.remark(at, "A finding needs no decision: %s.", name)
+	case f.Decision == "":
+		r.fail(at, reviewRun, "A finding has no decision: %s.", name)
+	case f.Decision == gate.KnownBug && f.Severity == differ.Critical:
+		r.fail(at, "Mend each critical known bug, and replay.", "A finding is a known bug: %s.", name)
+	case f.Decision == gate.KnownBug:
+		r.pass(at, "A finding is a known bug: %s.", name)
+	default:
+		r.pass(at, "A finding was accepted: %s.", name)
+	}
+}
+
+func (r *reviewInspector) conclude() {
+	switch {
+	case r.Baseline == nil:
+		r.doubt(sighting{}, "Read the run with replaydiff review, and give its baseline to the audit with --baseline.", "There is no baseline.")
+	case r.Baseline.Rules != gate.HashRules(r.Rules):
+		r.doubt(sighting{}, "Read the report, then take the rules in with replaydiff accept.", "The compare rules changed since the review.")
+	}
+	r.sumUp("The baseline has each of %s, with a decision on every finding.", counted(len(r.cases), "case"))
+}
