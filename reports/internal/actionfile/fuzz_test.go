@@ -1,12 +1,13 @@
-package reports_test
+package actionfile
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/reports/internal/actionfile"
 )
 
 func FuzzTwoFilesAreJudgedOrRefusedByName(f *testing.F) {
@@ -18,16 +19,21 @@ func FuzzTwoFilesAreJudgedOrRefusedByName(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, human, agent string) {
 		humanFile, agentFile := filepath.Join(dir, "human"), filepath.Join(dir, "agent")
-		succeed(t, os.WriteFile(humanFile, []byte(human), 0o600))
-		succeed(t, os.WriteFile(agentFile, []byte(agent), 0o600))
-		cases, err := actionfile.ReadHuman(humanFile)
-		if err != nil {
-			refused(t, err, humanFile)
+		if err := errors.Join(os.WriteFile(humanFile, []byte(human), 0o600), os.WriteFile(agentFile, []byte(agent), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		refused := func(err error, file string) bool {
+			if err != nil && !strings.HasPrefix(err.Error(), file) {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return err != nil
+		}
+		cases, err := ReadHuman(humanFile)
+		if refused(err, humanFile) {
 			return
 		}
-		recordings, err := actionfile.ReadAgent(agentFile, cases)
-		if err != nil {
-			refused(t, err, agentFile)
+		recordings, err := ReadAgent(agentFile, cases)
+		if refused(err, agentFile) {
 			return
 		}
 		for _, c := range cases {
