@@ -96,8 +96,14 @@ func smtpAnswer(reply *door.Reply) error {
 	return nil
 }
 
-// Reset has nothing to do: Mail starts each envelope afresh.
-func (s *session) Reset() {}
+// Reset ends an envelope. The server refuses a malformed address by itself, so a mail to nobody is the only sign of one.
+func (s *session) Reset() {
+	t := s.trial
+	if s.trial = nil; len(s.to) == 0 && s.sink.admit(t) {
+		defer t.arriving.Done()
+		t.journal.Event(recorder.Event{Wire: recorder.WireMail, Summary: "mail to no valid address", Outcome: "not sent", Failed: true})
+	}
+}
 
 // Logout is also called when STARTTLS has worked.
 func (s *session) Logout() error {

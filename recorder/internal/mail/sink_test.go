@@ -179,3 +179,15 @@ func TestCloseRightAfterListen(t *testing.T) {
 		t.Error("the port is still open")
 	}
 }
+
+func TestAMailToNoValidAddressIsOnTheTimeline(t *testing.T) {
+	sink, j := start(t)
+	client := dial(t, sink)
+	must(t, client.Mail("shop@example.com", nil))
+	wantCode(t, client.Rcpt("None", nil), 501)
+	must(t, client.Reset())
+	must(t, client.Reset())
+	if rec := recording(t, j); len(rec.Actions) != 0 || len(rec.Events) != 1 || !rec.Events[0].Failed {
+		t.Errorf("got %+v", rec)
+	}
+}
