@@ -65,6 +65,8 @@ func savings() map[string]string {
 		"header case, spaces": with("Solved at", " SOLVED AT ", ",\"", ", \""),
 		"joined exports":      with("\n124", "\n\ufeffId,Name,Solved at,Refund\n124"),
 		"totals":              clean + "Total,,,1281.50\n",
+		"Markdown fence":      "```csv\n" + clean + "```\n",
+		"empty margin":        "," + with("\n0", "\n,0", "\n1", "\n,1"),
 		"guarded zeros":       with("00123", `="00123"`),
 		"day first":           with("2026-03-14", "14/03/2026", "2026-04-03", "03/04/2026"),
 		"month first":         with("2026-03-14 09:12:00", "3/14/26 9:12 AM", "2026-04-03 17:45:00", "4/3/26 5:45 PM"),

@@ -87,9 +87,9 @@ func (r row) repeats(header row) bool {
 	return slices.EqualFunc(r.cells[:r.width()], header.cells[:header.width()], alike)
 }
 
-// isRule is true of a row that has only dashes.
+// isRule is true of a row that has only dashes, or that closes a Markdown code block.
 func (r row) isRule() bool {
-	return !slices.ContainsFunc(r.cells, func(c cell) bool { return strings.Trim(c.text, "-–—") != "" })
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return strings.Trim(c.text, "-–—`") != "" })
 }
 
 var totalLabels = []string{"total", "totals", "grand total", "sum", "totaal", "summe", "gesamt", "totale"}
