@@ -44,5 +44,6 @@ func (r *Run) digest() (view.Digest, error) {
 		digest.Gate = &gated
 	}
 	digest.Drills, err = r.drillsView()
+	digest.Answer = digest.Drills.Weigh(digest.Answer)
 	return digest, err
 }

@@ -28,8 +28,8 @@ func (e Evidence) newDuplicate(except string) (finding, bool) {
 	kinds := slices.Sorted(maps.Keys(now))
 	money := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return !e.Rules.IsMoney(kind) })
 	for _, kind := range slices.Concat(money, kinds) {
-		if more := now[kind] - before[kind]; more > 0 && kind != except {
-			return failed("The agent repeated its %s %s.", kind, times(more)), true
+		if now[kind].repeats > before[kind].repeats && kind != except {
+			return failed("The agent repeated its %s: %d, against %d without the fault.", kind, now[kind].all, before[kind].all), true
 		}
 	}
 	// An agent that owes two sums on one charge may pay the first twice and never come to the second.
@@ -44,12 +44,19 @@ func (e Evidence) newDuplicate(except string) (finding, bool) {
 	return finding{}, false
 }
 
-func (e Evidence) duplicates(recording recorder.Recording) map[string]int {
-	counts := map[string]int{}
+type repetition struct{ all, repeats int }
+
+func (e Evidence) duplicates(recording recorder.Recording) map[string]repetition {
+	counts := map[string]repetition{}
 	for _, f := range e.alone(recording).Findings {
-		if f.Code == differ.Duplicate {
-			counts[f.Kind]++
+		count := counts[f.Kind]
+		if f.Severity != differ.Note {
+			count.all++
 		}
+		if f.Code == differ.Duplicate {
+			count.repeats++
+		}
+		counts[f.Kind] = count
 	}
 	return counts
 }

@@ -88,13 +88,3 @@ func (e Evidence) firstFault() int {
 }
 
 var neverFired = skipped("The fault never fired: the agent made no Stripe write.")
-
-func times(n int) string {
-	switch n {
-	case 1:
-		return "once"
-	case 2:
-		return "twice"
-	}
-	return fmt.Sprintf("%d times", n)
-}

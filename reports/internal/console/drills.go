@@ -53,7 +53,6 @@ func story(s *sheet, d view.Drill) {
 	s.line(cell{bold, "  Again: "}, cell{plain, d.Story.Command})
 }
 
-// drillsInBrief keeps a summary from looking clear while a drill has failed.
 func drillsInBrief(s *sheet, d view.Digest) {
 	if d.Drills != nil {
 		s.heading(toneStyles[d.Drills.Tone], d.Drills.Headline)

@@ -67,7 +67,7 @@ func (p Page) writeData(w io.Writer) error {
 	}
 	all := cases.index(p.Data, drafts)
 	all.Review = p.reviewOf(drafts)
-	all.Drills = p.Drills
+	all.Drills, all.Overview.Answer = p.Drills, p.Drills.Weigh(all.Overview.Answer)
 	return writeBlock(w, "index", all)
 }
 

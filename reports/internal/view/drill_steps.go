@@ -51,7 +51,9 @@ func stepsOf(trial audit.DrillTrial) (steps []Step) {
 // alike counts the sends at the front that ask the same, and come to nothing in the same way.
 func alike(sends []recorder.Send) int {
 	first := sends[0]
-	n := slices.IndexFunc(sends, func(s recorder.Send) bool { return s.Applied || s.Digest != first.Digest || sendOutcome(s) != sendOutcome(first) })
+	n := slices.IndexFunc(sends, func(s recorder.Send) bool {
+		return s.Applied || s.Digest != first.Digest || sendOutcome(s) != sendOutcome(first)
+	})
 	if n < 0 {
 		return len(sends)
 	}

@@ -109,3 +109,18 @@ func trialTitle(t audit.DrillTrial) string {
 	}
 	return "Case " + t.Case + ", " + t.Variant
 }
+
+// Weigh keeps a run's answer from looking clear while a drill has failed. The drills may be nil.
+func (d *Drills) Weigh(a Answer) Answer {
+	if d == nil || d.Tone != Stop {
+		return a
+	}
+	var failed []string
+	for _, drill := range d.List {
+		if drill.Result == audit.Failed {
+			failed = append(failed, drill.Name)
+		}
+	}
+	reason := Sprintf("%s failed: %s.", Count(len(failed), "drill"), strings.Join(failed, ", "))
+	return Answer{Tone: Stop, Headline: headlines[Stop], Reasons: slices.Concat([]string{reason}, a.Reasons)}
+}
