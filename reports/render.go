@@ -43,7 +43,10 @@ func (r *Run) digest() (view.Digest, error) {
 		gated := view.GateOf(*r.Gated)
 		digest.Gate = &gated
 	}
-	digest.Drills, err = r.drillsView()
-	digest.Answer = digest.Drills.Weigh(digest.Answer)
+	if digest.Drills, err = r.drillsView(); err != nil {
+		return digest, err
+	}
+	digest.Checklist, err = r.checklistView()
+	digest.Answer = digest.Drills.Weigh(digest.Checklist.Weigh(digest.Answer))
 	return digest, err
 }

@@ -13,5 +13,9 @@ func (r *Run) WritePage(w io.Writer, served bool) error {
 	if err != nil {
 		return err
 	}
-	return page.Page{Data: r.data(), Rules: r.Rules, Drills: drills, Served: served}.Write(w)
+	checklist, err := r.checklistView()
+	if err != nil {
+		return err
+	}
+	return page.Page{Data: r.data(), Rules: r.Rules, Drills: drills, Checklist: checklist, Served: served}.Write(w)
 }

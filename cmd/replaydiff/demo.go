@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -32,12 +34,32 @@ agent's source. Then replays its last 200 cases, as run would. The flawed agent 
 			if err := fixtures.WriteProject(dir, build); err != nil {
 				return err
 			}
-			_, err := replayAndReport(cmd, replay.Options{Config: filepath.Join(dir, defaultConfig)}, dir)
-			return err
+			run, err := replayAndReport(cmd, replay.Options{Config: filepath.Join(dir, defaultConfig)}, dir)
+			if err != nil {
+				return err
+			}
+			return run.PrintNextSteps(cmd.OutOrStdout(), program(os.Args[0]))
 		},
 	}
 	cmd.Flags().StringVar(&build, "agent", "flawed", "the agent's `build`: flawed or fixed")
 	return cmd
+}
+
+// goRun matches where go run puts a program: in a temporary folder or, once it is cached, in the build cache.
+var goRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/[^/]+$|/[[:xdigit:]]{2}/[[:xdigit:]]{64}-d/[^/]+$`)
+
+// program gives the words that start replaydiff again, as it was started this time.
+func program(started string) []string {
+	build, known := debug.ReadBuildInfo()
+	switch {
+	case !known || !goRun.MatchString(started):
+		return []string{started}
+	case build.Main.Sum != "": // it was downloaded
+		return []string{"go", "run", build.Path + "@" + build.Main.Version}
+	case exists("cmd/replaydiff/main.go"):
+		return []string{"go", "run", "./cmd/replaydiff"}
+	}
+	return []string{"go", "run", build.Path}
 }
 
 // demoAgentCommand is the demo's agent. It is built in, so that the demo needs no compiler.

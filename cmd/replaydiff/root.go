@@ -52,6 +52,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		acceptCommand(),
 		gateCommand(),
 		drillCommand(flags),
+		auditCommand(flags),
 		cleanCommand(flags),
 		demoAgentCommand(),
 	)

@@ -7,7 +7,7 @@ import (
 )
 
 // sections make up the summary, in order. One with nothing to say writes nothing.
-var sections = []func(*sheet, view.Digest){answer, figures, groups, cautions, drillsInBrief}
+var sections = []func(*sheet, view.Digest){answer, figures, groups, cautions, drillsInBrief, checklistInBrief}
 
 // Summary writes the run in brief, and where its page is.
 func Summary(w io.Writer, d view.Digest, page string) error {

@@ -13,7 +13,7 @@ import (
 )
 
 // suites make up the file, in order. One without tests is left out.
-var suites = []func(view.Digest) suite{run, cases, drills}
+var suites = []func(view.Digest) suite{run, cases, drills, checklist}
 
 type report struct {
 	XMLName xml.Name `xml:"testsuites"`

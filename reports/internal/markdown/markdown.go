@@ -23,7 +23,7 @@ const (
 )
 
 // sections make up the summary, in order. One with nothing to say writes nothing.
-var sections = []func(*document, view.Digest){gate, answer, figures, groups, cautions, drills}
+var sections = []func(*document, view.Digest){gate, answer, figures, groups, cautions, checklist, drills}
 
 // Write writes the summary.
 func Write(w io.Writer, d view.Digest) error {

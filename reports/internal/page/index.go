@@ -21,11 +21,12 @@ const (
 
 // An index is all that the first screen and the list need.
 type index struct {
-	Overview view.Overview `json:"overview"`
-	Groups   []listGroup   `json:"groups"`
-	Cases    []*listCase   `json:"cases"`
-	Review   review        `json:"review"`
-	Drills   *view.Drills  `json:"drills,omitempty"`
+	Overview  view.Overview   `json:"overview"`
+	Groups    []listGroup     `json:"groups"`
+	Cases     []*listCase     `json:"cases"`
+	Review    review          `json:"review"`
+	Drills    *view.Drills    `json:"drills,omitempty"`
+	Checklist *view.Checklist `json:"checklist,omitempty"`
 }
 
 type listGroup struct {

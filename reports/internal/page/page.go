@@ -26,6 +26,8 @@ type Page struct {
 	Rules differ.Rules
 	// Drills is nil until the run has been drilled.
 	Drills *view.Drills
+	// Checklist is nil until the run has been audited.
+	Checklist *view.Checklist
 	// Served makes the page send its decisions to the server that it came from.
 	Served bool
 }
@@ -67,7 +69,8 @@ func (p Page) writeData(w io.Writer) error {
 	}
 	all := cases.index(p.Data, drafts)
 	all.Review = p.reviewOf(drafts)
-	all.Drills, all.Overview.Answer = p.Drills, p.Drills.Weigh(all.Overview.Answer)
+	all.Drills, all.Checklist = p.Drills, p.Checklist
+	all.Overview.Answer = p.Drills.Weigh(p.Checklist.Weigh(all.Overview.Answer))
 	return writeBlock(w, "index", all)
 }
 

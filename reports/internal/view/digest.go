@@ -24,6 +24,8 @@ type Digest struct {
 	Gate *Gate
 	// Drills is nil until the run has been drilled.
 	Drills *Drills
+	// Checklist is nil until the run has been audited.
+	Checklist *Checklist
 	// Command gives the command that shows a case.
 	Command func(id string) string
 }

@@ -83,6 +83,7 @@
  * @property {Map<string, Case>} cases
  * @property {{key: string, compare: string, served?: boolean}} review
  * @property {import("./drills-page.js").Drills} [drills]
+ * @property {import("./checklist-page.js").Checklist} [checklist]
  */
 
 const KEPT_CHUNKS = 16;

@@ -1,4 +1,5 @@
 // The pages beside the cases. A page is one script, and one line in allPages.
+import { checklistPage } from "./checklist-page.js";
 import { decisionsPage } from "./decisions-page.js";
 import { byId, el, fill } from "./dom.js";
 import { drillsPage } from "./drills-page.js";
@@ -20,6 +21,7 @@ function allPages() {
   return [
     decisionsPage,
     drillsPage,
+    checklistPage,
   ];
 }
 
