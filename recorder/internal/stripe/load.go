@@ -20,8 +20,8 @@ var (
 	nameRefundsSQL string
 	//go:embed sql/conflict.sql
 	conflictSQL string
-	//go:embed sql/insert.sql
-	insertSQL string
+	//go:embed sql/merge.sql
+	mergeSQL string
 	//go:embed sql/implied.sql
 	impliedSQL string
 )
@@ -42,9 +42,6 @@ func (s *Store) Load(ctx context.Context, resource string, rows iter.Seq2[record
 		count, err = keep(ctx, tx, from.kind)
 		return err
 	})
-	if err == nil {
-		_, err = s.pool.Exec(ctx, "vacuum analyze objects") // also moves new entries into the index of terms
-	}
 	if err != nil {
 		return 0, fmt.Errorf("stripe.%s: %w", resource, err)
 	}
@@ -114,9 +111,23 @@ func keep(ctx context.Context, tx pgx.Tx, k kind) (int, error) {
 	case !errors.Is(err, pgx.ErrNoRows):
 		return 0, err
 	}
-	inserted, err := tx.Exec(ctx, insertSQL, k)
-	if err == nil && (k == charges || k == subscriptions) {
-		_, err = tx.Exec(ctx, impliedSQL)
+	var count int
+	if err := tx.QueryRow(ctx, "select count(distinct id) from incoming").Scan(&count); err != nil {
+		return 0, err
 	}
-	return int(inserted.RowsAffected()), err
+	err := merge(ctx, tx, k, "select distinct on (id) * from incoming order by id")
+	if err == nil && (k == charges || k == subscriptions) {
+		err = merge(ctx, tx, customers, impliedSQL)
+	}
+	return count, err
+}
+
+func merge(ctx context.Context, tx pgx.Tx, k kind, rowsSQL string) error {
+	sql := fmt.Sprintf(mergeSQL, k, rowsSQL)
+	if k == charges {
+		sql += `create index on charge (((data ->> 'payment_intent') collate "C"));`
+	}
+	// Statistics of the ids and times are enough to choose an index, and a small sample gives them.
+	_, err := tx.Exec(ctx, sql+"set local default_statistics_target = 10; analyze "+string(k))
+	return err
 }

@@ -32,6 +32,8 @@ var (
 	schemaSQL string
 	//go:embed sql/page.sql
 	pageSQL string
+	//go:embed sql/intents.sql
+	intentsSQL string
 )
 
 // A Store holds an account's history. It is safe for concurrent use.
@@ -54,9 +56,11 @@ func NewStore(ctx context.Context, config *pgx.ConnConfig) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the Stripe history: %w", err)
 	}
-	if _, err := pool.Exec(ctx, schemaSQL); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("make the tables of the Stripe history: %w", err)
+	for _, from := range sources {
+		if _, err := pool.Exec(ctx, fmt.Sprintf(schemaSQL, from.kind)); err != nil {
+			pool.Close()
+			return nil, fmt.Errorf("make the tables of the Stripe history: %w", err)
+		}
 	}
 	return &Store{pool: pool}, nil
 }
@@ -72,12 +76,26 @@ func (s *Store) has(k kind) bool {
 	return loaded
 }
 
+// table is the FROM item that holds a kind's history, or empty if it has none.
+func table(k kind) string {
+	if k == intents {
+		return "(" + intentsSQL + ") as intent"
+	}
+	for _, from := range sources {
+		if from.kind == k {
+			return string(k)
+		}
+	}
+	return ""
+}
+
 // get returns the object that was created by at, or nil.
 func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (object, error) {
-	if id == "" || !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+	source := table(k)
+	if source == "" || id == "" || !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
 		return nil, nil
 	}
-	found, err := s.query(ctx, "select id, created, data from objects where kind = $1 and id = $2 and created <= $3", k, id, at)
+	found, err := s.query(ctx, "select id, created, data from "+source+" where id = $1 and created <= $2", id, at)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -86,16 +104,19 @@ func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (objec
 
 // page returns the first objects within the selection's bounds that may have its term.
 func (s *Store) page(ctx context.Context, q selection, size int) ([]object, error) {
-	source, direction := "objects", "desc"
+	source, direction := table(q.kind), "desc"
+	if source == "" {
+		return nil, nil
+	}
 	if q.term != 0 {
 		// The offset keeps the planner from walking the whole history in order, in hope of an early hit.
-		source = "(select * from objects where terms @> array[@term::bigint] offset 0) as objects"
+		source = "(select * from " + source + " where terms @> array[@term::bigint] offset 0) as objects"
 	}
 	if q.oldestFirst {
 		direction = "asc"
 	}
 	return s.query(ctx, fmt.Sprintf(pageSQL, source, direction), pgx.NamedArgs{
-		"kind": q.kind, "term": q.term, "size": size,
+		"term": q.term, "size": size,
 		"after_created": q.after.created, "after_id": q.after.id,
 		"before_created": q.before.created, "before_id": q.before.id,
 	})

@@ -1,2 +1,2 @@
 -- Whether any invoiced charge has a value under this key.
-select exists (select from objects where kind = 'charge' and data ? 'invoice' and data ? $1);
+select exists (select from charge where data ? 'invoice' and data ? $1);

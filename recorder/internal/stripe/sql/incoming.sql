@@ -1,3 +1,5 @@
+set local work_mem = '128MB';
+
 create temporary table incoming (
     id      text collate "C",
     created timestamptz not null,

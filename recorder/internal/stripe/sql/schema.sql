@@ -1,12 +1,7 @@
--- Every object of the account's history, as the user's queries gave it.
-create unlogged table objects (
-    kind    text collate "C" not null,
-    id      text collate "C" not null,
-    created timestamptz      not null,
-    terms   bigint[]         not null, -- hashes of what the object can be looked up by
-    data    jsonb            not null,
-    primary key (kind, id)
+-- The objects of one kind in the account's history, as the user's query gave them. The slot takes the kind.
+create unlogged table %s (
+    id      text collate "C" primary key,
+    created timestamptz not null,
+    terms   bigint[]    not null, -- hashes of what the object can be looked up by
+    data    jsonb       not null
 );
-
-create index on objects (kind, created, id);
-create index on objects using gin (terms);
