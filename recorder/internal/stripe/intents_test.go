@@ -2,6 +2,7 @@ package stripe
 
 import (
 	"testing"
+	"time"
 
 	sdk "github.com/stripe/stripe-go/v76"
 )
@@ -29,4 +30,19 @@ func TestCancelReleasesAHold(t *testing.T) {
 	}))
 	equal(t, "status", must(tr.PaymentIntents.Cancel(held.ID, nil)).Status, sdk.PaymentIntentStatusCanceled)
 	equal(t, "capture", refusal(tr.Charges.Capture(held.LatestCharge.ID, nil)), "400 charge_already_refunded")
+}
+
+func TestIntentIsReadOffItsFirstCharge(t *testing.T) {
+	store := emptyStore(t)
+	must(store.Load(t.Context(), "charges", rows(`
+		{"id": "ch_1", "payment_intent": "pi_b", "amount": 100, "currency": "eur", "created": "2026-03-01", "status": "failed"}
+		{"id": "ch_2", "payment_intent": "pi_c", "amount": 200, "currency": "eur", "created": "2026-03-02"}
+		{"id": "ch_3", "payment_intent": "pi_a", "amount": 300, "currency": "eur", "created": "2026-03-02"}
+		{"id": "ch_4", "payment_intent": "pi_b", "amount": 400, "currency": "eur", "created": "2026-03-03"}`)))
+	tr := open(t, store, day(10))
+	_, all := tr.call("GET /v1/payment_intents", "")
+	equal(t, "each once, newest first", ids(all), "pi_c pi_a pi_b")
+	_, rest := tr.call("GET /v1/payment_intents?starting_after=pi_c", "")
+	equal(t, "the page after one of the same moment", ids(rest), "pi_a pi_b")
+	equal(t, "created", must(tr.PaymentIntents.Get("pi_b", nil)).Created, time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC).Unix())
 }
