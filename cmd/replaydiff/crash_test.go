@@ -88,7 +88,7 @@ func TestRandomKills(t *testing.T) {
 			if killed%3 == 1 {
 				results, delay = 0, startUp
 			}
-			if killed < *kills {
+			if killed < *kills && before < len(want) {
 				p.await("the moment to kill", func() bool { return run.over() || p.finished(dir) >= results })
 				time.Sleep(time.Duration(random.Float64() * float64(delay)))
 				before = p.finished(dir)

@@ -4,9 +4,15 @@ package nesting
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 const maxDepth = 200
+
+// Overflowed reports whether a JSON decoder gave up at its own limit, which is far beyond ours.
+func Overflowed(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
+}
 
 // TooDeep measures the nesting up to the first syntax error, which is the decoder's to report.
 func TooDeep(text []byte) bool {

@@ -71,6 +71,8 @@ func (s *session) Data(r io.Reader) error {
 		action := parse(from, to, raw[:refusedKept]).Action()
 		action.Status, action.Refusal = recorder.Refused, errTooLarge.Message
 		t.journal.Action(action)
+		// A real server might have taken it, so the case must not be a match.
+		t.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: "mail over 10 MiB", Message: errTooLarge.Message + ". Send less."})
 		event.Outcome, event.Failed = fmt.Sprint(errTooLarge.Code, " ", errTooLarge.Message), true
 		t.journal.Event(event)
 		return errTooLarge

@@ -80,6 +80,7 @@ func TestFaultsNameTheFileAndLine(t *testing.T) {
 		action(`{"kind": "pay", "status": "ok"}`):                    `actions[0] has the status "ok"`,
 		action(strings.Repeat(`{},`, 10_000) + `{}`):                 "the record passes the limit of 10,000 actions",
 		action(strings.Repeat("[", 199) + strings.Repeat("]", 199)):  "the record passes the limit of JSON nested 200 deep",
+		action(strings.Repeat("[", 20_000)):                          "the record passes the limit of JSON nested 200 deep",
 		`{"id": "b", "input": "` + strings.Repeat("x", 1<<20) + `"}`: "the input passes the limit of 1 MiB",
 	} {
 		if _, err := ReadHuman(file(t, sound+"\r\n\r\n"+line)); err == nil || !strings.Contains(err.Error(), "f.jsonl:3: "+says) {

@@ -17,12 +17,14 @@ const (
 
 // actions takes null for none, which is what SQL's json_agg and a nil slice give.
 func (r record) actions() ([]recorder.Action, error) {
+	var counted []struct{} // which take no memory, however many they are
+	_ = json.Unmarshal(r["actions"], &counted)
+	if len(counted) > maxActions {
+		return nil, errors.New("the record passes the limit of 10,000 actions a case.\nLeave out those that only read")
+	}
 	var items []record
 	if json.Unmarshal(r["actions"], &items) != nil {
 		return nil, errors.New(`the record has no "actions" that is a list of objects.` + "\n" + `If nothing was done, write "actions": []`)
-	}
-	if len(items) > maxActions {
-		return nil, errors.New("the record passes the limit of 10,000 actions a case.\nLeave out those that only read")
 	}
 	actions := make([]recorder.Action, len(items))
 	for i, item := range items {

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+
+	"github.com/replaydiff/replaydiff/internal/nesting"
 )
 
 const (
-	maxDepth = 200
 	blank    = " \t\r\n"
 	oneALine = "Write one JSON object a line"
 )
@@ -52,37 +53,17 @@ func readRecord(decoder *json.Decoder) (r record, err error) {
 	switch err := decoder.Decode(&raw); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errors.New("the file ends in the middle of this record.\nWrite it again, or remove the record")
+	case nesting.Overflowed(err), nesting.TooDeep(raw):
+		return nil, errors.New("the record passes the limit of JSON nested 200 deep.\nFlatten it")
 	case err != nil:
 		return nil, fmt.Errorf("the record is not JSON: %w.\n%s", err, oneALine)
 	case !utf8.Valid(raw): // decoding would make different letters equal
 		return nil, errors.New("the record is not UTF-8.\nSave the file as UTF-8")
-	case depth(raw) > maxDepth:
-		return nil, errors.New("the record passes the limit of JSON nested 200 deep.\nFlatten it")
 	case raw[0] != '{':
 		return nil, errors.New("the record is not an object.\n" + oneALine)
 	}
 	err = json.Unmarshal(raw, &r)
 	return r, err
-}
-
-// depth measures valid JSON.
-func depth(raw []byte) (deepest int) {
-	level, inString := 0, false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '{' || c == '[':
-			level++
-			deepest = max(deepest, level)
-		case c == '}' || c == ']':
-			level--
-		}
-	}
-	return deepest
 }
 
 // A position counts lines as it moves forward through a text.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/nesting"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -41,6 +42,10 @@ func (o *Office) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		p.reject(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
+	}
+	if nesting.TooDeep(body) {
+		const message = "A request to a mail API passes the limit of JSON nested 200 deep. Flatten it."
+		o.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: "mail nested too deep", Message: message})
 	}
 	s := &posting{office: o, provider: p, request: request{r, body}}
 	if s.letters = p.read(s.request); len(s.letters) == 0 {

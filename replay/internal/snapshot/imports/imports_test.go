@@ -143,6 +143,7 @@ func TestBrokenFilesAreRefusedAtTheirPlace(t *testing.T) {
 		"[{\"a\":1},\n{\"a\":":              "t:2: the JSON ends",
 		"[{\"a\":1}":                        "t:1:",
 		`{"a":1,"a":2}`:                     "twice",
+		`{"a":` + nested(20_000) + `}`:      "200 deep",
 		`{"a":` + nested(201) + `}`:         "200 deep",
 		strings.Repeat("a,", 1601) + "b\n,": "1,600 columns",
 	} {

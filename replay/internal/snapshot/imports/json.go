@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-)
 
-const maxDepth = 200
+	"github.com/replaydiff/replaydiff/internal/nesting"
+)
 
 // A jsonReader reads lists of objects, objects one after another (JSON Lines),
 // and objects that wrap a list, as an API's pages do.
@@ -173,5 +173,8 @@ func (r *jsonReader) explainSyntax(err error) error {
 		return err
 	}
 	line, column := r.lines.at(r.decoder.InputOffset())
+	if nesting.Overflowed(err) {
+		return faultAt(line, column, "%w", errTooDeep)
+	}
 	return faultAt(line, column, "this is not JSON: %w.\nCorrect it; JSON has no comments, single quotes or comma after the last item", err)
 }

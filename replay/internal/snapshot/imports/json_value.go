@@ -5,7 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+
+	"github.com/replaydiff/replaydiff/internal/nesting"
 )
+
+var errTooDeep = errors.New("the value is over the limit of JSON nested 200 deep.\nLeave it out of the export")
 
 // jsonCell gives a string's text, and anything else as JSON.
 func jsonCell(raw json.RawMessage, asJSON bool) (cell, error) {
@@ -16,31 +20,12 @@ func jsonCell(raw json.RawMessage, asJSON bool) (cell, error) {
 		var text string
 		err := json.Unmarshal(raw, &text)
 		return cell{text: tidy(text)}, err
-	case tooDeep(raw):
-		return cell{}, errors.New("the value is over the limit of JSON nested 200 deep.\nLeave it out of the export")
+	case nesting.TooDeep(raw):
+		return cell{}, errTooDeep
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, raw)
 	return cell{text: tidy(compact.String()), number: true}, err
-}
-
-func tooDeep(raw []byte) bool {
-	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) <= maxDepth {
-		return false
-	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	for depth := 0; depth <= maxDepth; {
-		switch token, err := decoder.Token(); {
-		case err != nil:
-			return false
-		case token == json.Delim('['), token == json.Delim('{'):
-			depth++
-		case token == json.Delim(']'), token == json.Delim('}'):
-			depth--
-		}
-	}
-	return true
 }
 
 // A lineCounter turns offsets, asked for in rising order, into lines and columns.
