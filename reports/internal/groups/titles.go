@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -70,7 +71,10 @@ func (t trait) sentence() string {
 }
 
 // toolName tells a name from prose. An agent may declare any text as a kind.
-var toolName = regexp.MustCompile(`^[\pL\pN_.:/-]{1,80}$`)
+// Its length is checked apart: a counted repeat of these classes takes milliseconds to compile, at every start.
+var toolName = regexp.MustCompile(`^[\pL\pN_.:/-]+$`)
+
+const maxToolName = 80
 
 // verbs says what an action of a kind does, in the past and in the infinitive.
 func verbs(kind string) (did, do string) {
@@ -96,7 +100,7 @@ func verbs(kind string) (did, do string) {
 	case "delete":
 		return "Deleted from " + table, "delete from " + table
 	}
-	if !toolName.MatchString(kind) {
+	if !toolName.MatchString(kind) || utf8.RuneCountInString(kind) > maxToolName {
 		kind = "a tool"
 	}
 	return "Called " + kind, "call " + kind
