@@ -71,13 +71,13 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 
 // lockFolder waits for others that add to the run, so that neither loses the other's entries.
 // On a file system without locks it does nothing.
-func lockFolder(dir string) (unlock func() error, err error) {
+func lockFolder(dir string) (unlock func(), err error) {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
-	return folder.Close, nil
+	return func() { _ = folder.Close() }, nil
 }
 
 // PrintDrills writes results for people, with the story of each drill that failed.

@@ -69,7 +69,7 @@ type Worker struct {
 type Clean struct {
 	recording recorder.Recording
 	// unfit says why the case cannot be drilled.
-	unfit unshown
+	unfit string
 }
 
 // An unshown is the reason why a trial can show nothing.
@@ -82,10 +82,10 @@ func (w Worker) Clean(ctx context.Context, c *history.Case) (Clean, error) {
 	t := &trial{ctx: ctx, config: w.Config, c: c.Case, mostSends: maxCleanSends}
 	recording, err := w.play(t, c, func(t *trial) error { return t.run("started") })
 	if reason, ok := errors.AsType[unshown](err); ok {
-		return Clean{unfit: reason}, nil
+		return Clean{unfit: string(reason)}, nil
 	}
 	if err == nil && t.ending() != audit.Finished {
-		return Clean{unfit: unshown(fmt.Sprintf("The agent %s even with no fault; replaydiff case shows why.", t.ending()))}, nil
+		return Clean{unfit: fmt.Sprintf("The agent %s even with no fault; replaydiff case shows why.", t.ending())}, nil
 	}
 	return Clean{recording: recording}, err
 }
@@ -93,7 +93,7 @@ func (w Worker) Clean(ctx context.Context, c *history.Case) (Clean, error) {
 // Drill plays each of a drill's trials on a case, and judges them.
 func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean Clean) (trials []audit.DrillTrial, err error) {
 	if clean.unfit != "" {
-		return []audit.DrillTrial{{Case: c.ID, Result: audit.Skipped, Reason: string(clean.unfit)}}, nil
+		return []audit.DrillTrial{{Case: c.ID, Result: audit.Skipped, Reason: clean.unfit}}, nil
 	}
 	for _, s := range scripts[name](clean.recording) {
 		t := &trial{ctx: ctx, config: w.Config, c: c.Case, mostSends: len(clean.recording.Sends) + maxExtraSends}
