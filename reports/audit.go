@@ -48,8 +48,11 @@ func (r *Run) Audit(project audit.Project, baseline *gate.Baseline) ([]audit.Che
 	if err != nil {
 		return nil, err
 	}
+	if err := r.saveRole(list.RoleSQL); err != nil {
+		return nil, err
+	}
 	stored := storedAudit{Format: auditFormat, Basis: r.basis(drills), Checks: list.Checks}
-	if err := errors.Join(r.saveRole(list.RoleSQL), atomicfile.WriteJSON(r.path(auditFile), privateFile, stored)); err != nil {
+	if err := atomicfile.WriteJSON(r.path(auditFile), privateFile, stored); err != nil {
 		return nil, err
 	}
 	return list.Checks, r.render()

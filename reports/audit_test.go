@@ -1,0 +1,61 @@
+package reports_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports"
+)
+
+// auditedRun matched on its one case, which is an address, and showed its model an error that quotes the customer.
+func auditedRun(t *testing.T) (*reports.Run, []audit.Check) {
+	t.Helper()
+	paid := actions{refundOf("ann", "4700")}
+	trial := trialOf("ann@example.com", 1, paid, paid)
+	shown := map[string]any{"name": "refund", "is_error": true, "content": privateKey}
+	trial.Events = []recorder.Event{{Wire: recorder.WireModel, Detail: recorder.Fields{"tool_results": []any{shown}}}}
+	run := whole(t, trial)
+	checks, err := run.Audit(audit.Project{}, nil)
+	succeed(t, err)
+	return run, checks
+}
+
+func TestAnAuditsQuotesStayOutOfWhatIsPassedAround(t *testing.T) {
+	run, checks := auditedRun(t)
+	var terminal strings.Builder
+	succeed(t, run.PrintAudit(&terminal, checks))
+	if !strings.Contains(terminal.String(), "my vase broke") || strings.Contains(terminal.String(), "\x1b") {
+		t.Errorf("want the quote as harmless text, got %q", terminal.String())
+	}
+	for _, name := range []string{"summary.md", "junit.xml"} {
+		text := fileOf(t, run, name)
+		if !strings.Contains(text, "The error is plain text") || strings.Contains(text, "vase") || strings.Contains(text, "example.com") {
+			t.Errorf("%s must have the reason, and no message or address:\n%s", name, text)
+		}
+	}
+}
+
+func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
+	run, _ := auditedRun(t)
+	tab := browsertest.New(t)
+	open := func(query string) {
+		tab.Open(browsertest.FileURL(run.Page()) + query + "#page=checklist")
+		tab.Wait(`document.body.dataset.ready === "true"`)
+	}
+	open("")
+	if checks, quotes := tab.Texts(".check"), tab.Texts(".observations pre"); len(checks) != 10 || len(quotes) != 1 {
+		t.Fatalf("got %d checks and the quotes %q", len(checks), quotes)
+	}
+	if text := browsertest.Eval[string](tab, `document.querySelector(".observations pre").textContent`); !strings.HasPrefix(text, "<b>my vase") {
+		t.Errorf("the quote is %q", text)
+	}
+
+	succeed(t, run.AddDrills([]audit.Drill{{Name: "outage", Result: audit.Held}}))
+	open("?again")
+	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) > 0 {
+		t.Errorf("an audit from before the drill is shown as %q", title)
+	}
+}
