@@ -71,7 +71,8 @@ func BenchmarkGrowth(b *testing.B) {
 			small := newShop(b, growth.small).replay(b, plan{Cases: growth.small.cases, Workers: 2})
 			large := newShop(b, growth.large).replay(b, plan{Cases: growth.large.cases, Workers: 2})
 			report(b, map[string]float64{
-				"small-s": small.Done.Seconds(), "large-s": large.Done.Seconds(), "large/small": ratio(large.Done, small.Done), "peak-MB": large.PeakMB,
+				"small-s": small.Done.Seconds(), "large-s": large.Done.Seconds(), "large/small": ratio(large.Done, small.Done),
+				"cpu-large/small": ratio(large.CPU, small.CPU), "peak-MB": large.PeakMB,
 			})
 		})
 	}

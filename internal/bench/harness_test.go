@@ -38,7 +38,9 @@ type timing struct {
 	Prepared, FirstResult, LastResult, Done time.Duration
 	// FirstAgent is the agent's time in the first result, and Agents its time in all.
 	FirstAgent, Agents time.Duration
-	PeakMB             float64
+	// CPU is that of all its processes, the server and the agents included. A busy machine changes it little.
+	CPU    time.Duration
+	PeakMB float64
 }
 
 func TestMain(m *testing.M) {
@@ -63,6 +65,7 @@ func (s shop) replay(b *testing.B, p plan) (t timing) {
 	cmd := exec.CommandContext(b.Context(), os.Args[0])
 	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(), "BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String())
 	check(b, json.Unmarshal(run(b, cmd), &t))
+	t.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	return t
 }
 

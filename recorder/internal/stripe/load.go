@@ -45,6 +45,7 @@ func (s *Store) Load(ctx context.Context, resource string, rows iter.Seq2[record
 	if err != nil {
 		return 0, fmt.Errorf("stripe.%s: %w", resource, err)
 	}
+	s.recent.forget()
 	s.loaded.Store(from.kind, true)
 	return count, nil
 }

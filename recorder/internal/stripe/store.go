@@ -41,6 +41,7 @@ type Store struct {
 	pool     *pgxpool.Pool
 	upstream *Upstream // nil unless in test mode
 	loaded   sync.Map  // the kinds that a query was given for
+	recent   recent
 }
 
 // NewStore makes its tables in the empty database that config names.
@@ -95,7 +96,9 @@ func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (objec
 	if source == "" || id == "" || !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
 		return nil, nil
 	}
-	found, err := s.query(ctx, "select id, created, data from "+source+" where id = $1 and created <= $2", id, at)
+	found, err := s.recent.answer([...]any{k, id, at}, func() ([]object, error) {
+		return s.query(ctx, "select id, created, data from "+source+" where id = $1 and created <= $2", id, at)
+	})
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -104,6 +107,11 @@ func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (objec
 
 // page returns the first objects within the selection's bounds that may have its term.
 func (s *Store) page(ctx context.Context, q selection, size int) ([]object, error) {
+	question := [...]any{q.kind, q.term, q.after, q.before, q.oldestFirst, size}
+	return s.recent.answer(question, func() ([]object, error) { return s.readPage(ctx, q, size) })
+}
+
+func (s *Store) readPage(ctx context.Context, q selection, size int) ([]object, error) {
 	source, direction := table(q.kind), "desc"
 	if source == "" {
 		return nil, nil
