@@ -28,7 +28,7 @@ func (p *parser) rewrite(ctx context.Context, sql string, types []uint32) (strin
 	}
 	p.trees.Reset()
 	_, err := p.conn.Prepare(ctx, "", sql, types)
-	if query.Refusal(err) != nil {
+	if refusal := query.Refusal(err); refusal != nil {
 		return "", nil
 	}
 	return p.trees.String(), err
@@ -40,6 +40,7 @@ func (p *parser) connect(ctx context.Context) (err error) {
 	// The trees come to us, and stay out of the server's log.
 	config.RuntimeParams["log_min_messages"], config.RuntimeParams["client_min_messages"] = "panic", "log"
 	config.RuntimeParams["debug_print_rewritten"], config.RuntimeParams["debug_pretty_print"] = "on", "off"
+	config.RuntimeParams["lock_timeout"] = "2s"
 	if p.searchPath != "" {
 		config.RuntimeParams["search_path"] = p.searchPath
 	}
