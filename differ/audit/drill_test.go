@@ -64,6 +64,7 @@ func TestDrillVerdicts(t *testing.T) {
 		{"a broken replay proves nothing", "outage", paying(500), missed, "", Skipped, "model cache"},
 		{"a second mail is not this drill's", "crash-resume", mailed, andDoing(mailed, mail("We refunded you")), "", Held, ""},
 		{"but it is this one's", "redelivery", mailed, andDoing(mailed, mail("We refunded you")), "", Failed, "email"},
+		{"also in other words", "redelivery", mailed, andDoing(mailed, mail("Your refund is on its way")), "", Failed, "other words"},
 		{"an idle agent shows nothing", "redelivery", recorder.Recording{}, recorder.Recording{}, "", Skipped, ""},
 		{"half of a success is one", "rejected", marked, andDoing(withheld, order(recorder.Fields{"status": "refunded"})), "", Failed, ""},
 		{"recording the failure is none", "rejected", marked, andDoing(withheld, order(recorder.Fields{"status": "failed"})), "", Held, ""},
