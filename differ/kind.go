@@ -22,9 +22,12 @@ type builtIn struct {
 
 var builtIns = map[string]builtIn{
 	refundKind: {
-		key:    []string{"customer", "charge", "payment_intent"},
-		fields: []string{"charge", "payment_intent", "customer", "amount", "currency", "reason"},
-		money:  true,
+		key: []string{"customer", "charge", "payment_intent"},
+		fields: []string{
+			"charge", "payment_intent", "customer", "amount", "currency", "reason",
+			"reverse_transfer", "refund_application_fee", "stripe_account",
+		},
+		money: true,
 	},
 	"dispute.close": {
 		key:    []string{"dispute"},

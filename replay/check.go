@@ -43,6 +43,7 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if r.config, err = loadConfig(options.Config); err != nil {
 		return Checkup{}, err
 	}
+	r.config.Models = config.Models{} // with no agent, no model is called and no key is needed
 	defer func() { err = errors.Join(err, r.Close()) }()
 	if err := r.copySource(ctx, options); err != nil {
 		return Checkup{}, err

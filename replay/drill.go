@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,14 +10,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/drill"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 )
 
 // PrepareDrills is [Prepare] for the cases of a plan, which take the place of those in options.
 func PrepareDrills(ctx context.Context, options Options, plan audit.DrillPlan) (*Replay, error) {
-	cfg, err := config.Load(cmp.Or(options.Config, "replaydiff.yaml"))
+	cfg, err := loadConfig(options.Config)
 	if err != nil {
 		return nil, err
 	}

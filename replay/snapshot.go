@@ -1,13 +1,11 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
-	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
@@ -28,7 +26,7 @@ func TakeSnapshot(ctx context.Context, dir string, options Options) (_ Snapshot,
 	if err := snapshot.CheckFree(dir); err != nil {
 		return Snapshot{}, err
 	}
-	cfg, err := config.Load(cmp.Or(options.Config, "replaydiff.yaml"))
+	cfg, err := loadConfig(options.Config)
 	if err != nil {
 		return Snapshot{}, err
 	}

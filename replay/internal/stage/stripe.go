@@ -99,8 +99,7 @@ func (t *Template) completeHumanActions(ctx context.Context) error {
 			completed, err := t.stripe.Complete(ctx, c.At, action)
 			switch {
 			case errors.Is(err, tap.ErrUnknownObject):
-				c.Spoil(action.Kind, "unknown to Stripe", fmt.Sprintf(
-					"The person's %s cannot be repeated: %v. Check the stripe queries, and the case's time.", action.Kind, err))
+				c.Spoil(action.Kind, "unknown to Stripe", fmt.Sprintf("The person's %s cannot be repeated: %v", action.Kind, err))
 			case err != nil:
 				return err
 			default:

@@ -89,7 +89,7 @@ func createdColumn(table *catalog.Table, name string) (*catalog.Column, error) {
 	case !table.HoldsRows():
 		return nil, fmt.Errorf("%s is a view", table.Name())
 	case table.Own:
-		return nil, fmt.Errorf("%s comes from a setup file, and such tables are never rewound", table.Name())
+		return nil, fmt.Errorf("%s comes from a setup file or an import, and such tables are never rewound", table.Name())
 	case column == nil:
 		return nil, table.NoColumn(name)
 	case bounds[column.BaseType] == "":
