@@ -28,8 +28,8 @@ func (p *parser) rewrite(ctx context.Context, sql string, types []uint32) (strin
 	}
 	p.trees.Reset()
 	_, err := p.conn.Prepare(ctx, "", sql, types)
-	if refusal := query.Refusal(err); refusal != nil {
-		return "", nil
+	if query.Refusal(err) != nil {
+		return "", nil //nolint:nilerr // the caller then reads the statement as text
 	}
 	return p.trees.String(), err
 }
