@@ -26,7 +26,7 @@ func usual(orders int) size { return size{scaled(orders), usualCases, 10 * usual
 
 // BenchmarkSize compares a 2 GB database with one of 20 MB, with a template copy for each case, and with pg_dump and pg_restore.
 func BenchmarkSize(b *testing.B) {
-	small, large := newShop(b, usual(ordersIn2GB/140)), newShop(b, usual(ordersIn2GB))
+	small, large := newShop(b, usual(ordersIn2GB/170)), newShop(b, usual(ordersIn2GB))
 	alone := plan{Cases: usualCases, Workers: 1}
 	onSmall, onLarge := small.replay(b, alone), large.replay(b, alone)
 	copying := large.templateCopy(b)
@@ -62,14 +62,15 @@ func BenchmarkGrowth(b *testing.B) {
 	for _, growth := range []struct {
 		name         string
 		small, large size
+		every        int
 	}{
-		{"cases", size{scaled(20_000), scaled(2_000), 0}, size{scaled(20_000), scaled(20_000), 0}},
-		{"audit", size{scaled(20_000), usualCases, scaled(100_000)}, size{scaled(20_000), usualCases, scaled(1_000_000)}},
-		{"charges", usual(100_000), usual(1_000_000)},
+		{"cases", size{scaled(20_000), scaled(2_000), 0}, size{scaled(20_000), scaled(20_000), 0}, 10}, // most differ, which fills the report
+		{"audit", size{scaled(20_000), usualCases, scaled(100_000)}, size{scaled(20_000), usualCases, scaled(1_000_000)}, 1},
+		{"charges", usual(100_000), usual(1_000_000), 1},
 	} {
 		b.Run(growth.name, func(b *testing.B) {
-			small := newShop(b, growth.small).replay(b, plan{Cases: growth.small.cases, Workers: 2})
-			large := newShop(b, growth.large).replay(b, plan{Cases: growth.large.cases, Workers: 2})
+			small := newShop(b, growth.small).replay(b, plan{Cases: growth.small.cases, Workers: 2, Every: growth.every})
+			large := newShop(b, growth.large).replay(b, plan{Cases: growth.large.cases, Workers: 2, Every: growth.every})
 			report(b, map[string]float64{
 				"small-s": small.Done.Seconds(), "large-s": large.Done.Seconds(), "large/small": ratio(large.Done, small.Done),
 				"cpu-large/small": ratio(large.CPU, small.CPU), "peak-MB": large.PeakMB,

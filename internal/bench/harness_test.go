@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/pprof"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -29,7 +30,9 @@ const planVariable = "BENCH_PLAN"
 type plan struct {
 	Cases, Workers int
 	// Wait is how long the agent waits in each case.
-	Wait         time.Duration
+	Wait time.Duration
+	// Every makes the agent act on one case in so many, and leave the others to differ.
+	Every        int
 	Dir, Profile string
 }
 
@@ -59,11 +62,12 @@ func (s shop) replay(b *testing.B, p plan) (t timing) {
 	b.Helper()
 	agent := filepath.Join(b.TempDir(), "agent")
 	run(b, exec.CommandContext(b.Context(), "go", "build", "-o", agent, "./agent"))
-	p.Dir, p.Profile = filepath.Join(b.TempDir(), "run"), *profile
+	p.Dir, p.Profile, p.Every = filepath.Join(b.TempDir(), "run"), *profile, max(p.Every, 1)
 	text, err := json.Marshal(p)
 	check(b, err)
 	cmd := exec.CommandContext(b.Context(), os.Args[0])
-	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(), "BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String())
+	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(),
+		"BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String(), "BENCH_EVERY="+strconv.Itoa(p.Every))
 	check(b, json.Unmarshal(run(b, cmd), &t))
 	t.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	return t
@@ -107,7 +111,7 @@ func (p plan) measure(ctx context.Context) (t timing, err error) {
 		if err != nil {
 			return t, err
 		}
-		if result.Verdict != differ.Match { // a case that went wrong would be quick for the wrong reason
+		if result.Verdict != p.expected(result.Case) { // a case that went wrong would be quick for the wrong reason
 			return t, fmt.Errorf("case %s is %s: %+v\n%s", result.Case, result.Verdict, result.Findings, result.Log)
 		}
 		if t.Agents += time.Duration(result.Millis * float64(time.Millisecond)); t.FirstAgent == 0 {
@@ -119,6 +123,14 @@ func (p plan) measure(ctx context.Context) (t timing, err error) {
 	}
 	t.PeakMB, err = peakMB()
 	return t, err
+}
+
+// expected relies on each case having the number of its order.
+func (p plan) expected(id string) differ.Verdict {
+	if order, _ := strconv.Atoi(id); order%p.Every != 0 {
+		return differ.Differs
+	}
+	return differ.Match
 }
 
 func peakMB() (float64, error) {

@@ -1,5 +1,6 @@
-// Agent is the benchmark's agent. It waits as long as its argument says, as for a model,
+// Agent is the benchmark's agent. It waits as long as its first argument says, as for a model,
 // and then does what the people did: it refunds the order, marks it and writes to the customer.
+// It does so only for orders whose number is a multiple of its second argument.
 package main
 
 import (
@@ -12,6 +13,7 @@ import (
 	"net/smtp"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,11 +35,18 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	every, err := strconv.Atoi(os.Args[2])
+	if err != nil {
+		log.Fatal(err)
+	}
 	var t ticket
 	if err := json.NewDecoder(os.Stdin).Decode(&t); err != nil {
 		log.Fatal(err)
 	}
 	time.Sleep(wait)
+	if t.Input.Order%every != 0 {
+		return
+	}
 	if err := handle(context.Background(), t); err != nil {
 		log.Fatal(err)
 	}
