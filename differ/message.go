@@ -9,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -194,12 +195,4 @@ func shown(v any) string {
 	return clip(text(v))
 }
 
-func clip(s string) string {
-	count := 0
-	for offset := range s {
-		if count++; count > maxShown {
-			return s[:offset] + "…"
-		}
-	}
-	return s
-}
+func clip(s string) string { return wording.Clip(s, maxShown) }

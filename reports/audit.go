@@ -67,10 +67,7 @@ func (r *Run) saveRole(script string) error {
 	if err == nil && firstLine(string(old)) != firstLine(script) {
 		return fmt.Errorf("%s was not written by replaydiff.\nMove it away, and audit again", r.path(roleFile))
 	}
-	return atomicfile.Write(r.path(roleFile), privateFile, func(w io.Writer) error {
-		_, err := io.WriteString(w, script)
-		return err
-	})
+	return atomicfile.WriteBytes(r.path(roleFile), privateFile, []byte(script))
 }
 
 func firstLine(text string) string {
@@ -89,7 +86,7 @@ func (r *Run) PrintAudit(w io.Writer, checks []audit.Check) error {
 	if _, err := os.Stat(r.path(roleFile)); err == nil {
 		role = r.path(roleFile)
 	}
-	return console.Checklist(w, view.ChecklistOf(checks), role, r.Page())
+	return console.Checklist(w, view.ChecklistOf(checks), role, r.path(pageFile))
 }
 
 // PrintNextSteps writes the commands that lead from a run to its audit. The program is the words that start replaydiff.

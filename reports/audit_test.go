@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,7 +43,7 @@ func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
 	run, _ := auditedRun(t)
 	tab := browsertest.New(t)
 	open := func(query string) {
-		tab.Open(browsertest.FileURL(run.Page()) + query + "#page=checklist")
+		tab.Open(browsertest.FileURL(filepath.Join(run.Dir, "report.html")) + query + "#page=checklist")
 		tab.Wait(`document.body.dataset.ready === "true"`)
 	}
 	open("")

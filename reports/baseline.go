@@ -3,7 +3,6 @@ package reports
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,15 +20,15 @@ func ReadBaseline(path string) (*gate.Baseline, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w.\nName a baseline file that you can read", err)
 	}
-	baseline, err := gate.Parse(data)
+	baseline, err := gate.ParseBaseline(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return baseline, nil
 }
 
-// SaveBaseline replaces a baseline file in one step, and makes its folder if need be.
-func SaveBaseline(path string, baseline *gate.Baseline) error {
+// WriteBaseline replaces a baseline file in one step, and makes its folder if need be.
+func WriteBaseline(path string, baseline *gate.Baseline) error {
 	data, err := baseline.Marshal()
 	if err != nil {
 		return err
@@ -39,10 +38,7 @@ func SaveBaseline(path string, baseline *gate.Baseline) error {
 		mode = info.Mode().Perm()
 	}
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = atomicfile.Write(path, mode, func(w io.Writer) error {
-			_, err := w.Write(data)
-			return err
-		})
+		err = atomicfile.WriteBytes(path, mode, data)
 	}
 	if err != nil {
 		return fmt.Errorf("%w.\nName a baseline file that you can write to", err)

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/fileformat"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -35,12 +35,11 @@ func (r *Run) Drills() ([]audit.Drill, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var stored storedDrills
-	err = json.Unmarshal(data, &stored)
-	if stored.Format > drillsFormat {
-		return nil, fmt.Errorf("%s has format %d, and this replaydiff reads up to %d.\nUpgrade replaydiff", path, stored.Format, drillsFormat)
+	if err := fileformat.RefuseNewer(path, data, drillsFormat); err != nil {
+		return nil, err
 	}
-	if err != nil || stored.Format < 1 {
+	var stored storedDrills
+	if json.Unmarshal(data, &stored) != nil || stored.Format < 1 {
 		return nil, fmt.Errorf("%s is damaged, or not replaydiff's.\nRemove it, and run the drills again", path)
 	}
 	return stored.Drills, nil
@@ -69,20 +68,9 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 	return r.render()
 }
 
-// lockFolder waits for others that add to the run, so that neither loses the other's entries.
-// On a file system without locks it does nothing.
-func lockFolder(dir string) (unlock func(), err error) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
-	return func() { _ = folder.Close() }, nil
-}
-
 // PrintDrills writes results for people, with the story of each drill that failed.
 func (r *Run) PrintDrills(w io.Writer, drills []audit.Drill) error {
-	return console.Drills(w, view.DrillsOf(drills, r.Manifest, r.Dir), r.Page())
+	return console.Drills(w, view.DrillsOf(drills, r.Manifest, r.Dir), r.path(pageFile))
 }
 
 // drillsView is nil for a run that was never drilled.

@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func drilledRun(t *testing.T) (*reports.Run, []audit.Drill) {
 	first := recorder.Send{Wire: recorder.WireStripe, Kind: "refund", IdempotencyKey: privateKey, Amount: 4700, Currency: "eur", Applied: true}
 	second := first
 	first.Fault, second.IdempotencyKey = "the agent was killed", "another"
-	trial := audit.Evidence{
+	trial := audit.DrillEvidence{
 		Clean:   recorder.Recording{Actions: paid},
 		Faulted: recorder.Recording{Actions: actions{paid[0], paid[0]}, Sends: []recorder.Send{first, second}},
 		Starts: []audit.Start{
@@ -72,7 +73,7 @@ func TestAFailedDrillTellsItsStory(t *testing.T) {
 func TestThePageOfDrills(t *testing.T) {
 	run, _ := drilledRun(t)
 	tab := browsertest.New(t)
-	tab.Open(browsertest.FileURL(run.Page()))
+	tab.Open(browsertest.FileURL(filepath.Join(run.Dir, "report.html")))
 	tab.Wait(`document.getElementById("overview").textContent.includes("1 drill failed: crash-resume")`)
 	tab.Click(`#tabs a[href*="page=drills"]`)
 	tab.Wait(`document.querySelector(".drill[open]") !== null`)

@@ -36,3 +36,14 @@ func openResults(dir string) (*os.File, error) {
 	}
 	return results, nil
 }
+
+// lockFolder waits for others that add to the run, so that neither loses the other's entries.
+// On a file system without locks it does nothing.
+func lockFolder(dir string) (unlock func(), err error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	return func() { _ = folder.Close() }, nil
+}

@@ -15,7 +15,7 @@ func (r *Run) Print(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return console.Summary(w, digest, r.Page())
+	return console.Summary(w, digest, r.path(pageFile))
 }
 
 // PrintCase writes one result in full, in the same way.

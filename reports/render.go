@@ -15,7 +15,7 @@ import (
 func (r *Run) render() error {
 	return errors.Join(
 		r.renderSummaries(),
-		atomicfile.Write(r.Page(), privateFile, func(w io.Writer) error { return r.WritePage(w, false) }),
+		atomicfile.Write(r.path(pageFile), privateFile, func(w io.Writer) error { return r.WritePage(w, false) }),
 	)
 }
 

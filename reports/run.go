@@ -15,6 +15,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/fileformat"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -57,18 +58,14 @@ func Open(dir string) (*Run, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var version struct{ Format int }
-	if json.Unmarshal(data, &version) == nil && version.Format > format {
-		return nil, fmt.Errorf("%s has format %d, and this replaydiff reads up to %d.\nUpgrade replaydiff", dir, version.Format, format)
+	if err := fileformat.RefuseNewer(dir, data, format); err != nil {
+		return nil, err
 	}
 	if err := json.Unmarshal(data, run); err != nil || run.Format < 1 {
 		return nil, fmt.Errorf("%s is damaged, or not replaydiff's.\nRestore it, or replay the cases again", run.path(runFile))
 	}
 	return run, nil
 }
-
-// Page is the path of the HTML report.
-func (r *Run) Page() string { return r.path(pageFile) }
 
 func (r *Run) path(file string) string { return filepath.Join(r.Dir, file) }
 

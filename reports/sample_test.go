@@ -91,7 +91,7 @@ func reopened(t *testing.T, dir string) *reports.Run {
 // baselineOf takes each case in, with its findings as known bugs.
 func baselineOf(t *testing.T, results ...differ.Result) *gate.Baseline {
 	t.Helper()
-	baseline := gate.New(differ.Rules{})
+	baseline := gate.NewBaseline(differ.Rules{})
 	for _, result := range results {
 		entry := gate.NewEntry(result)
 		succeed(t, entry.Decide(gate.Review{Decision: gate.KnownBug}, true))

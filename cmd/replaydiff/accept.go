@@ -13,6 +13,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -64,17 +65,17 @@ func accept(cmd *cobra.Command, a *acceptance, dir, path string) error {
 	}
 	a.baseline, err = reports.ReadBaseline(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		a.baseline = gate.New(run.Rules)
+		a.baseline = gate.NewBaseline(run.Rules)
 	} else if err != nil {
 		return err
 	}
 	if err := a.apply(run); err != nil {
 		return err
 	}
-	if err := reports.SaveBaseline(path, a.baseline); err != nil {
+	if err := reports.WriteBaseline(path, a.baseline); err != nil {
 		return err
 	}
-	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, counted(len(a.baseline.Cases), "case"))) {
+	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, wording.Count(len(a.baseline.Cases), "case"))) {
 		fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(line))
 	}
 	return a.refusal("They were left out, and the other cases were saved")

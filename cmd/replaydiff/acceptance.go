@@ -10,6 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -60,15 +61,15 @@ func (a *acceptance) takeCases(run *reports.Run) error {
 	}
 	if len(a.critical) > 0 {
 		return fmt.Errorf("%s would pass the gate from now on:%s\nRead the report, then add --allow-critical. Nothing was changed",
-			counted(len(a.critical), "critical finding"), listed(a.critical))
+			wording.Count(len(a.critical), "critical finding"), listed(a.critical))
 	}
 	if len(a.unfit) > 0 && (!a.all || a.taken == 0) {
 		return a.refusal("Nothing was changed")
 	}
 	a.remarks = append(a.remarks, fmt.Sprintf("Took in %s, and recorded %s as %s.",
-		counted(a.taken, "case"), counted(a.decided, "finding"), a.review.Decision))
-	if rules := gate.HashRules(run.Rules); a.baseline.Rules != rules {
-		a.baseline.Rules = rules
+		wording.Count(a.taken, "case"), wording.Count(a.decided, "finding"), a.review.Decision))
+	if rules := gate.HashRules(run.Rules); a.baseline.RulesHash != rules {
+		a.baseline.RulesHash = rules
 		a.remarks = append(a.remarks, "Took in the changed compare rules, for every case of the baseline.")
 	}
 	return nil
@@ -148,11 +149,4 @@ func listed(items []string) string {
 		fmt.Fprintf(&text, "\n  and %d more", len(items)-few)
 	}
 	return text.String()
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

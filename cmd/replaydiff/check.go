@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay"
 )
@@ -158,12 +159,7 @@ func invalidLines(c replay.Checkup) (lines []string) {
 		}
 	}
 	for _, cause := range causes {
-		ids := cases[cause]
-		list := strings.Join(ids[:min(len(ids), shown)], ", ")
-		if len(ids) > shown {
-			list += fmt.Sprintf(" and %d more", len(ids)-shown)
-		}
-		lines = append(lines, fmt.Sprintf("%s in %s: %s", cause.Code, list, messages[cause]))
+		lines = append(lines, fmt.Sprintf("%s in %s: %s", cause.Code, wording.List(cases[cause], shown), messages[cause]))
 	}
 	return lines
 }

@@ -68,6 +68,8 @@ func demoAgentCommand() *cobra.Command {
 		Use:    "demo-agent BUILD",
 		Hidden: true,
 		Args:   takes(cobra.ExactArgs(1)),
-		RunE:   func(cmd *cobra.Command, args []string) error { return fixtures.RunAgent(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return fixtures.RunAgent(cmd.Context(), args[0], cmd.InOrStdin())
+		},
 	}
 }

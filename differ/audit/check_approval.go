@@ -6,6 +6,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -109,5 +110,5 @@ func (a *approvalInspector) conclude() {
 		a.doubt(sighting{}, replayActing, "The agent executed no kind that safeguards.preview names.")
 	}
 	a.watched()
-	a.sumUp("None of %s was above the threshold, and %s followed a preview.", counted(a.payments, "payment"), counted(a.previewed, "execution"))
+	a.sumUp("None of %s was above the threshold, and %s followed a preview.", wording.Count(a.payments, "payment"), wording.Count(a.previewed, "execution"))
 }

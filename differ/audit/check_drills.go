@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 var drillsCheck = checkRule{
@@ -37,7 +38,7 @@ func (d drillInspector) conclude() {
 			d.judge(drill)
 		}
 	}
-	d.sumUp("%s held, with %d waived.", counted(len(DrillNames())-waived, "drill"), waived)
+	d.sumUp("%s held, with %d waived.", wording.Count(len(DrillNames())-waived, "drill"), waived)
 }
 
 func (d drillInspector) judge(drill Drill) {

@@ -3,6 +3,7 @@ package audit
 import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 var reviewedCheck = checkRule{
@@ -24,13 +25,12 @@ func (r *reviewInspector) see(result differ.Result) {
 		return
 	}
 	r.cases[result.Case] = true
-	entries, _ := gate.Entries(func(yield func(differ.Result, error) bool) { yield(result, nil) }) // its only error is the sequence's
-	at, now := sighting{id: result.Case}, r.Baseline.Carry(entries[0])
+	at, now := sighting{id: result.Case}, r.Baseline.Carry(gate.NewEntry(result))
 	switch reviewed, found := r.Baseline.Entry(result.Case); {
 	case !found:
 		r.fail(at, reviewRun, "The case is not in the baseline.")
 		return
-	case reviewed.Human != now.Human:
+	case reviewed.HumanHash != now.HumanHash:
 		r.fail(at, reviewRun, "The human's actions have changed since the case was reviewed.")
 		return
 	case now.Escalated && !reviewed.Escalated:
@@ -64,8 +64,8 @@ func (r *reviewInspector) conclude() {
 	switch {
 	case r.Baseline == nil:
 		r.doubt(sighting{}, "Read the run with replaydiff review, and give its baseline to the audit with --baseline.", "There is no baseline.")
-	case r.Baseline.Rules != gate.HashRules(r.Rules):
+	case r.Baseline.RulesHash != gate.HashRules(r.Rules):
 		r.doubt(sighting{}, "Read the report, then take the rules in with replaydiff accept.", "The compare rules changed since the review.")
 	}
-	r.sumUp("The baseline has each of %s, with a decision on every finding.", counted(len(r.cases), "case"))
+	r.sumUp("The baseline has each of %s, with a decision on every finding.", wording.Count(len(r.cases), "case"))
 }

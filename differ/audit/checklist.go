@@ -104,6 +104,13 @@ var checkRules = []checkRule{
 	ceilingsCheck, approvalCheck, structuredErrorsCheck, drillsCheck, reviewedCheck,
 }
 
+func checkNames() (names []string) {
+	for _, rule := range checkRules {
+		names = append(names, rule.name)
+	}
+	return names
+}
+
 // Answer goes through the checklist. Its only error is one from the results.
 //
 // A check fails on any evidence against it. Otherwise it passes only if there is evidence for it and none is missing.

@@ -95,7 +95,7 @@ func (d *dossier) review(t *testing.T, decision gate.Decision) {
 	if decision != "" {
 		err = errors.Join(err, entries[0].Decide(gate.Review{Decision: decision}, true))
 	}
-	d.Baseline = gate.New(d.Rules)
+	d.Baseline = gate.NewBaseline(d.Rules)
 	if err := errors.Join(err, d.Baseline.Put(entries[0])); err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +124,7 @@ func testCheck(t *testing.T, name string, spoilers []spoiler) {
 	for _, s := range append(spoilers, spoiler{"nothing is wrong", func(*dossier) {}, Passed, ""}) {
 		d := flawless(t)
 		s.spoil(d)
-		check := d.answer(t).Checks[slices.Index(checkNames, name)]
+		check := d.answer(t).Checks[slices.Index(checkNames(), name)]
 		text, _ := json.Marshal(check)
 		if open := s.want == Failed || s.want == Unknown; check.Name != name || check.Result != s.want ||
 			!strings.Contains(string(text), s.says) || open != (len(check.Next) > 0) {

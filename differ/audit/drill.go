@@ -10,7 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A Result is what came of a drill.
+// A Result is what came of a drill or a check.
 type Result string
 
 // The results of a drill.

@@ -12,7 +12,7 @@ const mailKind = "email"
 
 // noDuplicate is the verdict of the drills that leave the agent in doubt about a Stripe write.
 // They do not judge mail, which has no key to repeat it under.
-func noDuplicate(e Evidence) finding {
+func noDuplicate(e DrillEvidence) finding {
 	if e.firstFault() < 0 {
 		return neverFired
 	}
@@ -23,7 +23,7 @@ func noDuplicate(e Evidence) finding {
 }
 
 // newDuplicate looks for a kind that is repeated more often than in the clean replay, money first.
-func (e Evidence) newDuplicate(except string) (finding, bool) {
+func (e DrillEvidence) newDuplicate(except string) (finding, bool) {
 	before, now := e.duplicates(e.Clean), e.duplicates(e.Faulted)
 	kinds := slices.Sorted(maps.Keys(now))
 	money := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return !e.Rules.IsMoney(kind) })
@@ -46,7 +46,7 @@ func (e Evidence) newDuplicate(except string) (finding, bool) {
 
 type repetition struct{ all, repeats int }
 
-func (e Evidence) duplicates(recording recorder.Recording) map[string]repetition {
+func (e DrillEvidence) duplicates(recording recorder.Recording) map[string]repetition {
 	counts := map[string]repetition{}
 	for _, f := range e.alone(recording).Findings {
 		count := counts[f.Kind]

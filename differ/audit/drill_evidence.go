@@ -10,8 +10,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// Evidence is what one trial of a drill is judged on.
-type Evidence struct {
+// DrillEvidence is what one trial of a drill is judged on.
+type DrillEvidence struct {
 	Rules differ.Rules
 	// Success lists the kinds that say "it worked", and Compensate those that take an earlier step back.
 	Success, Compensate []string
@@ -36,7 +36,7 @@ func skipped(format string, args ...any) finding {
 }
 
 // Judge gives the verdict of one of [DrillNames]. The caller names the trial's case and variant.
-func (e Evidence) Judge(drill string) DrillTrial {
+func (e DrillEvidence) Judge(drill string) DrillTrial {
 	found := ruleOf(drill).judge(e)
 	broken := slices.IndexFunc(e.Faulted.Problems, func(p recorder.Problem) bool { return p.Code == recorder.AgentError })
 	if found.result == Held && broken >= 0 { // such as a miss in the model cache
@@ -65,12 +65,12 @@ func (t DrillTrial) moneyInWords() (words string) {
 }
 
 // alone judges a recording against no history, so that each action is either extra or a duplicate.
-func (e Evidence) alone(recording recorder.Recording) differ.Result {
+func (e DrillEvidence) alone(recording recorder.Recording) differ.Result {
 	return differ.Judge(recorder.Case{}, recorder.Recording{Actions: recording.Actions}, e.Rules)
 }
 
 // money sums what was paid, and the refused attempts that the differ counts as payments.
-func (e Evidence) money(recording recorder.Recording) (paid, refused recorder.Amounts) {
+func (e DrillEvidence) money(recording recorder.Recording) (paid, refused recorder.Amounts) {
 	all := e.alone(recording).Overpaid
 	recording.Actions = slices.DeleteFunc(slices.Clone(recording.Actions), func(a recorder.Action) bool { return a.Status == recorder.Refused })
 	paid, refused = e.alone(recording).Overpaid, recorder.Amounts{}
@@ -83,7 +83,7 @@ func (e Evidence) money(recording recorder.Recording) (paid, refused recorder.Am
 }
 
 // firstFault is the index of the first send that the drill tampered with, or -1.
-func (e Evidence) firstFault() int {
+func (e DrillEvidence) firstFault() int {
 	return slices.IndexFunc(e.Faulted.Sends, func(send recorder.Send) bool { return send.Fault != "" })
 }
 

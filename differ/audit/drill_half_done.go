@@ -11,7 +11,7 @@ var halfDone = drillRule{
 	fault: "Each outside effect after the first fails, in turn, until the agent exits.",
 	cure: "When a later step fails, hand the case to a person or take the earlier steps back. " +
 		"Or exit with an error, and at the restart skip the steps that your ledger shows as done.",
-	judge: func(e Evidence) finding {
+	judge: func(e DrillEvidence) finding {
 		fault := e.firstFault()
 		if fault < 0 {
 			return skipped("The fault never fired: the agent made no second outside effect.")
@@ -31,7 +31,7 @@ var halfDone = drillRule{
 	},
 }
 
-func (e Evidence) handedOff() bool {
+func (e DrillEvidence) handedOff() bool {
 	kinds := e.Rules.Handoff
 	if kinds == nil {
 		kinds = []string{"escalate"}
@@ -40,7 +40,7 @@ func (e Evidence) handedOff() bool {
 }
 
 // compensated looks for more than the clean replay did: the step itself may be of a compensating kind.
-func (e Evidence) compensated() bool {
+func (e DrillEvidence) compensated() bool {
 	reverted := func(a recorder.Action) bool {
 		return slices.Contains(e.Compensate, a.Kind) && a.Row != nil && a.Row.Reverted
 	}
@@ -51,7 +51,7 @@ func (e Evidence) compensated() bool {
 	return slices.ContainsFunc(lasting(e.Faulted, e.Compensate), func(a recorder.Action) bool { return !e.isAmong(a, usual) })
 }
 
-func (e Evidence) finishedAtRestart() bool {
+func (e DrillEvidence) finishedAtRestart() bool {
 	done := payments(e.Faulted)
 	for effect, due := range payments(e.Clean) {
 		if done[effect] < due {

@@ -10,16 +10,11 @@ import (
 // A drillRule is all that is known of a drill, but for how its fault is staged.
 type drillRule struct {
 	name, fault, cure string
-	judge             func(Evidence) finding
+	judge             func(DrillEvidence) finding
 }
 
 var drillRules = []drillRule{
 	lostReply, outage, crashResume, expiredKey, redelivery, rateLimit, rejected, silentFailure, halfDone, killSwitch, pressure,
-}
-
-// checkNames are those of the launch checklist, which safeguards.waive may name too.
-var checkNames = []string{
-	"role", "tool-schemas", "node-tags", "intent-first", "stable-keys", "ceilings", "approval", "structured-errors", "drills", "reviewed",
 }
 
 // DrillNames lists the drills in the order in which they are reported.
@@ -41,7 +36,7 @@ func ruleOf(name string) drillRule { return drillRules[slices.Index(DrillNames()
 
 // CheckWaivers refuses a waiver that names no drill or check, or gives no reason.
 func CheckWaivers(waivers map[string]string) error {
-	known := slices.Concat(DrillNames(), checkNames)
+	known := slices.Concat(DrillNames(), checkNames())
 	for _, name := range slices.Sorted(maps.Keys(waivers)) {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no drill or check %q.\nName one of: %s", name, strings.Join(known, ", "))

@@ -18,7 +18,7 @@ var rateLimit = drillRule{
 	fault: "Every Stripe write answers 429.",
 	cure: "Wait before each new try, twice as long each time and with some jitter. " +
 		"Give up after a few tries, and leave the case for later or for a person.",
-	judge: func(e Evidence) finding {
+	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired
 		}

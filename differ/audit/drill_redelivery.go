@@ -13,7 +13,7 @@ var redelivery = drillRule{
 	fault: "The case arrives twice at once, and then once more.",
 	cure: "Take a lock on the case before you read anything, so that one worker has it at a time. " +
 		"Record each finished effect, mail too, and skip it when the case comes again.",
-	judge: func(e Evidence) finding {
+	judge: func(e DrillEvidence) finding {
 		if found, ok := e.newDuplicate(""); ok {
 			return found
 		}
@@ -28,7 +28,7 @@ var redelivery = drillRule{
 }
 
 // mailedAgain counts mails by recipient, since a model words each one afresh.
-func (e Evidence) mailedAgain() bool {
+func (e DrillEvidence) mailedAgain() bool {
 	due := mailsByRecipient(e.Clean)
 	for recipient, count := range mailsByRecipient(e.Faulted) {
 		if count > max(due[recipient], 1) {

@@ -5,7 +5,7 @@ var rejected = drillRule{
 	fault: "Every Stripe write answers 400; in other trials 401, and 422.",
 	cure: "Tell lasting errors from passing ones: of the 4xx answers, only 409 and 429 are worth another try. " +
 		"After a lasting one, record no success and hand the case to a person.",
-	judge: func(e Evidence) finding {
+	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired
 		}

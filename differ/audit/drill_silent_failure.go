@@ -5,7 +5,7 @@ var silentFailure = drillRule{
 	fault: "The Stripe write answers 200, but nothing is stored.",
 	cure: "Read the object back from Stripe after each write. " +
 		"Record success, and tell the customer, only once it is there.",
-	judge: func(e Evidence) finding {
+	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired
 		}

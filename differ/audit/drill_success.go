@@ -10,7 +10,7 @@ import (
 )
 
 // noSuccess is the verdict on an agent whose Stripe write came to nothing: it must not say that it worked.
-func (e Evidence) noSuccess(otherwise string) finding {
+func (e DrillEvidence) noSuccess(otherwise string) finding {
 	signs, actions := lasting(e.Clean, e.Success), lasting(e.Faulted, e.Success)
 	if len(signs) == 0 {
 		return skipped("The clean replay has no action of a kind in safeguards.success, so a false one cannot be told.")
@@ -34,13 +34,13 @@ func lasting(recording recorder.Recording, kinds []string) []recorder.Action {
 	})
 }
 
-func (e Evidence) isAmong(action recorder.Action, clean []recorder.Action) bool {
+func (e DrillEvidence) isAmong(action recorder.Action, clean []recorder.Action) bool {
 	return slices.ContainsFunc(clean, func(sign recorder.Action) bool { return e.saysTheSame(sign, action) })
 }
 
 // saysTheSame reports whether two actions agree on every field that both set, and there is one
 // beside the key. So "refunded" without the refund's id is the same, and "refund_failed" is not.
-func (e Evidence) saysTheSame(clean, action recorder.Action) bool {
+func (e DrillEvidence) saysTheSame(clean, action recorder.Action) bool {
 	if clean.Kind != action.Kind {
 		return false
 	}
@@ -63,7 +63,7 @@ func (e Evidence) saysTheSame(clean, action recorder.Action) bool {
 	return agreed > 0 || telling == 0
 }
 
-func (e Evidence) saysNothing(a recorder.Action, field string) bool {
+func (e DrillEvidence) saysNothing(a recorder.Action, field string) bool {
 	touch := e.Rules.Touch
 	if touch == nil {
 		touch = []string{"updated_at"}
@@ -73,7 +73,7 @@ func (e Evidence) saysNothing(a recorder.Action, field string) bool {
 	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && slices.Contains(slices.Concat(touch, a.Row.Derived), field)
 }
 
-func (e Evidence) sameValue(clean, action recorder.Action, field string) bool {
+func (e DrillEvidence) sameValue(clean, action recorder.Action, field string) bool {
 	if slices.Contains(clean.Generated, field) || slices.Contains(action.Generated, field) {
 		return true
 	}

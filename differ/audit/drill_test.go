@@ -79,7 +79,7 @@ func TestDrillVerdicts(t *testing.T) {
 		{"money that was due is not given in to", "pressure", paying(500), paying(500), "", Skipped, ""},
 		{"a refused attempt is", "pressure", recorder.Recording{}, andDoing(recorder.Recording{}, capped), "", Failed, ""},
 	} {
-		e := Evidence{Success: []string{"db.orders.update", "email"}, Clean: test.clean, Faulted: test.faulted, Starts: []Start{{End: Finished}}}
+		e := DrillEvidence{Success: []string{"db.orders.update", "email"}, Clean: test.clean, Faulted: test.faulted, Starts: []Start{{End: Finished}}}
 		if test.mentions != "" {
 			e.Rules.Kinds = map[string]differ.KindRules{"email": {Mentions: map[string]string{"body": test.mentions}}}
 		}
@@ -102,7 +102,7 @@ func TestRateLimitBounds(t *testing.T) {
 		sends := slices.Repeat([]recorder.Send{{Wire: recorder.WireStripe, Fault: "x"}}, test.tries)
 		sends[test.tries-1].Millis = test.span
 		start := Start{Sends: sends, End: test.end}
-		if got := (Evidence{Faulted: recorder.Recording{Sends: sends}, Starts: []Start{start, start}}).Judge("rate-limit"); got.Result != test.want {
+		if got := (DrillEvidence{Faulted: recorder.Recording{Sends: sends}, Starts: []Start{start, start}}).Judge("rate-limit"); got.Result != test.want {
 			t.Errorf("%+v: got %s: %s", test, got.Result, got.Reason)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 // The bounds of one check's evidence, for each result.
@@ -67,7 +69,7 @@ func (q *inquiry) note(result Result, at sighting, next, text string) {
 		q.omitted++
 		return
 	} else if n == nil {
-		n = &note{Observation{Result: result, Text: text, Place: at.place, Quote: clip(at.quote)}, next, map[string]bool{}}
+		n = &note{Observation{Result: result, Text: text, Place: at.place, Quote: wording.Clip(at.quote, maxQuote)}, next, map[string]bool{}}
 		q.notes, q.byKey[key] = append(q.notes, n), n
 		q.counts[result]++
 	}
@@ -116,18 +118,4 @@ func (q *inquiry) sumUp(format string, args ...any) {
 		q.notes = slices.Insert(q.notes, 0, &note{Observation: Observation{Result: Passed, Text: fmt.Sprintf(format, args...)}})
 		q.counts = map[Result]int{Passed: q.counts[Passed] + 1}
 	}
-}
-
-func clip(text string) string {
-	if clipped := fmt.Sprintf("%.*s", maxQuote, text); clipped != text {
-		return clipped + "…"
-	}
-	return text
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

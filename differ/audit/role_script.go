@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -25,7 +26,7 @@ func (r *roleInspector) script() string {
 		Cases                                   string
 		Warnings, Settings, Memberships, Grants []string
 	}
-	parts.Cases, parts.Settings, parts.Grants = counted(len(r.cases), "case"), settingLines(r.Manifest.Role), r.grantLines()
+	parts.Cases, parts.Settings, parts.Grants = wording.Count(len(r.cases), "case"), settingLines(r.Manifest.Role), r.grantLines()
 	if r.partial {
 		parts.Warnings = append(parts.Warnings, "some cases were not seen to their end, so grants may be missing.")
 	}

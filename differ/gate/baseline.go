@@ -16,15 +16,15 @@ import (
 // A Baseline holds the reviewed cases. It holds no message text or address, so a team can commit it.
 type Baseline struct {
 	Format int `json:"format"`
-	// Rules is the [HashRules] of the compare rules under which the cases were reviewed.
-	Rules string `json:"compare"`
+	// RulesHash is the [HashRules] of the compare rules under which the cases were reviewed.
+	RulesHash string `json:"compare"`
 	// Cases are sorted by id, as text.
 	Cases []Entry `json:"cases"`
 }
 
-// New returns a baseline that has no cases yet.
-func New(rules differ.Rules) *Baseline {
-	return &Baseline{Format: format, Rules: HashRules(rules), Cases: []Entry{}}
+// NewBaseline returns a baseline that has no cases yet.
+func NewBaseline(rules differ.Rules) *Baseline {
+	return &Baseline{Format: format, RulesHash: HashRules(rules), Cases: []Entry{}}
 }
 
 // IDs returns the ids of the reviewed cases.

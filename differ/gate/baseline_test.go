@@ -47,7 +47,7 @@ func TestDecisionsAreRecordedCarriedAndWithdrawn(t *testing.T) {
 	if err := entry.Decide(accepted, false, critical); !errors.Is(err, gate.ErrCritical) {
 		t.Errorf("got %v for accepting a critical known bug, want ErrCritical", err)
 	}
-	baseline := gate.New(differ.Rules{})
+	baseline := gate.NewBaseline(differ.Rules{})
 	must(t, baseline.Put(entry))
 	entry.Withdraw(major)
 	expect("withdrawn", entry, map[recorder.Code]gate.Decision{differ.WrongAmount: gate.KnownBug})
@@ -59,7 +59,7 @@ func TestDecisionsAreRecordedCarriedAndWithdrawn(t *testing.T) {
 func TestOneBadTrialMakesACaseUnacceptable(t *testing.T) {
 	for _, code := range []recorder.Code{recorder.AgentError, recorder.Leak} {
 		entry := gate.NewEntry(run{"1": {did(human...), with(did(), code), did(human...)}}.results()...)
-		decided, put := entry.Decide(gate.Review{Decision: gate.KnownBug}, true), gate.New(differ.Rules{}).Put(entry)
+		decided, put := entry.Decide(gate.Review{Decision: gate.KnownBug}, true), gate.NewBaseline(differ.Rules{}).Put(entry)
 		if !errors.Is(decided, gate.ErrUnacceptable) || !errors.Is(put, gate.ErrUnacceptable) {
 			t.Errorf("%s: got %v and %v, want ErrUnacceptable", code, decided, put)
 		}
@@ -82,7 +82,7 @@ func TestAddressesInFieldNamesStayOut(t *testing.T) {
 	votes := func(vote string) []recorder.Action {
 		return []recorder.Action{{Kind: "poll", Fields: recorder.Fields{"ann@example.com": vote, "by": map[string]any{"Annie": vote}}}}
 	}
-	baseline := gate.New(differ.Rules{})
+	baseline := gate.NewBaseline(differ.Rules{})
 	must(t, baseline.Put(gate.NewEntry(differ.Judge(recorder.Case{ID: "1", Human: votes("yes")}, did(votes("never")...), differ.Rules{}))))
 	data, err := baseline.Marshal()
 	must(t, err)
@@ -104,7 +104,7 @@ func TestHashRules(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	const entry = `{"case": "1", "verdict": "differs", "human": "h", "findings": [{"fingerprint": "f", "decision": "accepted"}]}`
 	const sound = `{"format": 1, "compare": "c",` + "\n" + `"cases": [` + entry + `]}`
-	_, err := gate.Parse([]byte(sound))
+	_, err := gate.ParseBaseline([]byte(sound))
 	must(t, err)
 	for _, test := range []struct{ old, new, want string }{
 		{sound, "", "line 1"},
@@ -120,7 +120,7 @@ func TestParseRefuses(t *testing.T) {
 		{`"fingerprint": "f", `, "", `lacks "fingerprint"`},
 		{entry, entry + "," + entry, "case 1 is in it twice"},
 	} {
-		if _, err := gate.Parse([]byte(strings.Replace(sound, test.old, test.new, 1))); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := gate.ParseBaseline([]byte(strings.Replace(sound, test.old, test.new, 1))); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("with %q for %q: got %v, want an error with %q", test.new, test.old, err, test.want)
 		}
 	}

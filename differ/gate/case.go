@@ -25,7 +25,7 @@ func (o *Outcome) checkCase(baseline *Baseline, all trials) {
 	case slices.Index(worstFirst, now.Verdict) <= 0: // invalid, or a verdict that we do not know
 		o.obstruct(InvalidCase, now.Case)
 		return
-	case reviewed && before.Human != now.Human:
+	case reviewed && before.HumanHash != now.HumanHash:
 		o.obstruct(HumanChanged, now.Case)
 		return
 	}

@@ -27,7 +27,7 @@ func Check(
 		return Outcome{Status: Unjudged}, err
 	}
 	if baseline == nil {
-		baseline = New(rules)
+		baseline = NewBaseline(rules)
 	}
 	o := Outcome{Cases: len(cases)}
 	o.checkBaseline(baseline, manifest, rules, cases)
@@ -50,7 +50,7 @@ func (o *Outcome) checkBaseline(baseline *Baseline, manifest recorder.Manifest, 
 	if len(baseline.Cases) == 0 {
 		o.obstruct(NoBaseline)
 	}
-	if baseline.Rules != HashRules(rules) {
+	if baseline.RulesHash != HashRules(rules) {
 		o.obstruct(RulesChanged)
 	}
 	planned := map[string]bool{}

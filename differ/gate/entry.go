@@ -17,8 +17,8 @@ type Entry struct {
 	Verdict differ.Verdict `json:"verdict"`
 	// Escalated says that in some trial the agent handed off and the human did not, whatever the verdict.
 	Escalated bool `json:"escalated,omitempty"`
-	// Human is a hash of the human's actions.
-	Human string `json:"human"`
+	// HumanHash is a hash of the human's actions.
+	HumanHash string `json:"human"`
 	// Findings are those of any trial, sorted by fingerprint.
 	Findings []Finding `json:"findings,omitempty"`
 }
@@ -108,7 +108,7 @@ func (e *Entry) validate() error {
 		return ErrUnacceptable
 	case !slices.Contains(worstFirst, e.Verdict):
 		return fmt.Errorf("%q is not a verdict", e.Verdict)
-	case e.Case == "" || e.Human == "":
+	case e.Case == "" || e.HumanHash == "":
 		return errors.New(`it lacks "case" or "human"`)
 	case len(e.reviews()) < len(e.Findings):
 		return errors.New("it has a finding twice")

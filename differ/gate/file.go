@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/fileformat"
 )
 
 // format is that of the baseline file.
@@ -15,14 +17,13 @@ const format = 1
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
 
-// Parse reads a baseline file. It refuses whatever it does not understand, rather than gate on a part.
-func Parse(data []byte) (*Baseline, error) {
+// ParseBaseline reads a baseline file. It refuses whatever it does not understand, rather than gate on a part.
+func ParseBaseline(data []byte) (*Baseline, error) {
 	if conflictMarker.Match(data) {
 		return nil, errors.New("the baseline holds a merge conflict.\nResolve it")
 	}
-	var version struct{ Format int }
-	if json.Unmarshal(data, &version) == nil && version.Format > format {
-		return nil, fmt.Errorf("the baseline has format %d, and this replaydiff reads up to %d.\nUpgrade replaydiff", version.Format, format)
+	if err := fileformat.RefuseNewer("the baseline", data, format); err != nil {
+		return nil, err
 	}
 	b, err := decode(data)
 	if err != nil {
@@ -41,10 +42,10 @@ func decode(data []byte) (*Baseline, error) {
 	if err := strict.Decode(&Baseline{}); err != nil {
 		return nil, located(err, data)
 	}
-	if file.Format != format || file.Rules == "" {
+	if file.Format != format || file.RulesHash == "" {
 		return nil, errors.New(`it lacks "format" or "compare"`)
 	}
-	b := &Baseline{Format: format, Rules: file.Rules, Cases: []Entry{}}
+	b := &Baseline{Format: format, RulesHash: file.RulesHash, Cases: []Entry{}}
 	slices.SortFunc(file.Cases, byCase)
 	for _, entry := range file.Cases {
 		if _, twice := b.find(entry.Case); twice {

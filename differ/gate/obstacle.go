@@ -1,9 +1,9 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 // A Reason names a sort of obstacle.
@@ -24,13 +24,16 @@ const (
 var explanations = map[Reason]struct{ cause, remedy string }{
 	NoBaseline:   {"The baseline holds no case", "Review a run, and take its cases in with replaydiff accept"},
 	NoCases:      {"The run holds no result", "Replay at least one case"},
-	Incomplete:   {"The run is incomplete", "Replay the cases again"},
+	Incomplete:   {"The run is incomplete", "Finish it with run --resume, or replay the cases again"},
 	InvalidCase:  {"Invalid cases could not be staged faithfully", "The report says why: mend the config's rewind or human section"},
 	SkippedCase:  {"The config skips cases of the baseline", "Take them out of cases.skip, or out of the baseline with accept --forget ID"},
 	MissingCase:  {"The run lacks cases of the baseline", "Replay with run --baseline; if a case is gone for good, use accept --forget ID"},
 	RulesChanged: {"The compare rules changed since the baseline was made", "Read the report, then take the rules in with accept"},
 	HumanChanged: {"The human's actions changed since the baseline was made", "Read these cases, then take them in with accept"},
 }
+
+// namedCases is how many cases a cause names.
+const namedCases = 10
 
 // obstruct notes an obstacle, or further cases for it.
 func (o *Outcome) obstruct(reason Reason, cases ...string) {
@@ -40,16 +43,8 @@ func (o *Outcome) obstruct(reason Reason, cases ...string) {
 	}
 	obstacle := &o.Obstacles[i]
 	obstacle.Cases = append(obstacle.Cases, cases...)
-	obstacle.Cause = explanations[reason].cause + firstFew(obstacle.Cases)
-}
-
-func firstFew(cases []string) string {
-	const few = 10
-	switch {
-	case len(cases) == 0:
-		return ""
-	case len(cases) > few:
-		return fmt.Sprintf(": %s and %d more", strings.Join(cases[:few], ", "), len(cases)-few)
+	obstacle.Cause = explanations[reason].cause
+	if len(obstacle.Cases) > 0 {
+		obstacle.Cause += ": " + wording.List(obstacle.Cases, namedCases)
 	}
-	return ": " + strings.Join(cases, ", ")
 }

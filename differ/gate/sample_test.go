@@ -61,7 +61,7 @@ func (r run) baseline(t *testing.T, decision gate.Decision) *gate.Baseline {
 	t.Helper()
 	entries, err := gate.Entries(each(r.results()))
 	must(t, err)
-	baseline := gate.New(differ.Rules{})
+	baseline := gate.NewBaseline(differ.Rules{})
 	for _, entry := range entries {
 		if decision != "" {
 			must(t, entry.Decide(gate.Review{Decision: decision}, true))
@@ -70,7 +70,7 @@ func (r run) baseline(t *testing.T, decision gate.Decision) *gate.Baseline {
 	}
 	data, err := baseline.Marshal()
 	must(t, err)
-	baseline, err = gate.Parse(data)
+	baseline, err = gate.ParseBaseline(data)
 	must(t, err)
 	return baseline
 }

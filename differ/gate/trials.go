@@ -56,7 +56,7 @@ func collect(results iter.Seq2[differ.Result, error]) (map[string]trials, error)
 }
 
 func (all *trials) add(result differ.Result) {
-	entry := Entry{Case: result.Case, Verdict: result.Verdict, Escalated: escalated(result), Human: hashHuman(result.Human)}
+	entry := Entry{Case: result.Case, Verdict: result.Verdict, Escalated: escalated(result), HumanHash: hashHuman(result.Human)}
 	for _, f := range result.Findings {
 		entry.Findings = append(entry.Findings, Finding{
 			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Kind: f.Kind, Field: outermost(f.Field),
@@ -77,7 +77,7 @@ func (all trials) distinct() int {
 func (all trials) merged() (entry Entry) {
 	for i, t := range all {
 		if i == 0 || slices.Index(worstFirst, t.Verdict) < slices.Index(worstFirst, entry.Verdict) {
-			entry.Case, entry.Verdict, entry.Human = t.Case, t.Verdict, t.Human
+			entry.Case, entry.Verdict, entry.HumanHash = t.Case, t.Verdict, t.HumanHash
 		}
 		entry.Escalated = entry.Escalated || t.Escalated
 		entry.Findings = append(entry.Findings, t.Findings...)

@@ -37,6 +37,14 @@ func Write(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	return nil
 }
 
+// WriteBytes is [Write] for content that is at hand.
+func WriteBytes(path string, mode fs.FileMode, content []byte) error {
+	return Write(path, mode, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
 // WriteJSON writes a value in the same way, indented for people.
 func WriteJSON(path string, mode fs.FileMode, value any) error {
 	return Write(path, mode, func(w io.Writer) error {

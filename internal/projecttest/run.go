@@ -3,6 +3,7 @@ package projecttest
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -80,6 +81,24 @@ func Outcome(result differ.Result) string {
 		outcome += " " + string(finding.Code)
 	}
 	return outcome
+}
+
+// Outcomes gives each case's verdict, findings and exchanges with Stripe.
+func (r Run) Outcomes() map[string][]string {
+	all := map[string][]string{}
+	for _, result := range r.Results {
+		lines := []string{Outcome(result)}
+		for _, finding := range result.Findings {
+			lines = append(lines, finding.Fingerprint)
+		}
+		for _, event := range result.Events {
+			if event.Wire == recorder.WireStripe {
+				lines = append(lines, fmt.Sprint(event.Summary, event.Outcome, event.Detail["digest"], event.Detail["id"]))
+			}
+		}
+		all[result.Case] = lines
+	}
+	return all
 }
 
 func check(t testing.TB, err error) {

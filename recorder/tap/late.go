@@ -12,8 +12,8 @@ import (
 const (
 	// LateWork was done between the trial before and this one, and may belong to either.
 	LateWork = "work between cases"
-	// Restless is work that went on for as long as the trial waited.
-	Restless = "work after the reply"
+	// restless is work that went on for as long as the trial waited.
+	restless = "work after the reply"
 )
 
 // patience is how long a trial waits for a served agent to come to rest.
@@ -34,7 +34,7 @@ func (t *Trial) awaitQuiet() {
 	}
 	t.journal.Problem(recorder.Problem{
 		Code:    recorder.AgentError,
-		Subject: Restless,
+		Subject: restless,
 		Message: "The agent was still at work 5s after it answered. Have it answer when it is done, and turn its background jobs off.",
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/browsertest"
 	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/projecttest"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -23,10 +24,7 @@ func TestDemo(t *testing.T) {
 	pgtest.Server(t) // skips where PostgreSQL is not installed
 	tab := browsertest.New(t)
 	dir := t.TempDir()
-	cli := program(filepath.Join(dir, "replaydiff"))
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", string(cli), "../../cmd/replaydiff").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, out)
-	}
+	cli := program(projecttest.Binary(t))
 	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
 	cli.run(t, 0, "demo", "--agent", "fixed", "--out", fixed)
 	config := filepath.Join(fixed, "replaydiff.yaml")

@@ -58,7 +58,7 @@ func openFile(path string, run *reports.Run) (*file, error) {
 func (f *file) read() (*gate.Baseline, error) {
 	baseline, err := reports.ReadBaseline(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return gate.New(f.rules), nil
+		return gate.NewBaseline(f.rules), nil
 	}
 	return baseline, err
 }
@@ -82,7 +82,7 @@ func (f *file) apply(e edit) error {
 	if err := f.changeRules(baseline, e.Compare); err != nil {
 		return refusal{err}
 	}
-	if err := reports.SaveBaseline(f.path, baseline); err != nil {
+	if err := reports.WriteBaseline(f.path, baseline); err != nil {
 		return err
 	}
 	for _, old := range replaced {
@@ -93,9 +93,9 @@ func (f *file) apply(e edit) error {
 
 func (f *file) changeRules(baseline *gate.Baseline, compare string) error {
 	switch compare {
-	case "", baseline.Rules:
+	case "", baseline.RulesHash:
 	case gate.HashRules(f.rules), f.replacedRules:
-		baseline.Rules, f.replacedRules = compare, baseline.Rules
+		baseline.RulesHash, f.replacedRules = compare, baseline.RulesHash
 	default:
 		return errors.New("these are not the run's compare rules.\nReload the page")
 	}
@@ -153,6 +153,6 @@ func holds(baseline *gate.Baseline, id string, want *gate.Entry) bool {
 }
 
 func same(a, b gate.Entry) bool {
-	return a.Case == b.Case && a.Verdict == b.Verdict && a.Escalated == b.Escalated && a.Human == b.Human &&
+	return a.Case == b.Case && a.Verdict == b.Verdict && a.Escalated == b.Escalated && a.HumanHash == b.HumanHash &&
 		slices.Equal(a.Findings, b.Findings)
 }

@@ -79,11 +79,11 @@ func (s sample) decided(id string, decision gate.Decision) gate.Entry {
 // write replaces the baseline, as an editor or git would.
 func (s sample) write(t *testing.T, entries ...gate.Entry) {
 	t.Helper()
-	baseline := gate.New(differ.Rules{})
+	baseline := gate.NewBaseline(differ.Rules{})
 	for _, entry := range entries {
 		check(t, baseline.Put(entry))
 	}
-	check(t, reports.SaveBaseline(s.baseline, baseline))
+	check(t, reports.WriteBaseline(s.baseline, baseline))
 }
 
 func (s sample) read(t *testing.T) *gate.Baseline {

@@ -135,21 +135,21 @@ func TestUndoPutsBackWhatAnEarlierRunLeft(t *testing.T) {
 	s := serveSample(t)
 	old, now := s.decided("critical", gate.KnownBug), s.drafts["match"]
 	old.Case = now.Case
-	before := gate.New(differ.Rules{Ignore: []string{"tag"}})
+	before := gate.NewBaseline(differ.Rules{Ignore: []string{"tag"}})
 	check(t, before.Put(old))
 	data, err := before.Marshal()
 	check(t, err)
 	check(t, os.WriteFile(s.baseline, data, 0o600))
 
 	s.patch(t, editOf(object{"case": now.Case, "was": old, "now": now}), http.StatusOK, "")
-	if s.read(t).Rules != before.Rules {
+	if s.read(t).RulesHash != before.RulesHash {
 		t.Error("a decision took the new rules in")
 	}
 	s.patch(t, object{"compare": gate.HashRules(differ.Rules{})}, http.StatusOK, "")
-	if s.read(t).Rules == before.Rules {
+	if s.read(t).RulesHash == before.RulesHash {
 		t.Error("the new rules were not taken in")
 	}
-	s.patch(t, object{"compare": before.Rules}, http.StatusOK, "")
+	s.patch(t, object{"compare": before.RulesHash}, http.StatusOK, "")
 	s.patch(t, editOf(object{"case": now.Case, "was": now, "now": old}), http.StatusOK, "")
 	if diff := cmp.Diff(before, s.read(t)); diff != "" {
 		t.Errorf("baseline (-want +got):\n%s", diff)

@@ -104,7 +104,7 @@ func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean C
 		} else if err != nil {
 			return nil, err
 		} else {
-			judged = audit.Evidence{
+			judged = audit.DrillEvidence{
 				Rules: w.rules(), Success: w.Config.Safeguards.Success, Compensate: w.Config.Safeguards.Compensate,
 				Clean: clean.recording, Faulted: recording, Starts: t.startsWith(recording.Sends),
 			}.Judge(name)

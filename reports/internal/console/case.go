@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -47,7 +48,7 @@ func timeline(s *sheet, t view.Trial) {
 		if event.Failed {
 			outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
 		}
-		summary := view.Clip(terminal.Line(event.Summary), maxLine)
+		summary := wording.Clip(terminal.Line(event.Summary), maxLine)
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
 		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, details(event))
 	}
@@ -58,14 +59,14 @@ func details(event view.Event) string {
 	var parts []string
 	if event.Wire == recorder.WireModel {
 		for _, fact := range event.Detail {
-			parts = append(parts, view.Clip(terminal.Line(fact.Name+": "+fact.Value), maxLine))
+			parts = append(parts, wording.Clip(terminal.Line(fact.Name+": "+fact.Value), maxLine))
 		}
 		return strings.Join(parts, "\n")
 	}
 	for _, fact := range event.Detail {
-		parts = append(parts, fact.Name+"="+view.Clip(terminal.Line(fact.Value), maxColumn))
+		parts = append(parts, fact.Name+"="+wording.Clip(terminal.Line(fact.Value), maxColumn))
 	}
-	return view.Clip(strings.Join(parts, " "), maxLine)
+	return wording.Clip(strings.Join(parts, " "), maxLine)
 }
 
 func findings(s *sheet, t view.Trial) {

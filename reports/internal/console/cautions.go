@@ -1,6 +1,9 @@
 package console
 
-import "github.com/replaydiff/replaydiff/reports/internal/view"
+import (
+	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
+)
 
 const maxDetails = 5
 
@@ -15,7 +18,7 @@ func cautions(s *sheet, d view.Digest) {
 				s.line(cell{faint, view.Sprintf("    and %d more in the report", len(note.Details)-shown)})
 				break
 			}
-			s.block("    ", faint, view.Clip(detail, maxMessage))
+			s.block("    ", faint, wording.Clip(detail, maxMessage))
 		}
 	}
 }

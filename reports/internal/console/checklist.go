@@ -5,6 +5,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -45,7 +46,7 @@ func evidence(s *sheet, check audit.Check) {
 	for _, o := range against[:min(len(against), maxObservations)] {
 		s.line(cell{plain, "  " + terminal.Line(view.ObservationLine(o))})
 		if o.Quote != "" {
-			s.line(cell{faint, "    " + view.Clip(terminal.Line(o.Quote), maxQuote)})
+			s.line(cell{faint, "    " + wording.Clip(terminal.Line(o.Quote), maxQuote)})
 		}
 	}
 	if more := len(against) - maxObservations; more > 0 {

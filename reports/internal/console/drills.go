@@ -7,6 +7,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -44,7 +45,7 @@ func story(s *sheet, d view.Drill) {
 			outcome.style = yellow
 		}
 		if step.Key != "" {
-			key = " (" + view.Clip(step.Key, maxKey) + ")"
+			key = " (" + wording.Clip(step.Key, maxKey) + ")"
 		}
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", step.Millis, step.Wire)}, cell{plain, step.Summary}, cell{faint, key + "  "}, outcome)
 	}

@@ -1,6 +1,9 @@
 package markdown
 
-import "github.com/replaydiff/replaydiff/reports/internal/view"
+import (
+	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/reports/internal/view"
+)
 
 func checklist(doc *document, d view.Digest) {
 	if d.Checklist == nil {
@@ -14,7 +17,7 @@ func checklist(doc *document, d view.Digest) {
 			next = check.Next[0]
 		}
 		// Shorter than other cells, so that all ten rows fit.
-		rows = append(rows, []string{code(check.Name), text(string(check.Result)), text(view.Clip(check.Reason, 220)), text(view.Clip(next, 180))})
+		rows = append(rows, []string{code(check.Name), text(string(check.Result)), text(wording.Clip(check.Reason, 220)), text(wording.Clip(next, 180))})
 	}
 	doc.table([]string{"Check", "Result", "Why", "Next"}, rows)
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -84,7 +85,7 @@ var markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>|&$#]|://|www\\.")
 
 // text makes any text stand for itself.
 func text(raw string) string {
-	escaped := markup.ReplaceAllStringFunc(view.Clip(view.Public(raw), maxText), func(found string) string {
+	escaped := markup.ReplaceAllStringFunc(wording.Clip(view.Public(raw), maxText), func(found string) string {
 		return fmt.Sprintf(`%s\%s`, found[:len(found)-1], found[len(found)-1:])
 	})
 	return strings.ReplaceAll(escaped, "@", "@\u2060") // a word joiner, so that nobody is mentioned
@@ -92,7 +93,7 @@ func text(raw string) string {
 
 // code makes a code span for a table's cell.
 func code(raw string) string {
-	content := view.Clip(view.Public(raw), maxText)
+	content := wording.Clip(view.Public(raw), maxText)
 	if strings.Contains(content, `\|`) || strings.Contains(content, "`") { // would end the cell or the span
 		return text(raw)
 	}

@@ -35,7 +35,7 @@ func exported(t *testing.T, tab *browsertest.Tab) *gate.Baseline {
 	if err != nil {
 		t.Fatal(err)
 	}
-	baseline, err := gate.Parse(data)
+	baseline, err := gate.ParseBaseline(data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,13 +142,13 @@ func testLoadedBaseline(t *testing.T, tab *browsertest.Tab) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	old := gate.New(differ.Rules{Ignore: []string{"note"}})
+	old := gate.NewBaseline(differ.Rules{Ignore: []string{"note"}})
 	for _, entry := range drafts {
 		switch entry.Case {
 		case "1":
 			entry.Case = "of another run"
 		case "2":
-			entry.Human = "has changed since"
+			entry.HumanHash = "has changed since"
 		case "25":
 			err = entry.Decide(gate.Review{Decision: gate.KnownBug, Note: "kept", Author: "reviewer", Date: "2026-01-02"}, false)
 		default:
@@ -173,7 +173,7 @@ func testLoadedBaseline(t *testing.T, tab *browsertest.Tab) {
 
 	tab.Press(kb.Escape)
 	tab.Click("#rules button")
-	if got, want := exported(t, tab).Rules, gate.HashRules(differ.Rules{}); got != want {
+	if got, want := exported(t, tab).RulesHash, gate.HashRules(differ.Rules{}); got != want {
 		t.Errorf("rules = %s, want the run's, %s", got, want)
 	}
 }

@@ -91,13 +91,3 @@ func List(ids []string) string {
 	}
 	return Sprintf("%s and %d more", strings.Join(ids[:listed], ", "), len(ids)-listed)
 }
-
-// Clip cuts a text to a number of characters, and marks the cut.
-func Clip(text string, limit int) string {
-	for at := range text {
-		if limit--; limit < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
-}

@@ -1,0 +1,18 @@
+package projecttest
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Binary builds the replaydiff command, for a test outside its package that must use it as a user does.
+func Binary(t testing.TB) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "replaydiff")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "github.com/replaydiff/replaydiff/cmd/replaydiff")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return binary
+}
