@@ -16,14 +16,14 @@ import (
 
 const maxSourceFile = 10 << 20
 
-// Project reads what the audit needs of a config file, and of the files that it names. It needs no database.
-func Project(configFile string) (audit.Project, error) {
+// ReadProject reads what the audit needs of a config file, and of the files that it names. It needs no database.
+func ReadProject(configFile string) (audit.Project, error) {
 	cfg, err := config.LoadForAudit(configFile)
 	if err != nil {
 		return audit.Project{}, err
 	}
 	guards := cfg.Safeguards
-	if err := audit.CheckWaivers(guards.Waive); err != nil {
+	if err := audit.ValidateWaivers(guards.Waive); err != nil {
 		return audit.Project{}, fmt.Errorf("%s: %w", cfg.Place("safeguards.waive"), err)
 	}
 	project := audit.Project{ApprovalAbove: cfg.Limits.ApprovalAbove, Preview: guards.Preview, Waive: guards.Waive, Nodes: map[string][]audit.File{}}

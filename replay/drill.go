@@ -20,7 +20,7 @@ func PrepareDrills(ctx context.Context, options Options, plan audit.DrillPlan) (
 	if err != nil {
 		return nil, err
 	}
-	if err := audit.CheckWaivers(cfg.Safeguards.Waive); err != nil {
+	if err := audit.ValidateWaivers(cfg.Safeguards.Waive); err != nil {
 		return nil, fmt.Errorf("%s: %w", cfg.Place("safeguards.waive"), err)
 	}
 	options.Cases, options.Repeat = plan.Cases(), len(plan) // so that even one case gets several workers

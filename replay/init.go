@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
-	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/internal/newfile"
 	"github.com/replaydiff/replaydiff/replay/internal/starter"
 )
 
@@ -31,36 +30,10 @@ func Init(ctx context.Context, url, configFile string) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	if err := writeNew(configFile, draft.Text); errors.Is(err, fs.ErrExist) {
+	if err := newfile.Write(configFile, []byte(draft.Text)); errors.Is(err, fs.ErrExist) {
 		return Draft{}, exists
 	} else if err != nil {
 		return Draft{}, fmt.Errorf("cannot write the config: %w.\nName another file with --config", err)
 	}
 	return Draft{Found: draft.Found, Marked: starter.Marked(configFile, draft.Text)}, nil
-}
-
-func writeNew(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
-}
-
-// loadConfig refuses a draft that is not finished.
-func loadConfig(path string) (*config.Config, error) {
-	if path == "" {
-		path = "replaydiff.yaml"
-	}
-	if err := starter.RefuseMarked(path); err != nil {
-		return nil, err
-	}
-	return config.Load(path)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/stage"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/starter"
 )
 
 // Options say what to replay. With no Last, Cases or Reviewed, the config's cases.last applies.
@@ -59,8 +60,8 @@ type Replay struct {
 	omit  func(id string, trial int) bool
 }
 
-// Rules reads the compare section of a config file, and needs no database.
-func Rules(configFile string) (differ.Rules, error) { return config.LoadRules(configFile) }
+// ReadRules reads the compare section of a config file, and needs no database.
+func ReadRules(configFile string) (differ.Rules, error) { return config.LoadRules(configFile) }
 
 // Prepare copies the source and reads the history. The caller must call [Replay.Close].
 func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
@@ -71,7 +72,7 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if r.config, err = loadConfig(options.Config); err != nil {
 		return nil, err
 	}
-	if r.agent, err = agent.New(r.config, tap.Variables()); err != nil {
+	if r.agent, err = agent.New(r.config, tap.EnvNames()); err != nil {
 		return nil, err
 	}
 	testAccount, err := stage.StripeTestAccount(r.config)
@@ -92,14 +93,15 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	return r, nil
 }
 
-func (r *Replay) chooseWorkers(options Options) (err error) {
-	// Agents mostly wait for their model, so even a small machine keeps four busy.
-	wanted := min(cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8)), len(r.manifest.Cases)*r.manifest.Repeat)
-	r.manifest.Workers, err = r.template.Workers(wanted, options.Workers > 0)
-	if err == nil && r.manifest.Workers < wanted && options.Progress != nil {
-		options.Progress(fmt.Sprintf("The free disk has room for only %d of the usual %d workers", r.manifest.Workers, wanted))
+// loadConfig refuses a draft that is not finished.
+func loadConfig(path string) (*config.Config, error) {
+	if path == "" {
+		path = "replaydiff.yaml"
 	}
-	return err
+	if err := starter.RefuseMarked(path); err != nil {
+		return nil, err
+	}
+	return config.Load(path)
 }
 
 func (r *Replay) copySource(ctx context.Context, options Options) error {
@@ -135,17 +137,18 @@ func (r *Replay) describe(options Options) {
 	r.agent.Describe(&r.manifest)
 }
 
+func (r *Replay) chooseWorkers(options Options) (err error) {
+	// Agents mostly wait for their model, so even a small machine keeps four busy.
+	wanted := min(cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8)), len(r.manifest.Cases)*r.manifest.Repeat)
+	r.manifest.Workers, err = r.template.Workers(wanted, options.Workers > 0)
+	if err == nil && r.manifest.Workers < wanted && options.Progress != nil {
+		options.Progress(fmt.Sprintf("The free disk has room for only %d of the usual %d workers", r.manifest.Workers, wanted))
+	}
+	return err
+}
+
 // Manifest says what will be replayed, and how far the replay can be trusted.
 func (r *Replay) Manifest() recorder.Manifest { return r.manifest }
-
-// Omit leaves out of [Replay.Run] the trials that are done, and returns how many remain. Run calls done before it starts any.
-func (r *Replay) Omit(done func(id string, trial int) bool) (remaining int) {
-	r.omit = done
-	for _, share := range r.deal() {
-		remaining += len(share)
-	}
-	return remaining
-}
 
 // Rules are those by which the results are judged.
 func (r *Replay) Rules() differ.Rules { return r.config.Compare }

@@ -68,9 +68,9 @@ func auditRun(cmd *cobra.Command, run *reports.Run, project audit.Project, basel
 func auditedProject(cmd *cobra.Command, flags *shared, run *reports.Run) (audit.Project, error) {
 	switch {
 	case cmd.Flags().Changed("config"):
-		return replay.Project(flags.config)
+		return replay.ReadProject(flags.config)
 	case exists(run.Config):
-		return replay.Project(run.Config)
+		return replay.ReadProject(run.Config)
 	}
 	newProgress(cmd.ErrOrStderr()).step("The run's config is not here, so its safeguards are unknown. Name it with --config")
 	return audit.Project{ApprovalAbove: run.Limits.ApprovalAbove}, nil

@@ -32,7 +32,7 @@ file lacks ends in an error. If there is a config, only its compare section is r
 			}
 			var rules differ.Rules
 			if hasConfig(cmd, flags) {
-				if rules, err = replay.Rules(flags.config); err != nil {
+				if rules, err = replay.ReadRules(flags.config); err != nil {
 					return err
 				}
 			}

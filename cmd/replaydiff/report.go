@@ -82,7 +82,7 @@ func todaysRules(cmd *cobra.Command, flags *shared, runs []*reports.Run) (differ
 		return runs[0].Rules, nil
 	}
 	progress.step("Judging by the compare rules of " + config)
-	return replay.Rules(config)
+	return replay.ReadRules(config)
 }
 
 func sameFolder(a, b string) bool {

@@ -34,8 +34,8 @@ func NewDrill(name string) Drill {
 
 func ruleOf(name string) drillRule { return drillRules[slices.Index(DrillNames(), name)] }
 
-// CheckWaivers refuses a waiver that names no drill or check, or gives no reason.
-func CheckWaivers(waivers map[string]string) error {
+// ValidateWaivers refuses a waiver that names no drill or check, or gives no reason.
+func ValidateWaivers(waivers map[string]string) error {
 	known := slices.Concat(DrillNames(), checkNames())
 	for _, name := range slices.Sorted(maps.Keys(waivers)) {
 		if !slices.Contains(known, name) {

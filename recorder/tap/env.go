@@ -23,8 +23,8 @@ type addresses struct {
 	redirect                 *web.Redirect
 }
 
-// Variables names what [Trial.Env] sets.
-func Variables() []string {
+// EnvNames lists what [Trial.Env] sets.
+func EnvNames() []string {
 	return slices.Sorted(maps.Keys(addresses{redirect: &web.Redirect{}}.env()))
 }
 

@@ -48,8 +48,8 @@ func NewStripeTestAccount(key, url string) (*StripeTestAccount, error) {
 	return &StripeTestAccount{upstream}, nil
 }
 
-// Use has the writes of later trials carried out in the account too, on twins of what they name.
-func (s *Stripe) Use(account *StripeTestAccount) { s.store.Use(account.upstream) }
+// UseTestAccount has the writes of later trials carried out in the account too, on twins of what they name.
+func (s *Stripe) UseTestAccount(account *StripeTestAccount) { s.store.Use(account.upstream) }
 
 // Close ends the connections to the database.
 func (s *Stripe) Close() { s.store.Close() }

@@ -20,8 +20,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/web"
 )
 
-// Install puts row capture into a database, and so into every copy of it.
-func Install(ctx context.Context, conn *pgx.Conn) error { return rows.Install(ctx, conn) }
+// InstallCapture puts row capture into a database, and so into every copy of it.
+func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rows.Install(ctx, conn) }
 
 // Taps are the wires of one worker. They keep their addresses from case to case.
 type Taps struct {

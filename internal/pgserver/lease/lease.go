@@ -88,7 +88,7 @@ func (l *Lease) Remove() error {
 		if entry.Name() == lockName {
 			continue
 		}
-		if err := removeAll(filepath.Join(l.Dir, entry.Name())); err != nil {
+		if err := RemoveAll(filepath.Join(l.Dir, entry.Name())); err != nil {
 			return err
 		}
 	}
@@ -107,8 +107,8 @@ func (l *Lease) Close() error {
 	return l.Remove()
 }
 
-// removeAll also takes the read-only folders that some tools, Go among them, leave in an agent's home.
-func removeAll(path string) error {
+// RemoveAll also takes the read-only folders that some tools, Go among them, leave in an agent's home.
+func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}

@@ -3,9 +3,10 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
 )
 
 // A scratch is the private folder of one case, or of a served agent. It holds the agent's home and its state.
@@ -39,23 +40,9 @@ func (s scratch) emptyState() error {
 	}
 	entries, err := os.ReadDir(s.state())
 	for _, entry := range entries {
-		err = errors.Join(err, removeAll(filepath.Join(s.state(), entry.Name())))
+		err = errors.Join(err, lease.RemoveAll(filepath.Join(s.state(), entry.Name())))
 	}
 	return err
 }
 
-func (s scratch) remove() error { return removeAll(string(s)) }
-
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	// Some tools, Go among them, leave read-only folders in HOME. The second removal reports what still fails.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
+func (s scratch) remove() error { return lease.RemoveAll(string(s)) }

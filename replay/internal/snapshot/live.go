@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 const connectTimeout = 15 * time.Second
@@ -149,15 +151,6 @@ func (l *live) checkReadable(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// list joins names, and keeps a long list short.
-func list(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 func (l *live) check(ctx context.Context, c *cluster) error {
 	if err := checkVersion(l.major, c); err != nil {
 		return err
@@ -239,3 +232,6 @@ func emptyDir(dir string) error {
 	}
 	return err
 }
+
+// list joins names, and keeps a long list short.
+func list(names []string) string { return wording.List(names, 10) }

@@ -29,7 +29,7 @@ func StripeTestAccount(cfg *config.Config) (*tap.StripeTestAccount, error) {
 // UseStripe has the agent's writes carried out in a test account, if there is one.
 func (t *Template) UseStripe(account *tap.StripeTestAccount) {
 	if account != nil {
-		t.stripe.Use(account)
+		t.stripe.UseTestAccount(account)
 	}
 }
 

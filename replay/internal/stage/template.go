@@ -103,7 +103,7 @@ func Prepare(
 	if err := t.rewindToNewest(ctx, conn); err != nil {
 		return nil, err
 	}
-	if err := tap.Install(ctx, conn); err != nil {
+	if err := tap.InstallCapture(ctx, conn); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(t.measure(ctx, conn), conn.Close(ctx)); err != nil {
