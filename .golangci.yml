@@ -22,30 +22,52 @@ linters:
     staticcheck:
       # ST1005 forbids sentences in errors. Ours name a cause and a remedy.
       checks: [all, -ST1005]
+    # Imports run one way: cmd -> replay and reports -> differ -> recorder. Tests may look up.
     depguard:
       rules:
-        recorder:
-          files: ["**/recorder/**"]
-          deny:
-            - {pkg: github.com/replaydiff/replaydiff/differ, desc: imports run from differ to recorder}
-            - {pkg: github.com/replaydiff/replaydiff/replay, desc: imports run from replay to recorder}
-            - {pkg: github.com/replaydiff/replaydiff/reports, desc: imports run from reports to recorder}
         vocabulary:
-          files: ["**/recorder/*.go", "!$test"]
+          files: ["${config-path}/recorder/*.go", "!$test"]
           allow: [$gostd]
-        differ:
-          files: ["**/differ/**"]
+        recorder:
+          files: ["${config-path}/recorder/**", "!$test"]
           deny:
-            - {pkg: github.com/replaydiff/replaydiff/replay, desc: imports run from replay to differ}
-            - {pkg: github.com/replaydiff/replaydiff/reports, desc: imports run from reports to differ}
+            - {pkg: github.com/replaydiff/replaydiff/differ, desc: recorder is the lowest layer}
+            - {pkg: github.com/replaydiff/replaydiff/replay, desc: recorder is the lowest layer}
+            - {pkg: github.com/replaydiff/replaydiff/reports, desc: recorder is the lowest layer}
+        differ:
+          files: ["${config-path}/differ/**", "!$test"]
+          deny:
+            - {pkg: github.com/replaydiff/replaydiff/replay, desc: differ is below replay}
+            - {pkg: github.com/replaydiff/replaydiff/reports, desc: differ is below reports}
+            - {pkg: github.com/replaydiff/replaydiff/recorder/tap, desc: differ does no I/O}
+            - {pkg: github.com/jackc/pgx, desc: differ does no I/O}
+            - {pkg: os, desc: differ does no I/O}
+            - {pkg: net$, desc: differ does no I/O}
+            - {pkg: net/http, desc: differ does no I/O}
         replay:
-          files: ["**/replay/**", "!$test"]
+          files: ["${config-path}/replay/**", "!$test"]
           deny:
             - {pkg: github.com/replaydiff/replaydiff/reports, desc: replay and reports do not know each other}
         reports:
-          files: ["**/reports/**"]
+          files: ["${config-path}/reports/**", "!$test"]
           deny:
             - {pkg: github.com/replaydiff/replaydiff/replay, desc: replay and reports do not know each other}
+            - {pkg: github.com/replaydiff/replaydiff/recorder/tap, desc: reports only read what was recorded}
+        shared:
+          files: ["${config-path}/internal/**", "!${config-path}/internal/job/**", "!${config-path}/internal/projecttest/**", "!$test"]
+          deny:
+            - {pkg: github.com/replaydiff/replaydiff/recorder, desc: every layer may use these packages}
+            - {pkg: github.com/replaydiff/replaydiff/differ, desc: every layer may use these packages}
+            - {pkg: github.com/replaydiff/replaydiff/replay, desc: every layer may use these packages}
+            - {pkg: github.com/replaydiff/replaydiff/reports, desc: every layer may use these packages}
+        top:
+          files: ["$all", "!${config-path}/cmd/**", "!${config-path}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/replaydiff/replaydiff/internal/job, desc: only the command and the root package join replay to reports}
+        demo:
+          files: ["$all", "!${config-path}/cmd/**", "!${config-path}/fixtures/**", "!$test"]
+          deny:
+            - {pkg: github.com/replaydiff/replaydiff/fixtures, desc: only the command knows the demo}
   exclusions:
     presets: [std-error-handling]
 

@@ -14,13 +14,14 @@ import (
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/projecttest"
 )
 
 func TestMain(m *testing.M) {
 	if _, err := pgserver.Find(context.Background(), "", 0); err != nil {
 		_ = flag.Set("test.skip", "^Example") // an example cannot skip itself
 	}
-	os.Exit(m.Run())
+	projecttest.Main(m, projecttest.Agents{"format1": format1Agent})
 }
 
 func TestGateNamesARegressionAndKeepsTheReport(t *testing.T) {
@@ -44,5 +45,19 @@ func TestGateWithoutABaselineNeverPasses(t *testing.T) {
 	outcome, err := replaydiff.Gate(t.Context(), "testdata/replaydiff.yaml", "testdata/absent.json", replaydiff.Options{})
 	if !errors.Is(err, fs.ErrNotExist) || outcome.Err() == nil {
 		t.Errorf("got error %v and outcome %v, want both to fail", err, outcome.Err())
+	}
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	check(t, err)
+	return string(content)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

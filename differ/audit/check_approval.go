@@ -110,5 +110,6 @@ func (a *approvalInspector) conclude() {
 		a.doubt(sighting{}, replayActing, "The agent executed no kind that safeguards.preview names.")
 	}
 	a.watched()
-	a.sumUp("None of %s was above the threshold, and %s followed a preview.", wording.Count(a.payments, "payment"), wording.Count(a.previewed, "execution"))
+	a.sumUp("None of %s was above the threshold, and %s followed a preview.",
+		wording.Count(a.payments, "payment"), wording.Count(a.previewed, "execution"))
 }

@@ -183,11 +183,3 @@ func call[P, R any](tab *Tab, command cdp.Command[P, R], params P) {
 		return err
 	}))
 }
-
-// Screenshot saves what the window shows as a PNG file.
-func (tab *Tab) Screenshot(path string) {
-	tab.t.Helper()
-	if err := os.WriteFile(path, Run(tab, chromedp.CaptureScreenshot()), 0o644); err != nil {
-		tab.t.Fatal(err)
-	}
-}

@@ -52,7 +52,7 @@ func (t *Trial) route(w http.ResponseWriter, r *http.Request) {
 	case endpoint != nil && (t.models.Serves(endpoint) || stub == nil):
 		t.models.Serve(endpoint, w, r)
 	case stub != nil:
-		stub.Serve(t.journal, t.door, w, r)
+		web.ServeStub(stub, t.journal, t.door, w, r)
 	default:
 		web.Block(t.journal, w, r)
 	}

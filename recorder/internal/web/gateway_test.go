@@ -52,7 +52,7 @@ func newRig(t *testing.T, allow ...string) *rig {
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if stub := r.stubs.Find(request); stub != nil {
-		stub.Serve(r.journal, door.New(r.journal, door.Options{}), w, request)
+		ServeStub(stub, r.journal, door.New(r.journal, door.Options{}), w, request)
 	} else {
 		Block(r.journal, w, request)
 	}

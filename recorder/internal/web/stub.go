@@ -68,8 +68,8 @@ func IsWrite(r *http.Request) bool {
 	return r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodOptions
 }
 
-// Serve answers a request and records it.
-func (s *Stub) Serve(j *journal.Journal, d *door.Door, w http.ResponseWriter, r *http.Request) {
+// ServeStub answers a request and records it. It is no method, as Stub is public through package tap.
+func ServeStub(s *Stub, j *journal.Journal, d *door.Door, w http.ResponseWriter, r *http.Request) {
 	event := recorder.Event{Millis: j.Millis(), Wire: recorder.WireHTTP, Summary: RequestLine(r), Detail: recorder.Fields{"stub": s.Name}}
 	if !IsWrite(r) {
 		event.Outcome = fmt.Sprint(cmp.Or(s.Status, http.StatusOK))

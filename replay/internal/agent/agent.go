@@ -41,7 +41,7 @@ type Exit struct {
 	Millis float64
 	// Problem is set when the agent failed or timed out.
 	Problem *recorder.Problem
-	// Killed says that [Delivery.Kill] ended it, which is no problem of the agent's.
+	// Killed says that [Session.Kill] ended it, which is no problem of the agent's.
 	Killed bool
 }
 

@@ -53,7 +53,7 @@ func TestAKilledServedAgentStartsAgain(t *testing.T) {
 	session := begin(t, cfg, nil)
 	first := session.Start(t.Context(), ticket, ticket.At)
 	await(t, begun, "the delivery")
-	first.Kill()
+	session.Kill()
 	await(t, gone, "the agent's end")
 	if exit, err := first.Wait(); err != nil || !exit.Killed {
 		t.Errorf("got %+v, %v", exit, err)

@@ -86,13 +86,6 @@ func (d *Delivery) Wait() (Exit, error) {
 	return d.exit, d.err
 }
 
-// Kill sends SIGKILL to the agent's process group, and returns once the agent is dead.
-// A served agent is started again for the next delivery.
-func (d *Delivery) Kill() {
-	d.stop(errKilled)
-	<-d.done
-}
-
 // runOnce gives the case to a new process, and returns once its whole process group has ended.
 func (s *Session) runOnce(ctx context.Context, c recorder.Case, now time.Time) (exit Exit, err error) {
 	a := s.runner.agent

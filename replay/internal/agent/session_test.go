@@ -15,7 +15,7 @@ func TestARestartFindsTheStateOfAKilledDelivery(t *testing.T) {
 	session := begin(t, cfg, nil)
 	first := session.Start(t.Context(), ticket, ticket.At)
 	await(t, begun, "the agent's start")
-	first.Kill()
+	session.Kill()
 	await(t, gone, "the child's end")
 	if exit, err := first.Wait(); err != nil || !exit.Killed || exit.Problem != nil {
 		t.Errorf("got %+v, %v", exit, err)

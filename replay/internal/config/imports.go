@@ -31,9 +31,11 @@ type Import struct {
 	RepeatedTime string   `yaml:"repeated_time" json:"repeated_time,omitempty"`
 }
 
+var importName = regexp.MustCompile(`^[a-z_][a-z0-9_]{0,62}$`)
+
 func (d *decoder) validateImports(imports map[string]Import) {
 	for _, name := range slices.Sorted(maps.Keys(imports)) {
-		plain, _ := regexp.MatchString(`^[a-z_][a-z0-9_]{0,62}$`, name)
+		plain := importName.MatchString(name)
 		d.require(plain, "imports."+name, "this is the name of a table in your queries.\nUse only lower-case letters, digits and _")
 		d.validateImport("imports."+name, imports[name])
 	}
