@@ -48,7 +48,8 @@ func (s *Session) Start(ctx context.Context, c recorder.Case, now time.Time) *De
 	return d
 }
 
-// Kill kills each delivery that is running.
+// Kill sends SIGKILL to the process group of each running delivery, and returns once they are dead.
+// A served agent is started again for the next one.
 func (s *Session) Kill() {
 	s.mu.Lock()
 	deliveries := slices.Clone(s.deliveries)
