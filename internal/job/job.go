@@ -40,14 +40,29 @@ func (j *Job) UseBaseline(path string) (*gate.Baseline, error) {
 }
 
 // Do replays the cases. After a fault that came once they had started, it returns the incomplete run too.
-func (j *Job) Do(ctx context.Context) (_ *reports.Run, err error) {
+func (j *Job) Do(ctx context.Context) (*reports.Run, error) {
 	claim, err := j.claim()
 	if err != nil {
 		return nil, err
 	}
-	options := j.Options
 	if claim != nil {
 		defer claim.Close()
+	}
+	folder, fault := j.replay(ctx, claim)
+	if folder == nil {
+		return nil, fault
+	}
+	run, err := folder.Finish()
+	if err != nil {
+		return nil, errors.Join(fault, err)
+	}
+	return run, fault
+}
+
+// replay lets go of the server and the cases before the report is made, so that their memory does not add up.
+func (j *Job) replay(ctx context.Context, claim *reports.Claim) (_ *reports.Writer, err error) {
+	options := j.Options
+	if claim != nil {
 		options.Resume = &claim.Run.Manifest
 	}
 	r, err := replay.Prepare(ctx, options)
@@ -67,17 +82,12 @@ func (j *Job) Do(ctx context.Context) (_ *reports.Run, err error) {
 	if j.Started != nil {
 		j.Started(remaining)
 	}
-	fault := r.Run(ctx, func(result differ.Result) error {
+	return folder, r.Run(ctx, func(result differ.Result) error {
 		if j.Ended != nil {
 			j.Ended(result.Verdict)
 		}
 		return folder.Add(result)
 	})
-	run, err := folder.Finish()
-	if err != nil {
-		return nil, errors.Join(fault, err)
-	}
-	return run, fault
 }
 
 func (j *Job) open(claim *reports.Claim, r *replay.Replay) (*reports.Writer, error) {
