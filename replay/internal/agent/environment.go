@@ -103,11 +103,16 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 	if err != nil {
 		return launch{}, err
 	}
+	system := map[string]string{"HOME": folder.home()}
+	if a.program == a.fixed[binVariable] {
+		// The demo's agent is this binary, in which testcontainers lists every process at start-up. An empty list is quicker.
+		system["HOST_PROC"] = folder.home()
+	}
 	return launch{
 		program:   a.program,
 		args:      command[1:],
 		dir:       a.cfg.Dir,
-		env:       extend(merge(a.inherited, map[string]string{"HOME": folder.home()}, ours), configured),
+		env:       extend(merge(a.inherited, system, ours), configured),
 		scratch:   folder,
 		ports:     slices.Concat(wires.Ports, a.allowedPorts),
 		sandboxed: a.sandboxed,
