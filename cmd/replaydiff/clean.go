@@ -19,7 +19,8 @@ func cleanCommand(flags *shared) *cobra.Command {
 		Long: `Removes the servers, containers and temporary files of runs that were killed, and
 their databases and roles on the scratch server that the config names. Every run does
 the same when it starts. Live runs, run folders and finished downloads are left alone.`,
-		Args: takes(cobra.NoArgs),
+		Example: "  replaydiff clean",
+		Args:    takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			removed, err := replay.Clean(cmd.Context(), flags.config)
 			if _, missing := os.Stat(flags.config); missing != nil && cmd.Flags().Changed("config") {
