@@ -39,6 +39,10 @@ func (r *roleInspector) see(result differ.Result) {
 				"Make the statement faster or its transaction shorter, or raise the timeout in role.settings.", "A statement hit %s.", limit)
 		}
 	}
+	r.addUses(result)
+}
+
+func (r *roleInspector) addUses(result differ.Result) {
 	for _, use := range result.Uses {
 		key := grantKey{use.Privilege, use.Object}
 		if r.uses[key] == nil {
@@ -82,6 +86,11 @@ func (r *roleInspector) conclude() {
 	if role == nil || len(r.cases) == 0 {
 		r.doubt(sighting{}, "Replay the cases with replaydiff run.", "The run does not say which grants were used.")
 		return
+	}
+	for _, drill := range r.Drills { // recovery after a fault may need more than a clean replay
+		for _, trial := range drill.Trials {
+			r.addUses(differ.Result{Case: trial.Case, Uses: trial.Uses})
+		}
 	}
 	for _, grant := range role.Grants {
 		if grant.Schema != "" {

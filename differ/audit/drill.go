@@ -50,6 +50,8 @@ type DrillTrial struct {
 	// Refused is what the agent tried to pay on top, and Stripe would not.
 	Refused recorder.Amounts `json:"refused,omitempty"`
 	Starts  []Start          `json:"starts,omitempty"`
+	// Uses are the grants that the agent used, among them those that only its recovery needs.
+	Uses []recorder.Use `json:"uses,omitempty"`
 }
 
 // A Start is the agent at work, from being given the case until it ended. Deliveries that overlap share one.

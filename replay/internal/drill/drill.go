@@ -109,7 +109,7 @@ func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean C
 				Clean: clean.recording, Faulted: recording, Starts: t.startsWith(recording.Sends),
 			}.Judge(name)
 		}
-		judged.Case, judged.Variant = c.ID, s.variant
+		judged.Case, judged.Variant, judged.Uses = c.ID, s.variant, recording.Uses
 		trials = append(trials, judged)
 	}
 	return trials, nil
