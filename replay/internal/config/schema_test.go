@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/jsonschema-go/jsonschema"
+	"go.yaml.in/yaml/v3"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -139,4 +141,34 @@ func (w schemaWriter) choices(path string) (choices []any) {
 		}
 	}
 	return choices
+}
+
+func TestSchemaTakesRealConfigsAndNotATypo(t *testing.T) {
+	read := func(path string) []byte {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(read(schemaFile), &schema); err != nil {
+		t.Fatal(err)
+	}
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, project := range []string{"fixtures/examples/node", "fixtures/examples/python", "replay/testdata/library"} {
+		var config object
+		if err := yaml.Unmarshal(read("../../../"+project+"/replaydiff.yaml"), &config); err != nil {
+			t.Fatal(err)
+		}
+		if err := resolved.Validate(config); err != nil {
+			t.Errorf("%s: %v", project, err)
+		}
+		if config["agent"].(object)["sandbox"] = "requierd"; resolved.Validate(config) == nil {
+			t.Errorf("%s: a misspelt value passed", project)
+		}
+	}
 }
