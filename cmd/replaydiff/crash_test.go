@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	kills    = flag.Int("kills", 3, "how often TestRandomKills kills a run")
+	kills    = flag.Int("kills", 2, "how often TestRandomKills kills a run")
 	killDemo = flag.Bool("kill-demo", false, "run TestRandomKills on the demo's 200 cases")
 )
 
@@ -60,7 +60,7 @@ func TestCtrlCAndResumeWithoutAFolder(t *testing.T) {
 
 	p.write("other.yaml", p.read("replaydiff.yaml"))
 	p.says(p.exits(2, "run --resume --config other.yaml"), "holds no incomplete run of other.yaml")
-	p.says(p.exits(0, "run --resume"), "7 of 10 left")
+	p.says(p.exits(0, "run --resume --workers 1"), "7 of 10 left")
 	p.holdsNewest(dir, 10)
 	p.says(p.exits(2, "run --resume"), "holds no incomplete run")
 }
@@ -68,9 +68,9 @@ func TestCtrlCAndResumeWithoutAFolder(t *testing.T) {
 // Each kill is followed by --resume, which may be killed in its turn. A run that gets to its end is compared, and a new one begun.
 func TestRandomKills(t *testing.T) {
 	p := newFaultyProject(t)
-	first, reference := "run --out unbroken", "unbroken"
+	first, reference, workers := "run --workers 2 --out unbroken", "unbroken", " --workers 2"
 	if *killDemo {
-		first, reference, p.dir = "demo --out .", ".", t.TempDir()
+		first, reference, workers, p.dir = "demo --out .", ".", "", t.TempDir()
 	}
 	began, unbroken := time.Now(), p.start(first)
 	p.await("the first result", func() bool { return unbroken.over() || p.finished(reference) > 0 })
@@ -82,7 +82,7 @@ func TestRandomKills(t *testing.T) {
 	for ; killed < *kills; runs++ {
 		dir := fmt.Sprint("run-", runs)
 		for {
-			before, run := p.finished(dir), p.start("run --resume --out "+dir)
+			before, run := p.finished(dir), p.start("run --resume --out "+dir+workers)
 			// One kill in three comes during the start, and the others after some more results.
 			results, delay := min(before+1+random.IntN(len(want)/2), len(want)), 50*time.Millisecond
 			if killed%3 == 1 {

@@ -1,9 +1,20 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
+
+// The package fixtures replays the whole demo.
+func TestDemoWritesTheChosenBuild(t *testing.T) {
+	p := newFaultyProject(t)
+	demo := p.start("demo --agent fixed --out shop")
+	p.await("the demo's config", func() bool { return demo.over() || exists(p.path("shop/replaydiff.yaml")) })
+	p.check(demo.Process.Signal(os.Interrupt))
+	p.says(demo.exits(2), "interrupted")
+	p.says(p.read("shop/replaydiff.yaml"), "demo-agent, fixed]")
+}
 
 func TestProgramStartsReplaydiffAsItWasStarted(t *testing.T) {
 	t.Chdir("../..")

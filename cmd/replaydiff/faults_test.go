@@ -39,7 +39,7 @@ func TestAFullDiskUnderTheRunFolder(t *testing.T) {
 	if strings.HasSuffix(p.read("out/results.jsonl"), "\n") {
 		t.Error("the last line was not cut")
 	}
-	p.exits(0, "run --resume --out out")
+	p.exits(0, "run --resume --workers 1 --out out")
 	p.holdsNewest("out", 10)
 }
 
@@ -93,7 +93,7 @@ func TestTwoRunsAtOnce(t *testing.T) {
 	p.says(p.exits(0, "clean"), "Nothing was left behind")
 
 	// Both find the folder free, and only one may get it.
-	a, b := p.start("run --out second"), p.start("run --out second")
+	a, b := p.start("run --workers 1 --out second"), p.start("run --workers 1 --out second")
 	<-a.ended
 	if !a.ProcessState.Success() {
 		a, b = b, a

@@ -40,7 +40,7 @@ func newFaultyProject(t *testing.T) *faultyProject {
 	p.check(err)
 	t.Cleanup(func() { _ = os.RemoveAll(p.temp) })
 	p.check(errors.Join(os.Chmod(p.temp, 0o755), os.CopyFS(p.dir, os.DirFS("testdata/faults"))))
-	p.env = append(os.Environ(), "TMPDIR="+p.temp, "PSQL="+filepath.Join(install.Bin, "psql"))
+	p.env = append(os.Environ(), "GORACE="+promptExit, "TMPDIR="+p.temp, "PSQL="+filepath.Join(install.Bin, "psql"))
 	return p
 }
 

@@ -96,7 +96,7 @@ func (w *walk) shell(script string) {
 	script = strings.ReplaceAll(script, pageURL, "'"+w.source+"'")
 	var stderr strings.Builder
 	cmd := exec.CommandContext(w.Context(), "sh", "-ec", "unset PRODUCTION_URL\n"+w.exports+script)
-	cmd.Dir, cmd.Stderr = w.dir, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = w.dir, append(os.Environ(), "GORACE="+promptExit), &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		w.Fatalf("%s: %v\n%s%s", script, err, output, &stderr)

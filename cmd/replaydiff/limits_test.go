@@ -54,7 +54,7 @@ func TestEachWireNamesItsLimit(t *testing.T) {
 	for id, test := range tests {
 		p.write("case-"+id+".sh", "{ "+test.agent+"; } >/dev/null 2>&1 || true")
 	}
-	p.exits(0, "run --out out")
+	p.exits(0, "run --workers 2 --out out")
 	for result, err := range p.open("out").Results() {
 		p.check(err)
 		test, planted := tests[result.Case]

@@ -39,7 +39,7 @@ func TestResumeNeverMixesTwoRuns(t *testing.T) {
 
 	// The stored trial of case 40 had an extra payout, which these rules ignore.
 	p.replace("replaydiff.yaml", `["db.notes.*"]`, `["db.notes.*", payout]`)
-	p.says(p.exits(0, "run --resume --out out"), "3 of 4 left")
+	p.says(p.exits(0, "run --resume --workers 1 --out out"), "3 of 4 left")
 	if got, want := strings.Join(p.judged("out"), ", "), "39 match, 39 match, 40 match, 40 match"; got != want || !p.open("out").Complete {
 		t.Errorf("got %s, want a complete run of %s", got, want)
 	}
@@ -58,7 +58,7 @@ func TestResumeOnALiveSource(t *testing.T) {
 
 	// A newer case is none of this run's.
 	pgtest.Exec(t, source.Conn, "update payouts set amount = 100; insert into tickets values (41, '2024-07-01 09:00Z', 'New')")
-	p.exits(0, "run --resume --out out")
+	p.exits(0, "run --resume --workers 2 --out out")
 	p.holdsNewest("out", 10)
 	p.says(strings.Join(p.open("out").Warnings, "\n"), "resumed on a new copy of the live source")
 }

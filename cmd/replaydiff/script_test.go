@@ -15,10 +15,15 @@ import (
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 )
 
+// promptExit is for GORACE: a binary built with -race would otherwise wait a second before it exits.
+const promptExit = "atexit_sleep_ms=0"
+
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"replaydiff": main}) }
 
 // TestScripts runs testdata/scripts, a script for each topic. Each has testdata/project in $WORK/project.
+// Its .jsonl files hold the same actions as its source and its agent, for runs that need no server.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	if _, err := pgserver.Find(t.Context(), "", 0); err != nil {
 		needs.Missing(t, err.Error())
 	}
@@ -40,6 +45,7 @@ func setUpScript(env *testscript.Env) error {
 	}
 	env.Defer(func() { _ = os.RemoveAll(temp) })
 	env.Setenv("TMPDIR", temp)
+	env.Setenv("GORACE", promptExit)
 	return errors.Join(os.Chmod(temp, 0o755), os.CopyFS(env.WorkDir+"/project", os.DirFS("testdata/project")))
 }
 

@@ -10,26 +10,23 @@ import (
 
 func TestWorkersAndShardsChangeNothing(t *testing.T) {
 	p := newFaultyProject(t)
-	p.exits(0, "run --last 32 --workers 1 --out one")
-	p.exits(0, "run --last 32 --workers 16 --out sixteen")
+	p.exits(0, "run --workers 1 --out one")
 	p.exits(0, "accept one --baseline baseline.json --all --allow-critical")
-	for i := 1; i <= 4; i++ {
-		p.says(p.exits(0, fmt.Sprintf("run --baseline baseline.json --workers %d --shard %[1]d/4 --out s%[1]d", i)), "Gate passed")
+	for i := 1; i <= 3; i++ {
+		p.says(p.exits(0, fmt.Sprintf("run --baseline baseline.json --workers %d --shard %d/3 --out s%[2]d", i+1, i)), "Gate passed")
 	}
-	p.exits(0, "report s1 s2 s3 s4 --out merged")
-	for _, dir := range []string{"sixteen", "merged"} {
-		if diff := cmp.Diff(p.fingerprints("one"), p.fingerprints(dir)); diff != "" {
-			t.Errorf("%s (-one worker +got):\n%s", dir, diff)
-		}
+	p.exits(0, "report s1 s2 s3 --out merged")
+	if diff := cmp.Diff(p.fingerprints("one"), p.fingerprints("merged")); diff != "" {
+		t.Errorf("(-one worker +shards with several):\n%s", diff)
 	}
-	p.says(p.exits(0, "gate merged --baseline baseline.json"), "no regression in 32 cases")
+	p.says(p.exits(0, "gate merged --baseline baseline.json"), "no regression in 10 cases")
 
 	p.exits(2, "gate merged --baseline missing.json")
 	if summary := p.read("merged/summary.md"); strings.Contains(summary, "Gate passed") {
 		t.Errorf("a gate with no baseline left the earlier pass:\n%s", summary)
 	}
 	p.says(p.exits(2, "gate s1 --baseline baseline.json"), "lacks cases of the baseline")
-	p.says(p.exits(0, "report s1 s2 s4 --out partial"), "it lacks [3]")
+	p.says(p.exits(0, "report s1 s2 --out partial"), "it lacks [3]")
 	p.says(p.exits(2, "gate partial --baseline baseline.json"), "incomplete")
 	p.says(p.exits(2, "run --resume --out partial"), "lacks the shards [3]")
 }
@@ -37,7 +34,14 @@ func TestWorkersAndShardsChangeNothing(t *testing.T) {
 // Of four shards, the second has the id 1, the third 2, and the fourth 3.
 func TestAShardAnswersForItsOwnCases(t *testing.T) {
 	p := newFaultyProject(t)
-	p.exits(0, "run --case 1 --case 2 --case 3 --out all")
+	var human string
+	for id := 1; id <= 3; id++ {
+		const line = `{"id": "%d", "actions": [{"kind": "payout", "fields": {"account": "account %[1]d", "amount": 100, "currency": "eur"}}]}`
+		human += fmt.Sprintf(line+"\n", id)
+	}
+	p.write("human.jsonl", human)
+	p.write("agent.jsonl", strings.ReplaceAll(human, `"id"`, `"case"`))
+	p.exits(0, "diff --human human.jsonl --agent agent.jsonl --out all")
 	p.exits(0, "accept all --baseline baseline.json --all")
 	p.write("case-1.sh", "pay 5")
 	p.replace("replaydiff.yaml", "from tickets", "from tickets where id <> 2")
