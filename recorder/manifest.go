@@ -14,6 +14,8 @@ type Manifest struct {
 	// Snapshot is equal for two runs on the same data: a snapshot folder, or a dump with its
 	// imports and mask secret. It is empty for a live source.
 	Snapshot string `json:"snapshot,omitempty"`
+	// SnapshotDir is the absolute path of the snapshot folder, if one stood in for the source.
+	SnapshotDir string `json:"snapshot_dir,omitempty"`
 	// SnapshotAt is when the database was copied.
 	SnapshotAt time.Time `json:"snapshot_at,omitzero"`
 	// Postgres is the version of the throwaway server.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strconv"
 
@@ -110,6 +111,13 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 		return err
 	}
 	r.manifest.Snapshot = data.ID
+	copied := "source"
+	if options.Snapshot != "" {
+		copied = "snapshot"
+		if r.manifest.SnapshotDir, err = filepath.Abs(options.Snapshot); err != nil {
+			return err
+		}
+	}
 	if err := r.checkResumable(options, data.ID); err != nil {
 		return err
 	}
@@ -117,7 +125,7 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 		return err
 	}
 	if options.Progress != nil {
-		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server", r.server.Major()))
+		options.Progress(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
 	}
 	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, options.selection(r.config))
 	return err
@@ -125,13 +133,14 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 
 func (r *Replay) describe(options Options) {
 	r.manifest = recorder.Manifest{
-		Config:     r.config.Path,
-		ConfigHash: r.config.Hash,
-		Snapshot:   r.manifest.Snapshot,
-		Command:    r.config.Agent.Command,
-		Postgres:   strconv.Itoa(r.server.Major()),
-		Repeat:     max(options.Repeat, 1),
-		Limited:    len(options.Cases) > 0 && len(options.Reviewed) == 0,
+		Config:      r.config.Path,
+		ConfigHash:  r.config.Hash,
+		Snapshot:    r.manifest.Snapshot,
+		SnapshotDir: r.manifest.SnapshotDir,
+		Command:     r.config.Agent.Command,
+		Postgres:    strconv.Itoa(r.server.Major()),
+		Repeat:      max(options.Repeat, 1),
+		Limited:     len(options.Cases) > 0 && len(options.Reviewed) == 0,
 	}
 	r.template.Describe(&r.manifest)
 	r.agent.Describe(&r.manifest)

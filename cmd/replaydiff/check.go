@@ -37,7 +37,7 @@ Exit status: 0 every case can be replayed; 1 some are invalid; 2 the check could
 			if err != nil {
 				return err
 			}
-			if _, err := fmt.Fprint(cmd.OutOrStdout(), checkupText(checkup)); err != nil || len(checkup.Invalid) == 0 {
+			if _, err := fmt.Fprint(cmd.OutOrStdout(), checkupText(checkup, runLine(flags.config, flags.snapshot))); err != nil || len(checkup.Invalid) == 0 {
 				return err
 			}
 			return errFound
@@ -48,7 +48,7 @@ Exit status: 0 every case can be replayed; 1 some are invalid; 2 the check could
 	return cmd
 }
 
-func checkupText(c replay.Checkup) string {
+func checkupText(c replay.Checkup, next string) string {
 	var text strings.Builder
 	staged := len(c.Manifest.Cases)
 	fmt.Fprintf(&text, "Cases: %d staged of %d, %d skipped\n", staged, c.Total, len(c.Manifest.Skipped))
@@ -63,11 +63,23 @@ func checkupText(c replay.Checkup) string {
 	case len(c.Invalid) > 0:
 		fmt.Fprintf(&text, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
 	case len(c.Manifest.Warnings) > 0:
-		text.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: replaydiff run\n")
+		text.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: " + next + "\n")
 	default:
-		text.WriteString("\nNo case is invalid. Next: replaydiff run\n")
+		text.WriteString("\nNo case is invalid. Next: " + next + "\n")
 	}
 	return text.String()
+}
+
+// runLine is the command that replays this config and snapshot.
+func runLine(config, snapshot string) string {
+	words := []string{"replaydiff", "run"}
+	if config != defaultConfig {
+		words = append(words, "--config", config)
+	}
+	if snapshot != "" {
+		words = append(words, "--snapshot", snapshot)
+	}
+	return terminal.Text(terminal.ShellLine(words...))
 }
 
 // section writes nothing if there are no lines.

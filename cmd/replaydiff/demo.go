@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +27,9 @@ agent's source. Then replays its last 200 cases, as run would. The flawed agent 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if build != "flawed" && build != "fixed" {
 				return usageError(cmd, fmt.Errorf("--agent is %q, and must be flawed or fixed", build))
+			}
+			if cmd.Flags().Changed("config") || flags.snapshot != "" {
+				return usageError(cmd, errors.New("the demo brings its own config and data, so --config and --snapshot are for run"))
 			}
 			dir := flags.folder()
 			if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -21,7 +21,7 @@ func drillCommand(flags *shared) *cobra.Command {
 		Use:   "drill RUN",
 		Short: "Replay cases of a run under faults, to find the double refund",
 		Long: `Replays cases under lost replies, outages, crashes and more, and compares with the same cases
-without a fault. It takes the newest three in which the agent moved money, and the run's own config.
+without a fault. It takes the newest three in which the agent moved money, and the run's own config and snapshot.
 The results go to drills.json and the run's reports. Exit 1: a drill failed.
 
 The drills: ` + strings.Join(audit.DrillNames(), ", ") + ".",
@@ -68,13 +68,22 @@ func drillOptions(cmd *cobra.Command, flags *shared, run *reports.Run) (options 
 	default:
 		options.Config = run.Config
 	}
-	if flags.snapshot != "" {
-		if options.Snapshot, err = filepath.Abs(flags.snapshot); err != nil {
-			return options, err
-		}
+	if options.Snapshot, err = drilledSnapshot(flags, run); err != nil {
+		return options, err
 	}
 	_, err = run.Drills() // a damaged file should not cost the results to come
 	return options, err
+}
+
+// drilledSnapshot never lets a run that was made from a snapshot fall back on production.
+func drilledSnapshot(flags *shared, run *reports.Run) (string, error) {
+	switch {
+	case flags.snapshot != "":
+		return filepath.Abs(flags.snapshot)
+	case run.SnapshotDir != "" && !exists(run.SnapshotDir):
+		return "", fmt.Errorf("%s was made from the snapshot %s, which is not there.\nName it with --snapshot", run.Dir, run.SnapshotDir)
+	}
+	return run.SnapshotDir, nil
 }
 
 func drillRun(cmd *cobra.Command, run *reports.Run, options replay.Options, plan audit.DrillPlan) error {

@@ -56,7 +56,7 @@ func printDraft(out io.Writer, file string, draft replay.Draft) error {
 	section(&text, "Settle each line marked FILL IN, and delete it", draft.Marked)
 	text.WriteString("\nThen, with the URL in PRODUCTION_URL, run: replaydiff check")
 	if file != defaultConfig {
-		text.WriteString(" --config " + terminal.Line(file))
+		text.WriteString(" --config " + terminal.Text(terminal.ShellLine(file)))
 	}
 	_, err := fmt.Fprintln(out, text.String())
 	return err

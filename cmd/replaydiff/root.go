@@ -34,7 +34,10 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentPreRun = gatherTempFiles
+	root.PersistentPreRun = func(cmd *cobra.Command, args []string) {
+		warnOfUnusedFlags(cmd)
+		gatherTempFiles(cmd, args)
+	}
 	flags := &shared{}
 	root.PersistentFlags().StringVar(&flags.config, "config", defaultConfig, "the config `file`")
 	root.PersistentFlags().StringVar(&flags.out, "out", "", "the run `folder` (default: a new one under .replaydiff/runs)")
@@ -57,6 +60,28 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		demoAgentCommand(),
 	)
 	return root
+}
+
+// unusedFlags lists the shared flags that mean nothing to a command. They are
+// no error, so that a script can give the same ones to every command.
+var unusedFlags = map[string][]string{
+	"init":   {"out", "snapshot"},
+	"check":  {"out"},
+	"diff":   {"snapshot"},
+	"report": {"snapshot"},
+	"review": {"config", "out", "snapshot"},
+	"accept": {"config", "out", "snapshot"},
+	"gate":   {"config", "out", "snapshot"},
+	"audit":  {"snapshot"},
+	"clean":  {"out", "snapshot"},
+}
+
+func warnOfUnusedFlags(cmd *cobra.Command) {
+	for _, name := range unusedFlags[cmd.Name()] {
+		if cmd.Flags().Changed(name) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s does not use --%s.\n", cmd.Name(), name)
+		}
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

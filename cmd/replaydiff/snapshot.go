@@ -34,13 +34,13 @@ time, so that a baseline holds from one snapshot to the next.`,
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(describeSnapshot(taken, flags.out)))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(describeSnapshot(taken, runLine(flags.config, flags.out))))
 			return err
 		},
 	}
 }
 
-func describeSnapshot(taken replay.Snapshot, dir string) string {
+func describeSnapshot(taken replay.Snapshot, next string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Snapshot %s shows the source at %s.\n", taken.ID, taken.At.UTC().Format(time.RFC3339))
 	if taken.Masked == 0 {
@@ -51,6 +51,6 @@ func describeSnapshot(taken replay.Snapshot, dir string) string {
 	for _, warning := range taken.Warnings {
 		fmt.Fprintf(&text, "Warning: %s\n", warning)
 	}
-	fmt.Fprintf(&text, "Replay it with: replaydiff run --snapshot %s\n", dir)
+	fmt.Fprintf(&text, "Replay it with: %s\n", next)
 	return text.String()
 }

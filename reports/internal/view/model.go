@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
@@ -12,7 +13,7 @@ func eventFacts(e recorder.Event) []Fact {
 	if e.Wire == recorder.WireModel {
 		return modelFacts(e.Detail)
 	}
-	return factsOf(e.Detail)
+	return slices.DeleteFunc(factsOf(e.Detail), func(f Fact) bool { return e.Wire == recorder.WireStripe && f.Name == "digest" })
 }
 
 // modelFacts tells a model call in the order in which it went. Tools are only named: results.jsonl has their schemas.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/terminal"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
@@ -56,7 +57,7 @@ func runFacts(d Data) []Fact {
 		facts = append(facts, Fact{"Tokens", used})
 	}
 	if len(d.Manifest.Command) > 0 {
-		facts = append(facts, Fact{"Agent", ShellLine(d.Manifest.Command...)})
+		facts = append(facts, Fact{"Agent", terminal.ShellLine(d.Manifest.Command...)})
 	}
 	if !d.Manifest.SnapshotAt.IsZero() {
 		facts = append(facts, Fact{"Snapshot", moment(d.Manifest.SnapshotAt)})

@@ -1,10 +1,10 @@
 package view
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/terminal"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -77,22 +77,11 @@ func ReplayCommand(id string, manifest recorder.Manifest) string {
 	if manifest.Config != "" {
 		flags = []string{"--config", manifest.Config}
 	}
+	if manifest.SnapshotDir != "" {
+		flags = append(flags, "--snapshot", manifest.SnapshotDir)
+	}
 	if strings.HasPrefix(id, "-") {
-		return "replaydiff case " + ShellLine(append(flags, "--", id)...)
+		return "replaydiff case " + terminal.ShellLine(append(flags, "--", id)...)
 	}
-	return "replaydiff case " + ShellLine(append([]string{id}, flags...)...)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
-
-// ShellLine quotes words for a POSIX shell.
-func ShellLine(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+	return "replaydiff case " + terminal.ShellLine(append([]string{id}, flags...)...)
 }
