@@ -65,7 +65,7 @@ func (r *Replay) count() Checkup {
 	for _, objects := range r.template.StripeRows {
 		c.Stripe[objects.Resource] = objects.Rows
 	}
-	c.Manifest.Warnings = append(c.Manifest.Warnings, r.template.Ungranted()...)
+	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.template.Unserved())
 	return c
 }
 

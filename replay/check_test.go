@@ -46,3 +46,25 @@ rewind:
 		}
 	}
 }
+
+func TestCheckWarnsOfGapsInStripe(t *testing.T) {
+	t.Parallel()
+	config := projecttest.Project{SQL: `
+		create table refunds (ticket int, charge text, amount int, created timestamptz);
+		insert into refunds values (1, 'ch_1', 5, '2024-01-31'), (2, 'ch_2', 5, '2024-01-31'), (null, 'ch_2', 5, '2024-02-02')`, Config: `
+cases: {query: "select generate_series(1, 2) as id, date '2024-02-01' as at"}
+human:
+  - {kind: refund, query: "select ticket as case_id, charge, amount from refunds where ticket is not null"}
+  - {kind: subscription.cancel, query: "select 1 as case_id, 'sub_1' as subscription"}
+stripe:
+  charges: select distinct charge as id, 100 as amount, 'eur' as currency, date '2024-01-01' as created from refunds
+  refunds: select charge, amount, created from refunds`}.Write(t)
+	checkup, err := replay.Check(t.Context(), replay.Options{Config: config})
+	if err != nil {
+		t.Fatal(err)
+	}
+	warnings := checkup.Manifest.Warnings
+	if len(warnings) != 2 || !strings.Contains(warnings[0], "case 1 starts (1 in all)") || !strings.Contains(warnings[1], "stripe.subscriptions") {
+		t.Errorf("got the warnings %q, want one for the early refund and one for the subscriptions", warnings)
+	}
+}

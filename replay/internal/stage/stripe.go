@@ -59,7 +59,10 @@ func (t *Template) loadStripe(ctx context.Context, conn *pgx.Conn) error {
 		}
 		t.StripeRows = append(t.StripeRows, StripeRows{Resource: source.resource, Rows: count})
 	}
-	return t.completeHumanActions(ctx)
+	if err := t.completeHumanActions(ctx); err != nil {
+		return err
+	}
+	return t.warnOfEarlyRefunds(ctx, conn)
 }
 
 // StripeRows counts the objects of one resource.

@@ -64,6 +64,9 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 		return nil, err
 	}
 	h := &History{}
+	if err := h.checkTextTimes(ctx, conn, cfg, cases); err != nil {
+		return nil, err
+	}
 	if err := h.collect(ctx, conn, cases); err != nil {
 		return nil, err
 	}

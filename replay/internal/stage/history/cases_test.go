@@ -80,6 +80,20 @@ func TestHandlerIsNotInput(t *testing.T) {
 	}
 }
 
+func TestTextTimeMissesTheZoneOfAnImport(t *testing.T) {
+	conn := pgtest.New(t, schema).Conn
+	for at, warnings := range map[string]int{"'2024-01-01 09:00'": 1, "timestamptz '2024-01-01 09:00Z'": 0} {
+		cfg := &config.Config{Imports: map[string]config.Import{"desk": {Timezone: "Asia/Tokyo"}}}
+		cfg.Cases.Query.SQL = "select 1 as id, " + at + " as at"
+		pgtest.Exec(t, conn, "begin")
+		h, err := Read(t.Context(), conn, cfg, nil, Selection{Last: 1})
+		pgtest.Exec(t, conn, "rollback")
+		if err != nil || len(h.Warnings) != warnings {
+			t.Errorf("%s: got %+v and %v, want %d warnings", at, h, err, warnings)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	conn := pgtest.New(t, schema).Conn
 	const deep = "repeat('[', 201) || repeat(']', 201)"
@@ -109,6 +123,7 @@ func TestBadCasesQuery(t *testing.T) {
 		"select 1 as id, null as at":                        `case "1" has no time`,
 		"select 1 as id, date 'infinity' as at":             `case "1" has no time`,
 		"select id, body as at from tickets":                "invalid input syntax",
+		"select 1 as id, '03/04/2026 09:12' as at":          `at is text, and "03/04/2026 09:12"`,
 		"select id, at from tickets where id = $1":          "has a parameter",
 		"select id, at\nfrom tikets":                        "    from tikets\n         ^",
 		"select 1 as id, now() as at, repeat('x', 1048576)": "more than 1 MiB",

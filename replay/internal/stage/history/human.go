@@ -60,6 +60,28 @@ func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog
 		return fmt.Errorf("%s: the query returns no row for any of the %d cases, so it would seem that people never did this.\n"+
 			"Check that case_id holds the ids of the cases query. If people really never did, add optional: true", source.Query.Place, h.Total)
 	}
+	return h.warnOfNearMiss(ctx, conn, source.Query)
+}
+
+// looseID is SQL for an id without what typing and spreadsheets add: case, spaces, a # or zeros before it, and .0 after it.
+func looseID(id string) string {
+	return `regexp_replace(lower(` + id + ` collate "C"), '^[\s#0]+|(\.0+)?\s*$', '', 'g')`
+}
+
+// warnOfNearMiss finds a row that is lost to its spelling, so that the person seems to have done nothing and an idle agent matches.
+func (h *History) warnOfNearMiss(ctx context.Context, conn *pgx.Conn, source *query.Select) error {
+	var given, meant *string
+	var count int
+	err := conn.QueryRow(ctx, `select (array_agg(q.case_id::text))[1], (array_agg(c.id))[1], count(*)
+		from `+source.From()+` join replaydiff_cases c on `+looseID("c.id")+` = `+looseID("q.case_id::text")+`
+		where not exists (select from replaydiff_cases e where e.id = q.case_id::text)`).Scan(&given, &meant, &count)
+	if err != nil {
+		return source.Failed(err)
+	}
+	if count > 0 {
+		h.Warnings = append(h.Warnings, fmt.Sprintf("%s: a row is left out because its case_id is %q, not %q (%d in all). Spell the ids alike.",
+			source.Place.Path, *given, *meant, count))
+	}
 	return nil
 }
 

@@ -59,3 +59,14 @@ func TestHumanSources(t *testing.T) {
 		})
 	}
 }
+
+func TestNearlyTheIDOfACase(t *testing.T) {
+	human := config.Human{Kind: "a", Query: config.Query{SQL: "select unnest(array['8', '#011 ', '10.0', '99', '1', null]) as case_id"}}
+	h, err := read(t, pgtest.New(t, schema).Conn, config.Cases{}, Selection{Last: 1}, human)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(h.Warnings) != 1 || !strings.Contains(h.Warnings[0], "(2 in all)") {
+		t.Errorf("got the warnings %q, want one about two rows", h.Warnings)
+	}
+}
