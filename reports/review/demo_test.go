@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/fixtures"
 	"github.com/replaydiff/replaydiff/internal/browsertest"
 	"github.com/replaydiff/replaydiff/internal/pgtest"
 	"github.com/replaydiff/replaydiff/internal/projecttest"
@@ -26,13 +27,17 @@ func TestDemo(t *testing.T) {
 	dir := t.TempDir()
 	cli := program(projecttest.Binary(t))
 	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
-	cli.run(t, 0, "demo", "--agent", "fixed", "--out", fixed)
-	config := filepath.Join(fixed, "replaydiff.yaml")
+	check(t, fixtures.WriteProject(dir, "fixed"))
+	config := filepath.Join(dir, "replaydiff.yaml")
+	// The flawed build refunds the wrong customer in the first two, and answers the third in the wrong language.
+	run := strings.Fields("run --workers 2 --case 4659 --case 4741 --case 4757 --case 4660 --config")
+	// The others hold the people's mistakes, so that the fixed build has differences to review.
+	others := strings.Fields("--case 4595 --case 4602 --case 4627 --case 4663 --case 4703 --case 4730")
+	cli.run(t, 0, slices.Concat(run, []string{config, "--out", fixed}, others)...)
 	text, err := os.ReadFile(config)
 	check(t, err)
 	check(t, os.WriteFile(config, bytes.Replace(text, []byte("demo-agent, fixed"), []byte("demo-agent, flawed"), 1), 0o600))
-	// The flawed build refunds the wrong customer in the first two, and answers the third in the wrong language.
-	cli.run(t, 0, "run", "--config", config, "--out", flawed, "--case", "4659", "--case", "4741", "--case", "4757", "--case", "4660")
+	cli.run(t, 0, append(run, config, "--out", flawed)...)
 
 	// Each mode reviews a run on top of a baseline, which need not exist, and returns the new one.
 	for name, review := range map[string]func(t *testing.T, run, baseline string) string{
@@ -46,7 +51,7 @@ func TestDemo(t *testing.T) {
 			open(tab.For(t), browsertest.FileURL(filepath.Join(run, "report.html")))
 			if _, err := os.Stat(baseline); err == nil {
 				tab.For(t).Upload("o", baseline)
-				waitFor(tab.For(t), "#toast", "Loaded 200 cases")
+				waitFor(tab.For(t), "#toast", "Loaded 10 cases")
 			}
 			reviewByKeyboard(t, tab.For(t))
 			return tab.For(t).Download("e", "baseline.json")

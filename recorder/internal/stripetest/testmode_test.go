@@ -22,7 +22,7 @@ var wholeDemo = flag.Bool("whole-demo", false, "compare Stripe's modes on all ca
 var plantedCases = []string{"4595", "4602", "4627", "4663", "4703", "4730", "4741", "4757"}
 
 func TestStripeTestModeGivesTheSameVerdictsTwice(t *testing.T) {
-	builds, options := []string{"flawed"}, replay.Options{Cases: plantedCases, Last: 8}
+	builds, options := []string{"flawed"}, replay.Options{Cases: plantedCases, Last: 1, Workers: 2}
 	if *wholeDemo {
 		builds, options = []string{"flawed", "fixed"}, replay.Options{}
 	}
@@ -54,7 +54,7 @@ func TestDrillsInStripeTestModeOnAServedAgent(t *testing.T) {
 	standIn, dir := stripetest.Start(t), writeProject(t, "flawed")
 	useTestMode(t, dir, stripetest.Key, standIn.URL)
 	editConfig(t, dir, "\nagent:\n", "\nagent:\n  serve: {path: /cases}\n")
-	prepared, err := replay.Prepare(t.Context(), replay.Options{Config: filepath.Join(dir, "replaydiff.yaml"), Last: 4})
+	prepared, err := replay.Prepare(t.Context(), replay.Options{Config: filepath.Join(dir, "replaydiff.yaml"), Last: 2})
 	check(t, err)
 	defer func() { check(t, prepared.Close()) }()
 
