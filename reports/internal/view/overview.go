@@ -57,7 +57,9 @@ func runFacts(d Data) []Fact {
 		facts = append(facts, Fact{"Tokens", used})
 	}
 	if len(d.Manifest.Command) > 0 {
-		facts = append(facts, Fact{"Agent", terminal.ShellLine(d.Manifest.Command...)})
+		command := slices.Clone(d.Manifest.Command)
+		command[0] = strings.Replace(command[0], "${REPLAYDIFF_BIN}", "replaydiff", 1) // the demo's agent is built in
+		facts = append(facts, Fact{"Agent", terminal.ShellLine(command...)})
 	}
 	if !d.Manifest.SnapshotAt.IsZero() {
 		facts = append(facts, Fact{"Snapshot", moment(d.Manifest.SnapshotAt)})
