@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -33,6 +34,31 @@ true`, source.Conn.Config().Port)
 		if got := run.Case(t, "0").Log; got != want || run.Manifest.Sandbox != (mode == "required") {
 			t.Errorf("sandbox %s: reached %q, and the manifest says %v", mode, got, run.Manifest.Sandbox)
 		}
+	}
+}
+
+func TestASwallowedRefusalIsAFinding(t *testing.T) {
+	t.Parallel()
+	if err := errors.Join(sandbox.Available(), sandbox.Watchable()); err != nil {
+		needs.Missing(t, err.Error())
+	}
+	needs.Program(t, "bash")
+	port := pgtest.New(t).Conn.Config().Port
+	project := casesOf(projecttest.Project{Config: "agent: {command: [bash, agent.sh]}"}, "", "", "")
+	project.Files = map[string]string{"agent.sh": fmt.Sprintf(`case $REPLAYDIFF_CASE in
+0) (: <>/dev/tcp/127.0.0.1/$PGPORT) ;;
+1) (: <>/dev/udp/127.0.0.1/%d) ;;
+2) (: <>/dev/tcp/127.0.0.1/%[1]d); (: <>/dev/tcp/::ffff:127.0.0.1/%[1]d) ;;
+esac; true`, port)}
+	run := project.Replay(t, replay.Options{})
+	// An open port is no refusal, nor is UDP. Two tries at one port are one finding.
+	for id, want := range map[string]string{"0": "match", "1": "match", "2": "differs blocked"} {
+		if got := projecttest.Outcome(run.Case(t, id)); got != want {
+			t.Errorf("case %s: got %s, want %s", id, got, want)
+		}
+	}
+	if events := run.Case(t, "2").Events; len(events) == 0 || events[0].Summary != fmt.Sprint("connect 127.0.0.1:", port) {
+		t.Errorf("the timeline is %+v", events)
 	}
 }
 

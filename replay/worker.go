@@ -95,7 +95,7 @@ func (w worker) actWithinLimits(ctx context.Context, c recorder.Case, scene *sta
 		case <-limited.Done():
 		}
 	}()
-	session, err := w.runner.Begin(agent.Wires{Env: scene.Env(), Ports: scene.Ports()})
+	session, err := w.runner.Begin(scene.Wires())
 	if err != nil {
 		return agent.Exit{}, err
 	}

@@ -3,6 +3,7 @@ package tap
 import (
 	"context"
 	"net/http"
+	"net/netip"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
 	"github.com/replaydiff/replaydiff/recorder/internal/model"
@@ -22,6 +23,11 @@ func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 func (r router) Unreadable(host string, why web.Unreadable) {
 	r.during(func(t *Trial) { web.BlockUnreadable(t.journal, host, why) })
+}
+
+// Refused records a connection that went round the taps, and that the sandbox stopped.
+func (t *Taps) Refused(to netip.AddrPort) {
+	router{t}.during(func(t *Trial) { web.BlockDirect(t.journal, to) })
 }
 
 // during runs f before the running trial ends. It reports false if none is running.

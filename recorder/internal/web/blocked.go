@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/netip"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -39,6 +40,17 @@ func BlockUnreadable(j *journal.Journal, host string, why Unreadable) {
 		Message: fmt.Sprintf("The agent connected to %s, but %s.", host, why),
 	})
 	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: "connect " + host, Outcome: "blocked", Failed: true})
+}
+
+// BlockDirect records a connection that did not come to the gateway at all.
+func BlockDirect(j *journal.Journal, to netip.AddrPort) {
+	j.Problem(recorder.Problem{
+		Code:    recorder.Blocked,
+		Subject: fmt.Sprint("connect to port ", to.Port()), // a host's address changes from run to run
+		Message: fmt.Sprintf("The agent tried to connect straight to %s, and the sandbox refused. "+
+			"Have it use DATABASE_URL, SMTP_URL and HTTPS_PROXY, or list the host and port in network.allow.", to),
+	})
+	j.Event(recorder.Event{Wire: recorder.WireAgent, Summary: "connect " + to.String(), Outcome: "blocked", Failed: true})
 }
 
 // RequestLine is a request on the timeline. It leaves out the query, where keys are often put.

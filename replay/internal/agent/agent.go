@@ -26,8 +26,9 @@ type Agent struct {
 	inherited map[string]string
 	source    *source
 
-	sandboxed    bool
-	allowedPorts []int
+	// watched says that the sandbox can report what it refuses.
+	sandboxed, watched bool
+	allowedPorts       []int
 	// faketime is the path of libfaketime, if the clock is to be set.
 	faketime     string
 	clockFollows bool

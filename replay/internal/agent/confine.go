@@ -23,6 +23,11 @@ func (a *Agent) chooseSandbox(unavailable func() error) error {
 		return nil
 	}
 	a.sandboxed = true
+	if err := sandbox.Watchable(); err != nil {
+		a.warn("A connection that the sandbox refuses will be no finding, because %v.", err)
+	} else {
+		a.watched = true
+	}
 	for i, address := range a.cfg.Network.Allow {
 		host, digits, _ := net.SplitHostPort(address) // the config has checked the form
 		port, err := strconv.ParseUint(digits, 10, 16)
@@ -49,10 +54,18 @@ func (a *Agent) warn(format string, args ...any) {
 	a.warnings = append(a.warnings, fmt.Sprintf(format, args...))
 }
 
+func (a *Agent) sandboxRules(wires Wires) sandbox.Rules {
+	rules := sandbox.Rules{Ports: slices.Concat(wires.Ports, a.allowedPorts)}
+	if a.watched {
+		rules.Refused = wires.Refused
+	}
+	return rules
+}
+
 // onThread runs f, which starts the process, on a thread that stays until f returns and that has the launch's sandbox.
 func (l launch) onThread(f func() error) error {
 	if l.sandboxed {
-		return sandbox.Confined(l.ports, f)
+		return sandbox.Confined(l.rules, f)
 	}
 	return sandbox.Unconfined(f)
 }

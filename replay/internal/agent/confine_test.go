@@ -60,7 +60,7 @@ func TestUnixSocketsAreClosedWhereTheKernelCan(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	err = sandbox.Confined(nil, func() error {
+	err = sandbox.Confined(sandbox.Rules{}, func() error {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: "socket"})
 		if err == nil {
 			conn.Close()

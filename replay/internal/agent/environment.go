@@ -86,7 +86,7 @@ func (s *Session) prepare(c recorder.Case, now time.Time) (launch, error) {
 		}
 		own[portVariable] = strconv.Itoa(port)
 		l, err := s.runner.agent.prepare(s.wires, s.folder, now, own)
-		l.ports = append(l.ports, port)
+		l.rules.Ports = append(l.rules.Ports, port)
 		return l, err
 	}
 	return s.runner.agent.prepare(s.wires, s.folder, now, own)
@@ -114,7 +114,7 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 		dir:       a.cfg.Dir,
 		env:       extend(merge(a.inherited, system, ours), configured),
 		scratch:   folder,
-		ports:     slices.Concat(wires.Ports, a.allowedPorts),
+		rules:     a.sandboxRules(wires),
 		sandboxed: a.sandboxed,
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/replay/internal/agent/fakeclock"
+	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
 )
 
 // drainTime bounds the wait for output from a child that left the process group and so outlives it.
@@ -22,8 +23,8 @@ type launch struct {
 	dir     string
 	env     map[string]string
 	scratch scratch
-	// ports are all that a sandboxed process may connect to.
-	ports     []int
+	// rules hold if sandboxed is set.
+	rules     sandbox.Rules
 	sandboxed bool
 }
 

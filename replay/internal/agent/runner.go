@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"net/netip"
 	"sync"
 	"time"
 )
@@ -10,6 +11,8 @@ type Wires struct {
 	Env map[string]string
 	// Ports are those to which the sandbox lets the agent connect.
 	Ports []int
+	// Refused hears of each connection that the sandbox refuses.
+	Refused func(to netip.AddrPort)
 }
 
 // A Runner runs the agent for one worker, one session after another. It keeps a served agent alive between them.

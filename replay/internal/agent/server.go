@@ -33,7 +33,7 @@ func (r *Runner) startServer(wires Wires, now time.Time) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.ports = append(l.ports, port)
+	l.rules.Ports = append(l.rules.Ports, port)
 	ctx, stop := context.WithCancel(context.Background())
 	s := &server{port: strconv.Itoa(port), stop: stop, done: make(chan struct{})}
 	s.client = &http.Client{

@@ -135,7 +135,7 @@ func (w Worker) play(t *trial, c *history.Case, play func(*trial) error) (record
 	if len(t.scene.Problems) > 0 {
 		return recording, unshown("The case is invalid; replaydiff case shows why.")
 	}
-	if t.session, err = w.Runner.Begin(agent.Wires{Env: t.scene.Env(), Ports: t.scene.Ports()}); err != nil {
+	if t.session, err = w.Runner.Begin(t.scene.Wires()); err != nil {
 		return recording, err
 	}
 	played := play(t)

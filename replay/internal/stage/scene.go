@@ -8,6 +8,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
@@ -82,11 +83,10 @@ func (s *Stage) refreshViews(ctx context.Context) error {
 	return nil
 }
 
-// Env holds the variables that lead the agent to the taps.
-func (s *Scene) Env() map[string]string { return s.trial.Env() }
-
-// Ports are the loopback ports on which the taps listen.
-func (s *Scene) Ports() []int { return s.trial.Ports() }
+// Wires lead the agent to the taps.
+func (s *Scene) Wires() agent.Wires {
+	return agent.Wires{Env: s.trial.Env(), Ports: s.trial.Ports(), Refused: s.stage.taps.Refused}
+}
 
 // Runaway is closed when the agent should be stopped.
 func (s *Scene) Runaway() <-chan struct{} { return s.trial.Runaway() }

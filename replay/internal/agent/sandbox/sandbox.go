@@ -1,7 +1,17 @@
 // Package sandbox confines a child process: it may connect only to given TCP ports, and cannot look into other processes.
 package sandbox
 
-import "runtime"
+import (
+	"net/netip"
+	"runtime"
+)
+
+// Rules say what a confined process may reach.
+type Rules struct {
+	Ports []int
+	// Refused, if set, hears of each TCP connection to another port, before it fails. Ask [Watchable] first.
+	Refused func(to netip.AddrPort)
+}
 
 // Unconfined runs f on a thread that lasts as long as f does, as [Confined] does, and restricts nothing.
 func Unconfined(f func() error) error {

@@ -3,7 +3,9 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -34,7 +36,7 @@ func Available() error {
 	case v < tcpVersion:
 		return errors.New("it needs Linux 6.7 or newer")
 	}
-	return Confined(nil, func() error { return nil })
+	return Confined(Rules{}, func() error { return nil })
 }
 
 // StopsUnixSockets reports whether the sockets of other programs are out of reach.
@@ -44,23 +46,38 @@ func StopsUnixSockets() bool {
 }
 
 // Confined runs f on a confined thread, so that the processes that f starts are confined. Goroutines that it starts are not.
-func Confined(ports []int, f func() error) error {
+func Confined(rules Rules, f func() error) error {
 	result := make(chan error)
 	go func() {
 		runtime.LockOSThread() // never unlocked once confined, so the thread ends with the goroutine
 		if unix.Gettid() == unix.Getpid() {
 			// The main thread cannot end, and stands for the whole process. While it is held, the next try gets another.
 			defer runtime.UnlockOSThread()
-			result <- Confined(ports, f)
+			result <- Confined(rules, f)
 			return
 		}
-		if err := confineThread(ports); err != nil {
-			result <- fmt.Errorf("set up the sandbox: %w", err)
-			return
-		}
-		result <- f()
+		result <- confineAndRun(rules, f)
 	}()
 	return <-result
+}
+
+func confineAndRun(rules Rules, f func() error) error {
+	if err := confineThread(rules.Ports); err != nil {
+		return fmt.Errorf("set up the sandbox: %w", err)
+	}
+	if rules.Refused == nil {
+		return f()
+	}
+	stop, err := watchThread(func(to netip.AddrPort) {
+		if !slices.Contains(rules.Ports, int(to.Port())) {
+			rules.Refused(to)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return f()
 }
 
 func confineThread(ports []int) error {
