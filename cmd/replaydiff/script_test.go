@@ -13,12 +13,15 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/needs"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/pgtest"
 )
 
 // promptExit is for GORACE: a binary built with -race would otherwise wait a second before it exits.
 const promptExit = "atexit_sleep_ms=0"
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"replaydiff": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(pgtest.Quick{M: m}, map[string]func(){"replaydiff": main})
+}
 
 // TestScripts runs testdata/scripts, a script for each topic. Each has testdata/project in $WORK/project.
 // Its .jsonl files hold the same actions as its source and its agent, for runs that need no server.

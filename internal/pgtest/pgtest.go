@@ -16,10 +16,10 @@ import (
 )
 
 // shared ends by itself, and removes its data, when the test binary exits.
-var shared = sync.OnceValues(start)
+var shared = sync.OnceValues(func() (*pgserver.Server, error) { return start("") })
 
-func start() (*pgserver.Server, error) {
-	install, err := pgserver.Find(context.Background(), "", 0)
+func start(bin string) (*pgserver.Server, error) {
+	install, err := pgserver.Find(context.Background(), bin, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +35,10 @@ func Server(t testing.TB) *pgserver.Server {
 	return server
 }
 
-// OwnServer starts a server for this test alone.
+// OwnServer starts a server for this test alone, with a system identifier that no other has.
 func OwnServer(t testing.TB) *pgserver.Server {
 	t.Helper()
-	server, err := start()
+	server, err := start(plainBin)
 	check(t, err)
 	t.Cleanup(func() { check(t, server.Stop()) })
 	return server

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/replaydiff/replaydiff/internal/pgtest"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -39,7 +40,7 @@ type Agents map[string]func(ctx context.Context, c Case) error
 // Main is the whole of TestMain for a package that uses [Go] or [SQL].
 func Main(m *testing.M, agents Agents) {
 	if len(os.Args) < 3 || os.Args[1] != agentArgument {
-		os.Exit(m.Run())
+		os.Exit(pgtest.Quick{M: m}.Run())
 	}
 	if err := act(agents, os.Args[2], os.Args[3:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -10,12 +10,13 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/fixtures"
+	"github.com/replaydiff/replaydiff/internal/pgtest"
 )
 
 // The demo's config starts whichever binary replays it as the agent. In process, that is this one.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "demo-agent" {
-		os.Exit(m.Run())
+		os.Exit(pgtest.Quick{M: m}.Run())
 	}
 	if err := runAgent(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
