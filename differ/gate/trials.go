@@ -3,11 +3,11 @@ package gate
 import (
 	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 var worstFirst = []differ.Verdict{differ.Invalid, differ.Error, differ.Differs, differ.Escalated, differ.Match}
@@ -102,11 +102,11 @@ func escalated(result differ.Result) bool {
 	})
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+var plainName = lazy.Regexp(`^[\pL\pN_-]+$`)
 
 func outermost(path string) string {
 	name, _, _ := strings.Cut(path, ".")
-	if !plainName.MatchString(name) || strings.Contains(path, "@") {
+	if !plainName().MatchString(name) || strings.Contains(path, "@") {
 		return ""
 	}
 	return name

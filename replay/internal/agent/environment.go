@@ -105,8 +105,8 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 	}
 	system := map[string]string{"HOME": folder.home()}
 	if a.program == a.fixed[binVariable] {
-		// The demo's agent is this binary, in which testcontainers lists every process at start-up. An empty list is quicker.
-		system["HOST_PROC"] = folder.home()
+		// The demo's agent is this binary, which is slow to start: testcontainers lists every process, and garbage is collected early.
+		system["HOST_PROC"], system["GOGC"] = folder.home(), "800"
 	}
 	return launch{
 		program:   a.program,

@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"syscall"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -45,14 +45,14 @@ func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, s
 }
 
 // unsafeInPrompt matches whatever a shell might expand or run when it shows its prompt.
-var unsafeInPrompt = regexp.MustCompile(`[^\pL\pN._:/@#-]`)
+var unsafeInPrompt = lazy.Regexp(`[^\pL\pN._:/@#-]`)
 
 func (l *launch) becomeShell(c recorder.Case) error {
 	input, err := encodeCase(c)
 	if err != nil {
 		return err
 	}
-	prompt := "(case " + unsafeInPrompt.ReplaceAllString(c.ID, "_") + ") $ "
+	prompt := "(case " + unsafeInPrompt().ReplaceAllString(c.ID, "_") + ") $ "
 	l.program, l.args = cmp.Or(os.Getenv("SHELL"), "/bin/sh"), nil
 	l.env["PS1"], l.env[inputVariable] = prompt, l.scratch.input()
 	if term, ok := os.LookupEnv("TERM"); ok {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
 )
@@ -94,12 +95,12 @@ func (t *table) linkTo(other *table) (link, bool) {
 
 var (
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	separator = regexp.MustCompile(`[^\pL\pN]+`)
+	separator = lazy.Regexp(`[^\pL\pN]+`)
 )
 
 // snake writes OrderItem, "Order item" and Order::Item as order_item.
 func snake(name string) string {
-	return strings.ToLower(separator.ReplaceAllString(wordStart.ReplaceAllString(name, "${1}_$2"), "_"))
+	return strings.ToLower(separator().ReplaceAllString(wordStart.ReplaceAllString(name, "${1}_$2"), "_"))
 }
 
 // stem is a name in snake case and, as far as the common English plurals go, in the singular.

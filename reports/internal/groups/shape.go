@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -37,7 +37,7 @@ var (
 
 	// fieldNames matches a path up to its first step that is data rather than a
 	// name, such as a position in a list or an address used as a key.
-	fieldNames = regexp.MustCompile(`^([\pL_][\pL\d_-]*(?:\.[\pL_][\pL\d_-]*)*)(?:$|[.\[])`)
+	fieldNames = lazy.Regexp(`^([\pL_][\pL\d_-]*(?:\.[\pL_][\pL\d_-]*)*)(?:$|[.\[])`)
 )
 
 func shapeOf(result differ.Result) shape {
@@ -73,7 +73,7 @@ func fieldName(path string) string {
 	if strings.Contains(path, "@") { // the dots in an address pass for steps
 		path, _, _ = strings.Cut(path, ".")
 	}
-	if match := fieldNames.FindStringSubmatch(path); match != nil {
+	if match := fieldNames().FindStringSubmatch(path); match != nil {
 		return match[1]
 	}
 	return ""

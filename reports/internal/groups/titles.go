@@ -3,12 +3,12 @@ package groups
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -72,7 +72,7 @@ func (t trait) sentence() string {
 
 // toolName tells a name from prose. An agent may declare any text as a kind.
 // Its length is checked apart: a counted repeat of these classes takes milliseconds to compile, at every start.
-var toolName = regexp.MustCompile(`^[\pL\pN_.:/-]+$`)
+var toolName = lazy.Regexp(`^[\pL\pN_.:/-]+$`)
 
 const maxToolName = 80
 
@@ -100,7 +100,7 @@ func verbs(kind string) (did, do string) {
 	case "delete":
 		return "Deleted from " + table, "delete from " + table
 	}
-	if !toolName.MatchString(kind) || utf8.RuneCountInString(kind) > maxToolName {
+	if !toolName().MatchString(kind) || utf8.RuneCountInString(kind) > maxToolName {
 		kind = "a tool"
 	}
 	return "Called " + kind, "call " + kind

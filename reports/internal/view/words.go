@@ -1,11 +1,12 @@
 package view
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A Span is a stretch of a mail that both sides wrote, or only one.
@@ -15,7 +16,7 @@ type Span struct {
 	Only string `json:"only,omitempty"`
 }
 
-var wordPattern = regexp.MustCompile(`(?s)[\pL\pM\pN]+(?:[.,'’][\pL\pM\pN]+)*|\s+|.`)
+var wordPattern = lazy.Regexp(`(?s)[\pL\pM\pN]+(?:[.,'’][\pL\pM\pN]+)*|\s+|.`)
 
 // firstSymbol lies above the surrogates, which do not survive in a string.
 const firstSymbol = 0xE000
@@ -26,7 +27,7 @@ func wordDiff(human, agent string) []Span {
 	symbols := map[string]rune{}
 	encode := func(text string) []rune {
 		var encoded []rune
-		for _, word := range wordPattern.FindAllString(strings.ReplaceAll(text, "\r\n", "\n"), -1) {
+		for _, word := range wordPattern().FindAllString(strings.ReplaceAll(text, "\r\n", "\n"), -1) {
 			if _, known := symbols[word]; !known {
 				symbols[word] = firstSymbol + rune(len(words))
 				words = append(words, word)

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 	//go:embed functions.sql
 	functionsSQL string
 
-	word = regexp.MustCompile(`[\pL\pN_]+`)
+	word = lazy.Regexp(`[\pL\pN_]+`)
 	// dynamic matches what runs SQL that is made from strings.
 	dynamic = regexp.MustCompile(`(?i)\b(execute|crosstab\d?|connectby|ts_stat|ts_rewrite|\w+_to_xml\w*)\b|\bu&"`)
 )
@@ -79,7 +81,7 @@ func Unreachable(ctx context.Context, conn *pgx.Conn, uses Uses) (tables []strin
 	}
 	g := newGraph(objects)
 	for _, o := range objects {
-		if o.Written || !word.MatchString(o.Name) {
+		if o.Written || !word().MatchString(o.Name) {
 			g.reach(o, written)
 		} else if o.Read {
 			g.reach(o, read)
@@ -99,7 +101,7 @@ func Unreachable(ctx context.Context, conn *pgx.Conn, uses Uses) (tables []strin
 func newGraph(objects []*object) *graph {
 	g := &graph{byOID: map[uint32]*object{}, byWord: map[string][]*object{}}
 	for _, o := range objects {
-		first := word.FindString(strings.ToLower(o.Name))
+		first := word().FindString(strings.ToLower(o.Name))
 		g.byOID[o.OID], g.byWord[first] = o, append(g.byWord[first], o)
 	}
 	return g
@@ -155,4 +157,4 @@ func (g *graph) mention(text string, how use) {
 	}
 }
 
-func words(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
+func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
