@@ -52,12 +52,17 @@ func offersCloning(ctx context.Context, conn *pgx.Conn) (offered bool) {
 	return conn.QueryRow(ctx, offers).Scan(&offered) == nil && offered
 }
 
+// CopyStrategy ends a CREATE DATABASE statement. From PostgreSQL 15 the default goes block by block, which is slower.
+func (s *Server) CopyStrategy() string {
+	if s.Major() < 15 {
+		return ""
+	}
+	return " strategy file_copy"
+}
+
 // CopyDatabase makes a database from a template in the quickest way that the server has. Both names are SQL.
 func (s *Server) CopyDatabase(ctx context.Context, conn *pgx.Conn, name, template string) error {
-	create := "create database " + name + " template " + template
-	if s.Major() >= 15 {
-		create += " strategy file_copy"
-	}
+	create := "create database " + name + " template " + template + s.CopyStrategy()
 	if s.Major() >= 18 && offersCloning(ctx, conn) {
 		if _, err := conn.Exec(ctx, "set file_copy_method = clone"); err != nil {
 			return err

@@ -59,7 +59,7 @@ func New(t testing.TB, scripts ...string) DB {
 	t.Helper()
 	db := DB{Name: Name("test"), Server: Server(t)}
 	admin := Connect(t, db.Server, "postgres")
-	Exec(t, admin, "create database "+db.Name)
+	Exec(t, admin, "create database "+db.Name+db.Server.CopyStrategy())
 	check(t, admin.Close(t.Context()))
 	db.Conn = Connect(t, db.Server, db.Name)
 	for _, script := range scripts {

@@ -10,7 +10,7 @@ import (
 func Binary(t testing.TB) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "replaydiff")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "github.com/replaydiff/replaydiff/cmd/replaydiff")
+	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, "github.com/replaydiff/replaydiff/cmd/replaydiff")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}

@@ -62,7 +62,7 @@ func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "'
 func (c *cluster) createDatabase(ctx context.Context, database string, l locale) (warnings []string, err error) {
 	exact, near := l.clauses()
 	for i, clause := range slices.Concat(exact, near) {
-		err = c.exec(ctx, "create database %s owner %s template template0 encoding 'UTF8' %s", quote(database), Owner, clause)
+		err = c.exec(ctx, "create database %s owner %s template template0 encoding 'UTF8' %s", quote(database), Owner, clause+c.server.CopyStrategy())
 		if err != nil {
 			continue
 		}
