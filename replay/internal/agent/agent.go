@@ -68,6 +68,9 @@ func New(cfg *config.Config, provided []string) (*Agent, error) {
 	if err := errors.Join(a.chooseSandbox(sandbox.Available), a.chooseClock()); err != nil {
 		return nil, err
 	}
+	if a.Served() {
+		a.warn("The agent outlives its cases (agent.serve), so work that it puts off is counted in a later case, or not at all.")
+	}
 	return a, nil
 }
 
