@@ -33,7 +33,7 @@ const forwardWrites = `
 
 func TestStagedCopyEqualsThePast(t *testing.T) {
 	t.Parallel()
-	const cases = 12
+	const cases = 16
 	notRewound := []string{"sequences", "tickets"}
 	source := pgtest.New(t, readTestdata(t, "forward.sql"))
 	past := map[string]string{}
@@ -45,7 +45,7 @@ func TestStagedCopyEqualsThePast(t *testing.T) {
 
 	checksum := pgtest.ChecksumSQL(notRewound...)
 	project := projecttest.Project{URL: source.URL(), Config: forwardConfig, Agent: projecttest.SQL(checksum, forwardWrites, checksum)}
-	for _, workers := range []int{1, 3} {
+	for _, workers := range []int{1, 8} {
 		t.Run(fmt.Sprint(workers, " workers"), func(t *testing.T) {
 			t.Parallel()
 			run := project.Replay(t, replay.Options{Workers: workers})
