@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http/httptest"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +71,33 @@ func TestUnixSocketsAreClosedWhereTheKernelCan(t *testing.T) {
 	})
 	if errors.Is(err, os.ErrPermission) != sandbox.StopsUnixSockets() {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAChildThatLivesOnCannotConnect(t *testing.T) {
+	if err := errors.Join(sandbox.Available(), sandbox.Watchable()); err != nil {
+		needs.Missing(t, err.Error())
+	}
+	needs.Program(t, "bash")
+	server := httptest.NewServer(nil)
+	defer server.Close()
+	port := server.Listener.Addr().(*net.TCPAddr).Port
+	dial := fmt.Sprintf("(: <>/dev/tcp/127.0.0.1/%d) && echo connected || echo refused", port)
+	child := exec.CommandContext(t.Context(), "bash", "-c", dial+"; read; "+dial)
+	release, _ := child.StdinPipe()
+	output, _ := child.StdoutPipe()
+	var during, after string
+	err := sandbox.Confined(sandbox.Rules{Ports: []int{port}, Refused: func(netip.AddrPort) {}}, func() error {
+		if err := child.Start(); err != nil {
+			return err
+		}
+		_, err := fmt.Fscanln(output, &during)
+		return err
+	})
+	release.Close()
+	_, _ = fmt.Fscanln(output, &after)
+	if err := errors.Join(err, child.Wait()); err != nil || during != "connected" || after != "refused" {
+		t.Errorf("the child was %s during its case and %s after it (%v)", during, after, err)
 	}
 }
 
