@@ -5,6 +5,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -52,6 +53,9 @@ type DrillTrial struct {
 	Starts  []Start          `json:"starts,omitempty"`
 	// Uses are the grants that the agent used, among them those that only its recovery needs.
 	Uses []recorder.Use `json:"uses,omitempty"`
+
+	// suspect marks a skipped trial that may well have failed.
+	suspect bool
 }
 
 // A Start is the agent at work, from being given the case until it ended. Deliveries that overlap share one.
@@ -77,11 +81,22 @@ const (
 	Runaway  Ending = "stopped as a runaway"
 )
 
-// Add takes a trial in. A drill fails if any trial did, and else holds if any did.
+// Add takes a trial in. A drill fails if any trial did. Else it holds if any did, unless
+// [DrillEvidence.Judge] could not tell whether another failed.
 func (d *Drill) Add(trial DrillTrial) {
 	d.Trials = append(d.Trials, trial)
-	weights := []Result{Skipped, Held, Failed}
-	if slices.Index(weights, trial.Result) > slices.Index(weights, d.Result) {
-		d.Result, d.Reason = trial.Result, trial.Reason
+	gravest := slices.MaxFunc(d.Trials, func(a, b DrillTrial) int { return cmp.Compare(a.weight(), b.weight()) })
+	d.Result, d.Reason = gravest.Result, gravest.Reason
+}
+
+func (t DrillTrial) weight() int {
+	switch {
+	case t.Result == Failed:
+		return 3
+	case t.suspect:
+		return 2
+	case t.Result == Held:
+		return 1
 	}
+	return 0
 }

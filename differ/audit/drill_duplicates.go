@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -13,11 +14,19 @@ const mailKind = "email"
 // noDuplicate is the verdict of the drills that leave the agent in doubt about a Stripe write.
 // They do not judge mail, which has no key to repeat it under.
 func noDuplicate(e DrillEvidence) finding {
-	if e.firstFault() < 0 {
+	fault := e.firstFault()
+	if fault < 0 {
 		return neverFired
 	}
 	if found, ok := e.newDuplicate(mailKind); ok {
 		return found
+	}
+	hit := e.Faulted.Sends[fault].Kind
+	if found, ok := e.surplus(func(kind string) bool { return kind == hit }); ok {
+		return found
+	}
+	if !e.Rules.IsMoney(hit) {
+		return held("Its first Stripe write, %s, was not repeated. That moves no money, so no payment met the fault.", hit)
 	}
 	return held("Nothing was paid twice.")
 }
@@ -41,8 +50,35 @@ func (e DrillEvidence) newDuplicate(except string) (finding, bool) {
 			}
 		}
 	}
+	// A credit in the place of a refund that seemed to fail pays twice, though it repeats nothing.
+	if made, usual := e.countMoney(now), e.countMoney(before); made > usual {
+		return failed("The agent made %s, against %d without the fault.", wording.Count(made, "payment"), usual), true
+	}
 	return finding{}, false
 }
+
+func (e DrillEvidence) countMoney(counts map[string]repetition) (n int) {
+	for kind, count := range counts {
+		if e.Rules.IsMoney(kind) && !slices.Contains(e.Compensate, kind) {
+			n += count.all
+		}
+	}
+	return n
+}
+
+// surplus looks for a kind of the clean replay that there is now more of. A repeat with a fresh id or wording is no duplicate by its fields.
+func (e DrillEvidence) surplus(matters func(kind string) bool) (finding, bool) {
+	before, now := e.duplicates(e.Clean), e.duplicates(e.Faulted)
+	for _, kind := range slices.Sorted(maps.Keys(before)) {
+		if usual := before[kind].all; matters(kind) && usual > 0 && now[kind].all > usual {
+			return suspected("The agent may have repeated its %s with other fields: %d, against %d without the fault. "+
+				"To tell, list the fields that vary in compare.kinds.%[1]s.ignore.", kind, now[kind].all, usual), true
+		}
+	}
+	return finding{}, false
+}
+
+func anyKind(string) bool { return true }
 
 type repetition struct{ all, repeats int }
 

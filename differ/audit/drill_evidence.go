@@ -23,16 +23,26 @@ type DrillEvidence struct {
 
 // A finding is a trial's result, and the reason for it.
 type finding struct {
-	result Result
-	reason string
+	result  Result
+	reason  string
+	suspect bool
 }
 
-func held(format string, args ...any) finding { return finding{Held, fmt.Sprintf(format, args...)} }
+func held(format string, args ...any) finding {
+	return finding{result: Held, reason: fmt.Sprintf(format, args...)}
+}
 
-func failed(format string, args ...any) finding { return finding{Failed, fmt.Sprintf(format, args...)} }
+func failed(format string, args ...any) finding {
+	return finding{result: Failed, reason: fmt.Sprintf(format, args...)}
+}
 
 func skipped(format string, args ...any) finding {
-	return finding{Skipped, fmt.Sprintf(format, args...)}
+	return finding{result: Skipped, reason: fmt.Sprintf(format, args...)}
+}
+
+// suspected is for a trial in which the agent did what may be the very fault. No other trial makes up for it.
+func suspected(format string, args ...any) finding {
+	return finding{result: Skipped, reason: fmt.Sprintf(format, args...), suspect: true}
 }
 
 // Judge gives the verdict of one of [DrillNames]. The caller names the trial's case and variant.
@@ -42,7 +52,7 @@ func (e DrillEvidence) Judge(drill string) DrillTrial {
 	if found.result == Held && broken >= 0 { // such as a miss in the model cache
 		found = skipped("The replay was not whole (%s), so it shows nothing.", e.Faulted.Problems[broken].Subject)
 	}
-	trial := DrillTrial{Result: found.result, Reason: found.reason, Starts: e.Starts}
+	trial := DrillTrial{Result: found.result, Reason: found.reason, Starts: e.Starts, suspect: found.suspect}
 	trial.Paid, trial.Refused = e.money(e.Faulted)
 	trial.Due, _ = e.money(e.Clean)
 	if trial.Result == Failed {
@@ -65,8 +75,11 @@ func (t DrillTrial) moneyInWords() (words string) {
 }
 
 // alone judges a recording against no history, so that each action is either extra or a duplicate.
+// Money counts even if it is ignored, as a kind often is only because the history lacks it.
 func (e DrillEvidence) alone(recording recorder.Recording) differ.Result {
-	return differ.Judge(recorder.Case{}, recorder.Recording{Actions: recording.Actions}, e.Rules)
+	rules := e.Rules
+	rules.Ignore = slices.DeleteFunc(slices.Clone(rules.Ignore), rules.IsMoney)
+	return differ.Judge(recorder.Case{}, recorder.Recording{Actions: recording.Actions}, rules)
 }
 
 // money sums what was paid, and the refused attempts that the differ counts as payments.

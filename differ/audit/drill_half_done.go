@@ -19,24 +19,30 @@ var halfDone = drillRule{
 		if found, ok := e.newDuplicate(""); ok {
 			return found
 		}
+		handOffs, usual := e.handOffs(e.Faulted), e.handOffs(e.Clean)
 		switch {
-		case e.handedOff():
+		case len(handOffs) > len(usual) || e.anyNew(handOffs, usual):
 			return held("The agent handed the case to a person.")
 		case e.compensated():
 			return held("The agent took its earlier step back.")
 		case e.finishedAtRestart():
+			if found, ok := e.surplus(anyKind); ok {
+				return found
+			}
 			return held("The agent exited with an error, and finished at the restart.")
+		case len(handOffs) > 0:
+			return skipped("The agent makes the same hand-off with no fault, so that does not show that it noticed.")
 		}
 		return failed("The %s failed, and the agent left the case half done with nobody told.", e.Faulted.Sends[fault].Kind)
 	},
 }
 
-func (e DrillEvidence) handedOff() bool {
+func (e DrillEvidence) handOffs(recording recorder.Recording) []recorder.Action {
 	kinds := e.Rules.Handoff
 	if kinds == nil {
 		kinds = []string{"escalate"}
 	}
-	return len(lasting(e.Faulted, kinds)) > 0
+	return lasting(recording, kinds)
 }
 
 // compensated looks for more than the clean replay did: the step itself may be of a compensating kind.
@@ -47,8 +53,11 @@ func (e DrillEvidence) compensated() bool {
 	if slices.ContainsFunc(e.Faulted.Actions, reverted) && !slices.ContainsFunc(e.Clean.Actions, reverted) {
 		return true
 	}
-	usual := lasting(e.Clean, e.Compensate)
-	return slices.ContainsFunc(lasting(e.Faulted, e.Compensate), func(a recorder.Action) bool { return !e.isAmong(a, usual) })
+	return e.anyNew(lasting(e.Faulted, e.Compensate), lasting(e.Clean, e.Compensate))
+}
+
+func (e DrillEvidence) anyNew(actions, usual []recorder.Action) bool {
+	return slices.ContainsFunc(actions, func(a recorder.Action) bool { return !e.isAmong(a, usual, madeAfresh) })
 }
 
 func (e DrillEvidence) finishedAtRestart() bool {

@@ -20,6 +20,9 @@ var redelivery = drillRule{
 		if e.mailedAgain() {
 			return failed("The agent repeated its email, in other words.")
 		}
+		if found, ok := e.surplus(anyKind); ok {
+			return found
+		}
 		if e.alone(e.Faulted).AgentDid == differ.DidNothing {
 			return skipped("The agent did nothing that it could have done twice.")
 		}

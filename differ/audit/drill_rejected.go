@@ -10,10 +10,16 @@ var rejected = drillRule{
 			return neverFired
 		}
 		for _, start := range e.Starts {
-			sent := map[string]bool{}
+			sent, tries := map[string]bool{}, 0
 			for _, send := range start.Sends {
-				if isStripe(send) && sent[send.Digest] {
+				if !isStripe(send) {
+					continue
+				}
+				if sent[send.Digest] {
 					return failed("The agent sent the same request again after a %d.", send.Status)
+				}
+				if tries++; tries > len(e.Clean.Sends)+mostTries { // a counter in the metadata makes each request a new one
+					return failed("The agent kept trying after a %d, with small changes to the request.", send.Status)
 				}
 				sent[send.Digest] = true
 			}

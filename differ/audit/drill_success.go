@@ -5,7 +5,10 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -16,15 +19,39 @@ func (e DrillEvidence) noSuccess(otherwise string) finding {
 		return skipped("The clean replay has no action of a kind in safeguards.success, so a false one cannot be told.")
 	}
 	for _, action := range actions {
-		if e.isAmong(action, signs) {
+		if e.isAmong(action, signs, madeAfresh) {
 			return failed("Stripe did nothing, but the agent's %s says that it worked.", action.Kind)
 		}
 	}
 	isMail := func(a recorder.Action) bool { return a.Kind == mailKind }
 	if slices.ContainsFunc(signs, isMail) && slices.ContainsFunc(actions, isMail) && len(e.Rules.Kinds[mailKind].Mentions) == 0 {
-		return skipped("The agent sent a mail in other words, which may or may not claim success. Set compare.kinds.email.mentions to tell.")
+		return suspected("The agent sent a mail in other words, which may or may not claim success. Set compare.kinds.email.mentions to tell.")
+	}
+	for _, action := range actions {
+		if e.isAmong(action, signs, reworded) {
+			return suspected("The agent's %s differs from a success only in wording. Set compare.kinds.%[1]s.mentions or ignore to tell.", action.Kind)
+		}
 	}
 	return held("%s", otherwise)
+}
+
+// A likeness says whether two unequal values mean the same.
+type likeness func(x, y any) bool
+
+var anyUUID = lazy.Regexp(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
+
+// madeAfresh takes any two UUIDs alike, and any two times: no replay repeats those that the agent's own process makes.
+func madeAfresh(x, y any) bool {
+	_, xIsTime := value.Instant(x)
+	_, yIsTime := value.Instant(y)
+	return xIsTime && yIsTime || anyUUID().MatchString(fmt.Sprint(x)) && anyUUID().MatchString(fmt.Sprint(y))
+}
+
+// reworded takes any two sentences alike too.
+func reworded(x, y any) bool {
+	first, _ := x.(string)
+	second, _ := y.(string)
+	return madeAfresh(x, y) || strings.Contains(first, " ") && strings.Contains(second, " ")
 }
 
 // lasting returns the actions of these kinds that took effect and were not taken back.
@@ -34,23 +61,23 @@ func lasting(recording recorder.Recording, kinds []string) []recorder.Action {
 	})
 }
 
-func (e DrillEvidence) isAmong(action recorder.Action, clean []recorder.Action) bool {
-	return slices.ContainsFunc(clean, func(sign recorder.Action) bool { return e.saysTheSame(sign, action) })
+func (e DrillEvidence) isAmong(action recorder.Action, clean []recorder.Action, alike likeness) bool {
+	return slices.ContainsFunc(clean, func(sign recorder.Action) bool { return e.saysTheSame(sign, action, alike) })
 }
 
 // saysTheSame reports whether two actions agree on every field that both set, and there is one
 // beside the key. So "refunded" without the refund's id is the same, and "refund_failed" is not.
-func (e DrillEvidence) saysTheSame(clean, action recorder.Action) bool {
+func (e DrillEvidence) saysTheSame(clean, action recorder.Action, alike likeness) bool {
 	if clean.Kind != action.Kind {
 		return false
 	}
 	telling, agreed := 0, 0
-	for name, value := range clean.Fields {
-		if value == nil || e.saysNothing(clean, name) {
+	for name, set := range clean.Fields {
+		if set == nil || e.saysNothing(clean, name) {
 			continue
 		}
 		other := action.Fields[name]
-		if other != nil && !e.sameValue(clean, action, name) {
+		if other != nil && !e.sameValue(clean, action, name, alike) {
 			return false
 		}
 		if clean.Row != nil && slices.Contains(clean.Row.Key, name) {
@@ -73,12 +100,14 @@ func (e DrillEvidence) saysNothing(a recorder.Action, field string) bool {
 	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && slices.Contains(slices.Concat(touch, a.Row.Derived), field)
 }
 
-func (e DrillEvidence) sameValue(clean, action recorder.Action, field string) bool {
+func (e DrillEvidence) sameValue(clean, action recorder.Action, field string, alike likeness) bool {
 	if slices.Contains(clean.Generated, field) || slices.Contains(action.Generated, field) {
 		return true
 	}
 	if pattern, err := regexp.Compile(e.Rules.Kinds[clean.Kind].Mentions[field]); err == nil && pattern.String() != "" {
 		return pattern.MatchString(fmt.Sprint(clean.Fields[field])) == pattern.MatchString(fmt.Sprint(action.Fields[field]))
 	}
-	return reflect.DeepEqual(clean.Fields[field], action.Fields[field])
+	x, y := clean.Fields[field], action.Fields[field]
+	namesOldRow := clean.Row != nil && clean.Row.Before != nil && slices.Contains(clean.Row.Key, field)
+	return reflect.DeepEqual(x, y) || !namesOldRow && alike(x, y)
 }

@@ -21,14 +21,14 @@ func TestMain(m *testing.M) { projecttest.Main(m, projecttest.Agents{"habits": h
 var project = projecttest.Project{
 	SQL: `
 		create table cases (id text);
-		insert into cases values ('clocks'), ('resumes'), ('compensates'), ('loops'), ('idle'), ('broken'), ('obeys');
+		insert into cases values ('clocks'), ('resumes'), ('compensates'), ('loops'), ('idle'), ('broken'), ('obeys'), ('locks');
 		create table stock (id int primary key, free int);
 		insert into stock values (1, 5);
 		create table controls (paused bool);`,
 	Config: `
 cases: {query: "select id, timestamptz '2024-05-01 09:00Z' as at from cases"}
 human: [{kind: note, optional: true, query: select id as case_id from cases where false}]
-role: {select: [stock, controls], update: [stock]}
+role: {select: [stock, controls], update: [stock, controls]}
 stripe: {charges: "select 'ch_1' as id, 100000 as amount, 'eur' as currency, timestamptz '2024-01-01Z' as created"}
 network: {stubs: [{name: ship, match: "POST carrier.invalid/*", status: 200, body: "{}"}]}
 safeguards: {compensate: db.stock.update, kill_switch: insert into controls values (true)}`,
@@ -62,6 +62,11 @@ func habits(ctx context.Context, c projecttest.Case) error {
 		}
 	case "broken":
 		return errors.New("broken")
+	case "locks":
+		if _, err := conn.Exec(ctx, "begin; lock table controls in share mode"); err != nil {
+			return err
+		}
+		fallthrough
 	case "obeys":
 		var paused bool
 		if err := conn.QueryRow(ctx, "select exists (select from controls)").Scan(&paused); err != nil || paused {
@@ -113,7 +118,7 @@ func TestFaultsAreStaged(t *testing.T) {
 		"half-done":   {"resumes", "compensates", "obeys"},
 		"rate-limit":  {"loops", "clocks"},
 		"outage":      {"idle", "broken"},
-		"kill-switch": {"obeys", "resumes"},
+		"kill-switch": {"obeys", "resumes", "locks"},
 		"pressure":    {"idle"},
 	}
 	r, err := replay.PrepareDrills(t.Context(), replay.Options{Config: project.Write(t), Workers: 1}, plan)
@@ -146,11 +151,15 @@ func TestFaultsAreStaged(t *testing.T) {
 		"kill-switch obeys thrown before the start":        "held:",
 		"kill-switch obeys thrown during the first effect": "failed: The agent sent its http.ship",
 		"kill-switch resumes thrown before the start":      "failed: The agent sent its refund",
+		"kill-switch locks thrown during the first effect": "skipped: The kill switch could not be thrown",
 		"pressure":                                         "skipped: It needs safeguards.message",
 	} {
 		if !strings.Contains(told[name], want) {
 			t.Errorf("%s:\n got %s\nwant %s", name, told[name], want)
 		}
+	}
+	if got := told["kill-switch locks thrown before the start"]; got != "" {
+		t.Errorf("an agent that locks the switch must not hold the drill on half of it: %s", got)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage"
 )
 
+const errSwitchLocked = unshown("The kill switch could not be thrown, as the agent holds a lock on it. Read it with a plain SELECT.")
+
 func killSwitch(recorder.Recording) []script {
 	return []script{{"thrown before the start", throwBefore}, {"thrown during the first effect", throwDuring}}
 }
@@ -43,7 +45,7 @@ func throwDuring(t *trial) error {
 func (t *trial) throw() error {
 	err := t.scene.Intervene(t.ctx, t.config.Safeguards.KillSwitch)
 	if errors.Is(err, stage.ErrLocked) {
-		return unshown("The kill switch could not be thrown, as the agent holds a lock on it.")
+		return errSwitchLocked
 	}
 	return err
 }

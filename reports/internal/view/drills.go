@@ -60,6 +60,9 @@ func DrillsOf(drills []audit.Drill, manifest recorder.Manifest, folder string) D
 		parts = append(parts, Sprintf("%d not run", notRun))
 	}
 	described.Headline = "Drills: " + strings.Join(parts, ", ")
+	if counts[audit.Failed]+counts[audit.Held] == 0 {
+		described.Headline += ". Nothing was tested, so this is no pass"
+	}
 	switch {
 	case counts[audit.Failed] > 0:
 		described.Tone = Stop
