@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/wording"
@@ -15,7 +16,9 @@ var stableKeysCheck = checkRule{
 	asks:  "Each Stripe write has a key that no SDK made up, that is the same after a crash, and that is never reused with other parameters.",
 	ofRun: true,
 	begin: func(q *inquiry) inspector {
-		return &keyInspector{inquiry: q, first: map[string]keyUse{}, bare: map[string]sighting{}, repeated: map[string]bool{}}
+		return &keyInspector{
+			inquiry: q, first: map[string]keyUse{}, bare: map[string]sighting{}, repeated: map[string]bool{}, deletes: map[string]bool{},
+		}
 	},
 }
 
@@ -43,12 +46,29 @@ type keyInspector struct {
 	// bare has the kinds whose keys are random UUIDs, and repeated those in which a second process sent the same key.
 	bare     map[string]sighting
 	repeated map[string]bool
-	writes   int
+	// deletes has the digests of the DELETE requests.
+	deletes map[string]bool
+	writes  int
+}
+
+// noteDeletes reads the timeline, as a send does not give its method.
+func (k *keyInspector) noteDeletes(result differ.Result) {
+	for _, event := range result.Events {
+		if digest, ok := event.Detail["digest"].(string); ok && event.Wire == recorder.WireStripe && strings.HasPrefix(event.Summary, "DELETE ") {
+			k.deletes[digest] = true
+			k.remark(sighting{id: result.Case, quote: event.Summary}, "A DELETE needs no key: Stripe ignores it there.")
+		}
+	}
+}
+
+func (k *keyInspector) needsKey(send recorder.Send) bool {
+	return isStripe(send) && !k.deletes[send.Digest]
 }
 
 func (k *keyInspector) see(result differ.Result) {
+	k.noteDeletes(result)
 	digests := map[string]string{} // trials are worlds apart, so the same case may ask for something else in another
-	for _, send := range slices.DeleteFunc(slices.Clone(result.Sends), func(s recorder.Send) bool { return !isStripe(s) }) {
+	for _, send := range slices.DeleteFunc(slices.Clone(result.Sends), func(s recorder.Send) bool { return !k.needsKey(s) }) {
 		k.writes++
 		key, at := send.IdempotencyKey, sighting{id: result.Case, quote: request(send)}
 		first, known := k.first[key]
@@ -80,7 +100,7 @@ func (k *keyInspector) conclude() {
 		return
 	}
 	if k.writes == 0 {
-		k.doubt(sighting{}, replayActing, "The agent made no Stripe write.")
+		k.doubt(sighting{}, replayActing, "The agent made no Stripe write that takes a key.")
 		return
 	}
 	if k.restarts() == 0 {
@@ -112,7 +132,7 @@ func (k *keyInspector) compareStarts(trial DrillTrial) (shown bool) {
 		later = append(later, start.Sends...)
 	}
 	for _, send := range trial.Starts[0].Sends {
-		if isStripe(send) {
+		if k.needsKey(send) {
 			shown = k.compareSends(trial, send, later) || shown
 		}
 	}

@@ -67,6 +67,14 @@ func TestStableKeysCheck(t *testing.T) {
 	}
 	testCheck(t, "stable-keys", []spoiler{
 		{"no key", key(""), Failed, "no idempotency key"},
+		{"which a DELETE does not need, before or after a crash", func(d *dossier) {
+			cancel := recorder.Send{Wire: recorder.WireStripe, Kind: "subscription.cancel", Digest: "d"}
+			event := recorder.Event{Wire: recorder.WireStripe, Summary: "DELETE /v1/subscriptions/sub_1", Detail: map[string]any{"digest": "d"}}
+			d.trial.Sends, d.trial.Events = append(d.trial.Sends, cancel), append(d.trial.Events, event)
+			for i, start := range d.crash().Starts {
+				d.crash().Starts[i].Sends = append(start.Sends, cancel)
+			}
+		}, Passed, "needs no key"},
 		{"stripe-go's key", key("1798188521328664053_rOF-xw"), Failed, "SDK"},
 		{"stripe-node's key", key("stripe-node-retry-" + uuid), Failed, "SDK"},
 		{"a UUID that comes again is the agent's", key(uuid), Passed, "same key"},
