@@ -78,16 +78,17 @@ func TestEntriesDoNotDependOnTheOrderOfResults(t *testing.T) {
 	}
 }
 
-func TestAddressesInFieldNamesStayOut(t *testing.T) {
+func TestAddressesInNamesStayOut(t *testing.T) {
 	votes := func(vote string) []recorder.Action {
 		return []recorder.Action{{Kind: "poll", Fields: recorder.Fields{"ann@example.com": vote, "by": map[string]any{"Annie": vote}}}}
 	}
 	baseline := gate.NewBaseline(differ.Rules{})
-	must(t, baseline.Put(gate.NewEntry(differ.Judge(recorder.Case{ID: "1", Human: votes("yes")}, did(votes("never")...), differ.Rules{}))))
+	agent := append(votes("never"), recorder.Action{Kind: "Tell Annie that it broke"}, recorder.Action{Kind: "mail:ann@example.com"})
+	must(t, baseline.Put(gate.NewEntry(differ.Judge(recorder.Case{ID: "1", Human: votes("yes")}, did(agent...), differ.Rules{}))))
 	data, err := baseline.Marshal()
 	must(t, err)
 	if text := strings.ToLower(string(data)); strings.Count(text, "wrong_value") != 2 || strings.Contains(text, "ann") {
-		t.Errorf("want two findings and no name in:\n%s", data)
+		t.Errorf("want two wrong values and no name in:\n%s", data)
 	}
 }
 

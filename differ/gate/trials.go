@@ -59,7 +59,7 @@ func (all *trials) add(result differ.Result) {
 	entry := Entry{Case: result.Case, Verdict: result.Verdict, Escalated: escalated(result), HumanHash: hashHuman(result.Human)}
 	for _, f := range result.Findings {
 		entry.Findings = append(entry.Findings, Finding{
-			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Kind: f.Kind, Field: outermost(f.Field),
+			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Kind: publicKind(f.Kind), Field: outermost(f.Field),
 		})
 	}
 	*all = append(*all, trial{result.Trial, entry})
@@ -103,6 +103,17 @@ func escalated(result differ.Result) bool {
 }
 
 var plainName = lazy.Regexp(`^[\pL\pN_-]+$`)
+
+// kindName allows spaces only in a table's or a stub's name, which the config gave.
+var kindName = lazy.Regexp(`^([\pL\pN_.:/-]+|(db|http)\.[^@]+)$`)
+
+// publicKind leaves out a kind that is no name: an agent may declare any text as one, the customer's too.
+func publicKind(kind string) string {
+	if !kindName().MatchString(kind) {
+		return ""
+	}
+	return kind
+}
 
 func outermost(path string) string {
 	name, _, _ := strings.Cut(path, ".")
