@@ -19,6 +19,8 @@ import (
 var (
 	//go:embed sql/capture.sql
 	captureSQL string
+	//go:embed sql/notify.sql
+	notifySQL string
 	//go:embed sql/state.sql
 	stateSQL string
 	//go:embed sql/undo.sql
@@ -47,7 +49,7 @@ func Install(ctx context.Context, conn *pgx.Conn) error {
 	// The replica role keeps the application's event triggers out of it.
 	const settings = "set local session_replication_role = replica; set local search_path = pg_catalog, pg_temp;"
 	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, settings+captureSQL+stateSQL+undoSQL+attachSQL)
+		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+stateSQL+undoSQL+attachSQL)
 		return err
 	})
 	if err != nil {

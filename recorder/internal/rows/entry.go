@@ -13,6 +13,7 @@ const (
 	written   = "written"  // a change to a row
 	truncated = "truncate"
 	ddl       = "ddl"
+	notified  = "notify" // a call of pg_notify, with its channel and payload as the new row
 )
 
 // An entry is a line of the log.
@@ -25,7 +26,7 @@ type entry struct {
 	old, new               row
 	statement              string
 
-	table    *table // nil for a view, and for DDL
+	table    *table // nil for a view, for DDL and for a notification
 	within   *entry // the proposed write whose triggers made this one
 	outcome  *entry // of a proposed write: its passed entry
 	proposal row    // of a written one: the new row as it was asked for, if known

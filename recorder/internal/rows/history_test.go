@@ -13,6 +13,7 @@ var shop = orders + `
 	create table "Odd one".a partition of "Odd one".part for values in ('a');
 	create table "Odd one".b partition of "Odd one".part for values in ('b');
 	insert into "Odd one".part values (1, 'a');
+	create schema imports; create table imports.batches (id int primary key);
 	create table lines (id int primary key, order_id int references orders on delete cascade); insert into lines values (1, 2);
 	create function refund(int) returns void language sql security definer as $$ update orders set status = 'r' where id = $1 $$;
 
@@ -23,7 +24,12 @@ var shop = orders + `
 	create table soft (id int primary key, gone bool); insert into soft values (1, false);
 	create table commands (verb text);
 	create view notes as select id, note from orders;
-	create view stock_view as select id, n from stock;` +
+	create view stock_view as select id, n from stock;
+	create function wake(text) returns void language sql as $$ select pg_notify('jobs', $1) $$;
+	create table watched (n int);
+	create view outbox as select '' as job;` +
+	trigger("after insert", "watched", "perform wake('changed'); return null") +
+	trigger("instead of insert", "outbox", "perform wake(new.job); return new") +
 	trigger("before insert or update", "items", "new.rev = coalesce(old.rev, 0) + 1; new.name = lower(new.name); return new") +
 	trigger("after update of n", "stock", "update stock set rev = rev + 1; return null") +
 	trigger("after insert", "commands", "delete from commands; return null") +
@@ -68,7 +74,15 @@ func TestNetActions(t *testing.T) {
 			[]string{`db.Odd one.part.update {"id":1,"state":"b"}`}},
 		{"a delete here and an insert there are no move", `delete from "Odd one".a; insert into "Odd one".b values (2, 'b')`,
 			[]string{`db.Odd one.part.delete {"id":1,"state":"a"}`, `db.Odd one.part.insert {"id":2,"state":"b"}`}},
+		{"an application may have tables beside our imports", "insert into imports.batches values (1)", []string{`db.imports.batches.insert {"id":1}`}},
 		{"a function writes for its caller", "select refund(1)", []string{`db.orders.update {"id":1,"status":"r"}`}},
+		{"and notifies for it", "select wake('a')", []string{`db.notify {"channel":"jobs","payload":"a"}`}},
+		{"as does a DO block", "do $$ begin perform pg_notify('jobs', 'a'); end $$", []string{`db.notify {"channel":"jobs","payload":"a"}`}},
+		{"and a trigger in the agent's stead", "insert into outbox values ('a')", []string{`db.notify {"channel":"jobs","payload":"a"}`}},
+		{"another trigger's notification is the application's", "insert into watched values (1)", []string{`db.watched.insert {"n":1}`}},
+		{"the agent's own is the proxy's to record", "select pg_notify('jobs', 'a')", nil},
+		{"one that is rolled back is never sent", "begin; select wake('a'); rollback", nil},
+		{"a read-only transaction may still notify", "begin read only; select wake('a'); commit", nil},
 		{"a cascade belongs to the agent that caused it", "delete from orders where id = 2",
 			[]string{`db.orders.delete {"id":2,"note":null,"status":"paid"}`, `db.lines.delete {"id":1,"order_id":2}`}},
 		{"or to the trigger that caused it", "delete from carts", []string{

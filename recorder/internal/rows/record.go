@@ -31,8 +31,8 @@ const (
 )
 
 // Record adds the agent's net change to each row to the journal, in order of
-// first change. After them come its TRUNCATEs and, as db.ddl, whatever else it
-// did that is no change to a row. Call it after [Capture.EndSessions].
+// first change. After them come its TRUNCATEs, as db.ddl whatever else it did that
+// is no change to a row, and the notifications of its functions. Call it after [Capture.EndSessions].
 func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 	if c.broken != nil {
 		return c.broken
@@ -77,7 +77,7 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 		j.Action(action)
 	}
 	r.recordCommands(j, c.baseline)
-	return nil
+	return r.recordNotifications(j)
 }
 
 // A reading is what the database tells of one case.
@@ -155,4 +155,19 @@ func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
 	if r.unlogged.largeObjects != baseline.largeObjects {
 		addDDL("WRITE LARGE OBJECT")
 	}
+}
+
+// recordNotifications leaves out those of the application's triggers, which follow from a write that is judged itself.
+func (r *reading) recordNotifications(j *journal.Journal) error {
+	for _, e := range r.log {
+		if e.stage != notified || !e.byAgent() {
+			continue
+		}
+		fields, err := e.new.fields()
+		if err != nil {
+			return fmt.Errorf("read the agent's notification: %w", err)
+		}
+		j.Action(observed("db.notify", fields))
+	}
+	return nil
 }

@@ -200,6 +200,13 @@ func TestUndoKeepsSmallTablesInKeyOrder(t *testing.T) {
 	if undone := pgtest.Value[string](t, w.conn, order); installed != "123" || undone != "123" {
 		t.Errorf("the order is %s after Install and %s after Undo, want 123", installed, undone)
 	}
+	must(t, w.Unrecorded(t.Context(), func() error {
+		pgtest.Exec(t, w.conn, "set local session_replication_role = replica; update orders set note = 'rewound' where id = 1")
+		return nil
+	}))
+	if rewound := pgtest.Value[string](t, w.conn, order); rewound != "123" {
+		t.Errorf("the order is %s after an unrecorded write, want 123", rewound)
+	}
 }
 
 func TestUndoOfInterleavedConnections(t *testing.T) {

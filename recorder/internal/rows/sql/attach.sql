@@ -4,7 +4,7 @@ create view replaydiff.captured as
 select c.oid::regclass as rel, c.relkind, c.relispartition
 from pg_class c
 join pg_namespace n on n.oid = c.relnamespace
-where n.nspname !~ '^pg_' and n.nspname not in ('information_schema', 'replaydiff', 'imports');
+where n.nspname !~ '^pg_' and n.nspname not in ('information_schema', 'replaydiff');
 
 create view replaydiff.random_defaults as
 select adrelid as rel, adnum as attnum
@@ -68,6 +68,14 @@ begin
                 enable always trigger "!replaydiff",
                 enable always trigger "!replaydiff truncate"
         $create$, t.rel, recorded, session_user, t.rel = any (random));
+    end loop;
+
+    for t in select rel::regclass from replaydiff.small_tables loop
+        execute format($create$
+            create trigger "!replaydiff shuffled" after insert or update on %1$s
+                for each row when (not (%2$s)) execute function replaydiff.note_shuffle();
+            alter table only %1$s enable always trigger "!replaydiff shuffled"
+        $create$, t.rel, recorded);
     end loop;
 
     -- On a partition, a proposed update tells a move from a delete and an insert.

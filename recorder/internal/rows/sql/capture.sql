@@ -8,7 +8,7 @@ create table replaydiff.row_log (
     login       name   not null default session_user,
     tx          xid8   not null default pg_current_xact_id(),
     depth       int    not null default pg_trigger_depth(),
-    -- written, proposed, passed, truncate or ddl; entry.go explains them.
+    -- written, proposed, passed, truncate, ddl or notify; entry.go explains them.
     stage       text   not null,
     op          text   not null,
     rel         oid    not null default 0,

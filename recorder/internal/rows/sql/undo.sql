@@ -4,8 +4,16 @@
 -- The tables that are cheap to put back in key order after every case.
 create table replaydiff.small_tables (
     rel       oid primary key,
-    key_index name not null
+    key_index name not null,
+    shuffled  boolean not null default false -- by a write while capture was paused
 );
+
+create function replaydiff.note_shuffle() returns trigger
+language plpgsql as $$
+begin
+    update replaydiff.small_tables set shuffled = true where rel = tg_relid and not shuffled;
+    return null;
+end $$;
 
 create function replaydiff.reorder(target oid) returns void
 language plpgsql as $$
