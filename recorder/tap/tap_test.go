@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 const schema = `
 create table tickets (id text);
 create table ledger (note text);
-insert into tickets values ('refund loop'), ('parallel refund loop'), ('mail loop'), ('careful');`
+insert into tickets values ('refund loop'), ('parallel refund loop'), ('mail loop'), ('careful'), ('hasty');`
 
 const config = `
 cases: {query: "select id, timestamptz '2024-05-01' as at from tickets"}
@@ -58,11 +58,23 @@ func actByCase(ctx context.Context, c projecttest.Case) error {
 		forever(func() error {
 			return smtp.SendMail("127.0.0.1:"+os.Getenv("SMTP_PORT"), nil, "a@example.com", []string{"b@example.com"}, []byte("Hello"))
 		})
+	case "hasty":
+		return actHastily(ctx, c)
 	default:
 		return actCarefully(ctx, c)
 	}
 	loops.Wait()
 	return nil
+}
+
+// actHastily does as the person did, and ends without waiting for a slow write.
+func actHastily(ctx context.Context, c projecttest.Case) error {
+	db, err := c.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	db.PgConn().Exec(ctx, "insert into ledger select 'late' from pg_sleep(600)")
+	return refund()
 }
 
 // actCarefully commits its first intent, and leaves the second uncommitted while it calls.
@@ -126,6 +138,10 @@ func TestEffectsPassTheCeilingsAndLeaveEvidence(t *testing.T) {
 	}
 	if used := run.Case(t, "mail loop").Usage; used.PerMinute != 20 {
 		t.Errorf("the mail loop used %+v, want 20 a minute", used)
+	}
+
+	if got := projecttest.Outcome(run.Case(t, "hasty")); got != "error agent_error" {
+		t.Errorf("an agent that leaves a statement running gets %q, want an error", got)
 	}
 
 	careful := run.Case(t, "careful")

@@ -131,10 +131,21 @@ func (t *Trial) hangUp(ctx context.Context) error {
 		t.taps.postgres.Pause()
 	} else {
 		t.taps.mail.Use(nil, nil)
-		t.taps.postgres.Disconnect()
+		if t.taps.postgres.Disconnect() {
+			t.reportCancelledStatement()
+		}
 	}
 	t.taps.postgres.Use(nil)
 	return t.taps.rows.EndSessions(ctx)
+}
+
+// reportCancelledStatement keeps a write that production would have finished from passing for no write at all.
+func (t *Trial) reportCancelledStatement() {
+	t.journal.Problem(recorder.Problem{
+		Code:    recorder.AgentError,
+		Subject: "unfinished statement",
+		Message: "A statement was still running when the agent ended, so its effect is unknown. Have the agent wait for every statement.",
+	})
 }
 
 // Undo takes back the trial's row changes, or returns [ErrRebuild].

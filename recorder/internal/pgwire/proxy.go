@@ -74,15 +74,17 @@ func (p *Proxy) Use(j *journal.Journal) { p.journal.Store(j) }
 
 // Disconnect ends every connection and waits until its events are in the
 // journal. A statement that is still running gets a moment to finish and is
-// then cancelled. New connections are accepted as before.
-func (p *Proxy) Disconnect() {
+// then cancelled, which Disconnect reports. New connections are accepted as before.
+func (p *Proxy) Disconnect() (cancelled bool) {
 	sessions := p.open()
 	for _, s := range sessions {
 		s.hangUp()
 	}
 	for _, s := range sessions {
 		<-s.done
+		cancelled = cancelled || s.cancelled.Load()
 	}
+	return cancelled
 }
 
 // Close stops listening and disconnects.

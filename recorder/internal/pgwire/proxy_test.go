@@ -147,7 +147,9 @@ func TestDisconnectLeavesNothingRunning(t *testing.T) {
 	pgtest.Exec(t, r.connect(""), "begin; insert into orders values (1)")
 	busy := r.connect("").PgConn().Exec(t.Context(), "select pg_sleep(600)")
 	r.await(sleeping)
-	r.proxy.Disconnect()
+	if !r.proxy.Disconnect() {
+		t.Error("the cancelled statement was not reported")
+	}
 	if busy.Close() == nil {
 		t.Error("the client's statement survived")
 	}

@@ -31,10 +31,11 @@ type session struct {
 	// requests outlasts a backend, since it may hold what the client has sent for the next.
 	requests pipe
 
-	backend  atomic.Pointer[backend] // read by the sessions that carry cancel requests
-	tracker  tracker
-	tooLarge atomic.Bool // the client sent a message over the limit
-	leaving  atomic.Bool // the client has finished, so Postgres is expected to close
+	backend   atomic.Pointer[backend] // read by the sessions that carry cancel requests
+	tracker   tracker
+	tooLarge  atomic.Bool // the client sent a message over the limit
+	leaving   atomic.Bool // the client has finished, so Postgres is expected to close
+	cancelled atomic.Bool // a statement of the client's was not left to finish
 }
 
 func (s *session) serve(ctx context.Context) {
@@ -110,6 +111,7 @@ func (s *session) stopInTime(ctx, period context.Context, b *backend, answered <
 	select {
 	case <-answered:
 	case <-time.After(finishTime):
+		s.cancelled.Store(s.tracker.busy())
 		s.hangUp()
 		_ = b.conn.SetDeadline(time.Now().Add(cancelTime))
 		b.cancel()

@@ -197,6 +197,13 @@ func (t *tracker) ready(r request, idle bool) {
 	t.carried.inTransaction = !idle
 }
 
+// busy reports whether Postgres has yet to answer a request.
+func (t *tracker) busy() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.head().kind != 0
+}
+
 func (t *tracker) sawFatal() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
