@@ -55,10 +55,10 @@ func TestRealSDKs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := fmt.Sprintf(sdkConfig, "sendgrid,postmark,resend,mailgun,unsent,models", cannedModel(t), "{tokens: 444}")
+	config := fmt.Sprintf(sdkConfig, "sendgrid,postmark,resend,mailgun,unsent,deep,models", cannedModel(t), "{tokens: 444}")
 	run := projecttest.Project{SQL: schema, Config: config, Agent: []string{"node", agent}}.Replay(t, replay.Options{})
 	for _, result := range run.Results {
-		if result.Verdict != differ.Differs {
+		if result.Verdict != differ.Differs && result.Case != "deep" {
 			t.Errorf("%s: %s\n%s", result.Case, projecttest.Outcome(result), result.Log)
 		}
 	}
@@ -77,6 +77,9 @@ func TestRealSDKs(t *testing.T) {
 	}
 	if got := projecttest.Outcome(run.Case(t, "unsent")); strings.Count(got, "blocked") != 2 {
 		t.Errorf("a mail in test mode and another endpoint give %q, want both blocked", got)
+	}
+	if deep := run.Case(t, "deep"); projecttest.Outcome(deep) != "error agent_error refused" || !strings.Contains(deep.Findings[0].Message, "200 deep") {
+		t.Errorf("a mail nested too deep gives %+v, want it refused and the limit named\n%s", deep.Findings, deep.Log)
 	}
 	// A retry of either refused call would be a seventh event.
 	if models := run.Case(t, "models"); len(models.Events) != 6 || models.Usage.Tokens != 444 {

@@ -60,6 +60,12 @@ async function unsent() {
   await assert.rejects(client.domains.list(), { status: 403 });
 }
 
+async function deep() {
+  const { Resend } = await import("resend");
+  const variables = JSON.parse('{"a":'.repeat(201) + "1" + "}".repeat(201));
+  assert.equal((await new Resend().emails.send({ from, to: bob, template: { id: "d-1", variables } })).error.statusCode, 422);
+}
+
 async function models() {
   const [{ default: OpenAI }, { default: Anthropic }] = await Promise.all([import("openai"), import("@anthropic-ai/sdk")]);
   const openai = new OpenAI({ baseURL: "https://api.openai.com/v1" });
@@ -76,4 +82,4 @@ async function models() {
 }
 
 const { id } = await json(process.stdin);
-await { sendgrid, postmark, resend, mailgun, unsent, models }[id]();
+await { sendgrid, postmark, resend, mailgun, unsent, deep, models }[id]();
