@@ -25,7 +25,7 @@ rewind:
   changes: ["select timestamptz '2024-03-01' as at, 'orders' as table, 'u' as op, id as key, old from events"]
   created: {notes: created_at}
   sql: [update divisors set n = 0]
-role: {select: ["notes(ticket, body)", "orders(id, status, note)"]}`
+role: {select: ["notes(ticket, body)", "orders(id, status, note, due, updated_at)"]}`
 
 func TestLeakCheck(t *testing.T) {
 	t.Parallel()
@@ -36,6 +36,10 @@ func TestLeakCheck(t *testing.T) {
 		"visible":               "still returns rows",
 		"bare row":              "still returns rows",
 		"updated":               "already holds their update (status)",
+		"time nearly equal":     "already holds their update (due, status)",
+		"touched since":         "already holds their update (status, updated_at)",
+		"time moved":            "",
+		"touched before":        "",
 		"failing":               "failed on the staged copy: division by zero",
 		"rewound":               "",
 		"hidden table":          "",

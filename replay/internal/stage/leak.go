@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -126,7 +128,7 @@ func (l *leakCheck) probes(c *history.Case) []probe {
 				"The agent could read the person's answer: %s still returns rows for this case after the rewind. "+
 					"Take them back under rewind, or leave their table out of role.select.", source.Query.Place.Path)})
 		}
-		if p, ok := l.alreadyUpdated(source, action); ok && checked(source) {
+		if p, ok := l.alreadyUpdated(source, action, c.At); ok && checked(source) {
 			probes = append(probes, p)
 		}
 	}
@@ -134,7 +136,7 @@ func (l *leakCheck) probes(c *history.Case) []probe {
 }
 
 // alreadyUpdated is rule 2.
-func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Action) (probe, bool) {
+func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Action, at time.Time) (probe, bool) {
 	table, verb, _ := history.RowKind(l.role.tables, action.Kind) // an error has made the case invalid already
 	if verb != "update" || len(table.PrimaryKey()) == 0 {
 		return probe{}, false
@@ -146,11 +148,28 @@ func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Actio
 	if len(values) == 0 {
 		return probe{}, false
 	}
-	// Values are compared as JSON, since not every type has an equals operator.
-	sql := fmt.Sprintf("select exists (select from %s t, %s where %s and %s)",
-		table.SQL(), table.Record(1, "h", slices.Concat(key, values)),
-		catalog.Each(key, "t.%[1]s = h.%[1]s", " and "), catalog.Each(values, "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)", " and "))
-	return probe{source, action.Kind, sql, []any{action.Fields}, fmt.Sprintf(
+	conditions := []string{catalog.Each(key, "t.%[1]s = h.%[1]s", " and ")}
+	for _, name := range values {
+		conditions = append(conditions, l.holdsValue(table.Column(name)))
+	}
+	sql := fmt.Sprintf("select exists (select from %s t, %s, (select $2::timestamptz as at) c where %s)",
+		table.SQL(), table.Record(1, "h", slices.Concat(key, values)), strings.Join(conditions, " and "))
+	return probe{source, action.Kind, sql, []any{action.Fields, at}, fmt.Sprintf(
 		"The agent could read the person's answer: the row of %s already holds their update (%s) after the rewind. "+
 			"Take it back with rewind.changes or rewind.sql.", table.Name(), strings.Join(values, ", "))}, true
+}
+
+// holdsValue is the condition that a column of the row t gives away the human's value in h, in the case c.
+// A time seldom does so exactly: the history's was taken a moment apart from the row's, and a later write moves updated_at on.
+func (l *leakCheck) holdsValue(column *catalog.Column) string {
+	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
+	touch := l.role.config.Compare.Touch
+	switch {
+	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
+	case slices.Contains(touch, column.Name), touch == nil && column.Name == "updated_at":
+		condition += " or t.%[1]s > c.at"
+	default:
+		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"
+	}
+	return fmt.Sprintf("("+condition+")", catalog.Quote(column.Name))
 }
