@@ -35,16 +35,22 @@ rewind: {changes: ["select at, 'orders' as table, 'u' as op, id as key, old from
 	}
 }
 
-func TestSetupTablesAreNotRewound(t *testing.T) {
+func TestTheRewindReachesViewsAndSparesSetupTables(t *testing.T) {
 	t.Parallel()
 	run := replayProbes(t, projecttest.Project{
-		SQL:   "create table orders as select now() as created_at;",
+		SQL: `
+			create table orders as select now() as created_at;
+			create materialized view totals as select count(*) as n from orders;
+			create function total() returns bigint language sql security definer as 'select n from totals';`,
 		Files: map[string]string{"agent.sql": "create table controls as select now() as created_at;"},
 		Config: `
 setup: [agent.sql]
 rewind: {created: {"*": created_at}}
-role: {select: [orders, controls]}`,
-	}, []probe{{reason: "only the source's row is hidden", sql: "select count(*) from orders; select count(*) from controls", log: "0\n1"}})
+role: {select: [orders, controls], execute: [total]}`,
+	}, []probe{
+		{reason: "only the source's row is hidden", sql: "select count(*) from orders; select count(*) from controls", log: "0\n1"},
+		{reason: "a materialized view behind a function is refreshed", sql: "select total()", log: "0"},
+	})
 
 	want := []recorder.Coverage{{Table: "controls", Rewind: recorder.AsToday, Setup: true}, {Table: "orders", Rewind: recorder.Trimmed}}
 	if !slices.Equal(run.Manifest.Coverage, want) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/reach"
 )
 
 // agentRole holds the agent's grants. Each worker logs in as a member of it.
@@ -120,6 +122,19 @@ func (r *role) readable() []*catalog.Table {
 		}
 	}
 	return tables
+}
+
+// materializedViews lists those that the role can read, or that its functions, policies and triggers name.
+func (r *role) materializedViews(ctx context.Context, conn *pgx.Conn) ([]*catalog.Table, error) {
+	oids, err := reach.Relations(ctx, conn, agentRole)
+	if err != nil {
+		return nil, err
+	}
+	reached := r.readable()
+	for _, oid := range oids {
+		reached = append(reached, r.tables.ByOID(oid))
+	}
+	return slices.DeleteFunc(r.tables.Beneath(reached...), func(t *catalog.Table) bool { return !t.Materialized() }), nil
 }
 
 // grantSequences lets inserts use the sequences behind the tables' defaults and identities.

@@ -67,7 +67,7 @@ func (s *Stage) rewindRows(ctx context.Context, c recorder.Case) error {
 	return s.refreshViews(ctx)
 }
 
-// refreshViews takes today's answers out of the materialized views that the agent can read.
+// refreshViews takes today's answers out of the materialized views that the agent can reach.
 func (s *Stage) refreshViews(ctx context.Context) error {
 	for _, view := range s.template.views {
 		err := s.taps.Unrecorded(ctx, func() error {

@@ -48,7 +48,7 @@ type Template struct {
 	rewind  *rewind.Plan
 	cursor  rewind.Cursor
 	leaks   *leakCheck
-	// views are the materialized views that the role can read, each after those that it reads.
+	// views are the materialized views that the role can reach, each after those that it reads.
 	views []*catalog.Table
 	// room is nil where the server's disk cannot be seen.
 	room    *room
@@ -90,7 +90,9 @@ func Prepare(
 	if t.analyst, err = grants.New(ctx, conn, agentRole, cfg.Role.Settings); err != nil {
 		return nil, err
 	}
-	t.views = slices.DeleteFunc(t.tables.Beneath(t.role.readable()...), func(v *catalog.Table) bool { return !v.Materialized() })
+	if t.views, err = t.role.materializedViews(ctx, conn); err != nil {
+		return nil, err
+	}
 	if err := t.readHistory(ctx, conn, cases); err != nil {
 		return nil, err
 	}

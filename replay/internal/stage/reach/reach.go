@@ -74,6 +74,35 @@ type graph struct {
 
 // Unreachable returns the quoted names of the tables that can be emptied together.
 func Unreachable(ctx context.Context, conn *pgx.Conn, uses Uses) (tables []string, err error) {
+	g, err := explore(ctx, conn, uses)
+	if err != nil || g.blind {
+		return nil, err
+	}
+	for _, o := range g.byOID {
+		if o.Table != "" && o.reached == unused {
+			tables = append(tables, o.Table)
+		}
+	}
+	slices.Sort(tables)
+	return tables, nil
+}
+
+// Relations returns the OIDs of the tables and views that a role's grants lead to by name, in order.
+func Relations(ctx context.Context, conn *pgx.Conn, role string) (oids []uint32, err error) {
+	g, err := explore(ctx, conn, Uses{Role: role})
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range g.byOID {
+		if !o.Function && o.reached != unused {
+			oids = append(oids, o.OID)
+		}
+	}
+	slices.Sort(oids)
+	return oids, nil
+}
+
+func explore(ctx context.Context, conn *pgx.Conn, uses Uses) (*graph, error) {
 	rows, _ := conn.Query(ctx, relationsSQL+"union all\n"+functionsSQL, uses.Role) // CollectRows reports the error
 	objects, err := pgx.CollectRows(rows, pgx.RowTo[*object])
 	if err != nil {
@@ -89,13 +118,7 @@ func Unreachable(ctx context.Context, conn *pgx.Conn, uses Uses) (tables []strin
 	}
 	g.run(strings.Join(uses.Queries, "\n"), read)
 	g.run(strings.Join(uses.Statements, "\n"), written)
-	for _, o := range objects {
-		if o.Table != "" && o.reached == unused && !g.blind {
-			tables = append(tables, o.Table)
-		}
-	}
-	slices.Sort(tables)
-	return tables, nil
+	return g, nil
 }
 
 func newGraph(objects []*object) *graph {
