@@ -125,6 +125,7 @@ func (c *Capture) queueUnlogged(batch *pgx.Batch, state *unlogged) {
 // Unrecorded runs f. What f does on the Capture's connection is neither logged
 // nor undone, and may be DDL. Other connections are captured all the while.
 // f must leave no transaction open, and no row changed that awaits undo.
+// Afterwards, unless something awaits undo, the small tables are in key order.
 func (c *Capture) Unrecorded(ctx context.Context, f func() error) (err error) {
 	if c.paused {
 		return f()

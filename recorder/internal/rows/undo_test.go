@@ -197,6 +197,7 @@ func TestUndoKeepsSmallTablesInKeyOrder(t *testing.T) {
 	installed := pgtest.Value[string](t, w.conn, order)
 	w.act("update orders set note = 'x' where id = 2")
 	must(t, w.Undo(t.Context()))
+	must(t, w.Unrecorded(t.Context(), func() error { return nil })) // as each case begins
 	if undone := pgtest.Value[string](t, w.conn, order); installed != "123" || undone != "123" {
 		t.Errorf("the order is %s after Install and %s after Undo, want 123", installed, undone)
 	}

@@ -164,7 +164,7 @@ func (t *Template) readHistory(ctx context.Context, conn *pgx.Conn, cases histor
 }
 
 func (t *Template) openStripe(ctx context.Context, conn *pgx.Conn) error {
-	if _, err := conn.Exec(ctx, "create database "+t.server.Name(stripeDatabase)); err != nil {
+	if _, err := conn.Exec(ctx, "create database "+t.server.Name(stripeDatabase)+t.server.CopyStrategy()); err != nil {
 		return fmt.Errorf("make a database for Stripe's objects: %w", err)
 	}
 	address, err := t.server.Config(t.server.Name(stripeDatabase))

@@ -72,8 +72,8 @@ begin
     from replaydiff.saved_sequences
     where paused_at is distinct from pg_sequence_last_value(seq);
 
-    -- Or else the order of rewound rows would depend on whether an earlier case's undo had
-    -- sorted the table. Sorting moves rows, which it must not do to any that the log names.
+    -- Or else the order of rows would depend on the worker's earlier cases.
+    -- Sorting moves rows, which it must not do to any that the log names.
     if exists (select from replaydiff.small_tables where shuffled) and not exists (select from replaydiff.row_log) then
         perform replaydiff.reorder(rel) from replaydiff.small_tables where shuffled;
         update replaydiff.small_tables set shuffled = false where shuffled;

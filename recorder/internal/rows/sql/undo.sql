@@ -1,11 +1,11 @@
 -- Net undo: delete the row versions that the case left, and insert those that
 -- it replaced. That needs neither a key nor the order of the changes.
 
--- The tables that are cheap to put back in key order after every case.
+-- The tables that are cheap to put back in key order for every case.
 create table replaydiff.small_tables (
     rel       oid primary key,
     key_index name not null,
-    shuffled  boolean not null default false -- by a write while capture was paused
+    shuffled  boolean not null default false -- by undo, or by a write while capture was paused
 );
 
 create function replaydiff.note_shuffle() returns trigger
@@ -112,7 +112,8 @@ begin
     from replaydiff.saved_sequences
     where not is_called or pg_sequence_last_value(seq) is distinct from last_value;
 
-    perform replaydiff.reorder(rel) from unnest(disordered) rel;
+    -- The next case's rewind may well write to the same tables, so they are sorted after that.
+    update replaydiff.small_tables set shuffled = true where rel = any (disordered);
 
     -- Deleting is quicker, but leaves dead rows behind.
     if pg_relation_size('replaydiff.row_log') > 256 * 1024 then
