@@ -99,9 +99,10 @@ func (w worker) actWithinLimits(ctx context.Context, c recorder.Case, scene *sta
 	if err != nil {
 		return agent.Exit{}, err
 	}
+	defer session.Close()
 	exit, err := w.act(limited, session, c)
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		err = nil
 	}
-	return exit, errors.Join(err, checkRoom(), session.Close())
+	return exit, errors.Join(err, checkRoom())
 }

@@ -51,7 +51,8 @@ func run(ctx context.Context, a *Agent, c recorder.Case, env map[string]string) 
 		return Exit{}, err
 	}
 	exit, err := session.Deliver(ctx, c, c.At)
-	return exit, errors.Join(err, session.Close(), runner.Close())
+	session.Close()
+	return exit, errors.Join(err, runner.Close())
 }
 
 func begin(t *testing.T, cfg *config.Config, env map[string]string) *Session {
@@ -62,7 +63,8 @@ func begin(t *testing.T, cfg *config.Config, env map[string]string) *Session {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := errors.Join(session.Close(), runner.Close()); err != nil {
+		session.Close()
+		if err := runner.Close(); err != nil {
 			t.Error(err)
 		}
 	})

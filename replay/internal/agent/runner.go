@@ -4,7 +4,11 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
+
+const maxRemovals = 64
 
 // Wires lead an agent to the taps. They are the same in each of a worker's trials.
 type Wires struct {
@@ -18,6 +22,8 @@ type Wires struct {
 // A Runner runs the agent for one worker, one session after another. It keeps a served agent alive between them.
 type Runner struct {
 	agent *Agent
+	// removals of old folders run beside the next case: while a copy of the database is written out, one can take most of a second.
+	removals errgroup.Group
 
 	// The rest is a served agent's.
 	folder scratch
@@ -27,7 +33,11 @@ type Runner struct {
 }
 
 // NewRunner starts nothing yet. The caller must call [Runner.Close].
-func (a *Agent) NewRunner() *Runner { return &Runner{agent: a} }
+func (a *Agent) NewRunner() *Runner {
+	r := &Runner{agent: a}
+	r.removals.SetLimit(maxRemovals)
+	return r
+}
 
 // Served is [Agent.Served].
 func (r *Runner) Served() bool { return r.agent.Served() }
@@ -89,11 +99,11 @@ func (r *Runner) Stop() {
 	}
 }
 
-// Close kills a served agent, and removes its files.
+// Close kills a served agent, and returns once all the folders are removed.
 func (r *Runner) Close() error {
 	r.Stop()
-	if r.folder == "" {
-		return nil
+	if r.folder != "" {
+		r.removals.Go(r.folder.remove)
 	}
-	return r.folder.remove()
+	return r.removals.Wait()
 }

@@ -63,12 +63,11 @@ func (s *Session) Kill() {
 }
 
 // Close kills the deliveries that still run. An idle served agent stays.
-func (s *Session) Close() error {
+func (s *Session) Close() {
 	s.Kill()
-	if s.runner.agent.Served() {
-		return nil
+	if !s.runner.agent.Served() {
+		s.runner.removals.Go(s.folder.remove)
 	}
-	return s.folder.remove()
 }
 
 var errKilled = errors.New("killed")

@@ -142,9 +142,9 @@ func (w Worker) play(t *trial, c *history.Case, play func(*trial) error) (record
 		return recording, err
 	}
 	played := play(t)
-	closed := t.session.Close()
+	t.session.Close()
 	w.Runner.Stop() // a served agent must not remember the case in the next trial
 	recording, err = t.scene.Recording(t.ctx)
 	recording.Millis = t.scene.Millis()
-	return recording, cmp.Or(closed, err, played, t.failure)
+	return recording, cmp.Or(err, played, t.failure)
 }
