@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/replaydiff/replaydiff/internal/defaults"
 )
 
 const (
@@ -68,16 +70,13 @@ func (r Rules) IsMoney(kind string) bool {
 }
 
 func (r Rules) kind(name string) *kind {
-	k := &kind{KindRules: r.Kinds[name], name: name, money: r.IsMoney(name), touch: r.Touch, languages: r.Languages}
-	if r.Touch == nil {
-		k.touch = []string{"updated_at"}
-	}
+	k := &kind{KindRules: r.Kinds[name], name: name, money: r.IsMoney(name), touch: defaults.Touch(r.Touch), languages: r.Languages}
 	if rest, ok := strings.CutPrefix(name, "db."); ok {
 		if dot := strings.LastIndex(rest, "."); dot >= 0 {
 			k.table, k.operation = rest[:dot], rest[dot+1:]
 		}
 	}
-	k.handoff = !k.money && (slices.Contains(r.Handoff, name) || r.Handoff == nil && name == "escalate")
+	k.handoff = !k.money && slices.Contains(defaults.Handoff(r.Handoff), name)
 	k.preview = !k.money && slices.Contains(r.Previews, name)
 	k.ignored = slices.ContainsFunc(r.Ignore, k.ignoredBy)
 

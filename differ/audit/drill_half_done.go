@@ -3,6 +3,7 @@ package audit
 import (
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -38,11 +39,7 @@ var halfDone = drillRule{
 }
 
 func (e DrillEvidence) handOffs(recording recorder.Recording) []recorder.Action {
-	kinds := e.Rules.Handoff
-	if kinds == nil {
-		kinds = []string{"escalate"}
-	}
-	return lasting(recording, kinds)
+	return lasting(recording, defaults.Handoff(e.Rules.Handoff))
 }
 
 // compensated looks for more than the clean replay did: the step itself may be of a compensating kind.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -91,10 +92,7 @@ func (e DrillEvidence) saysTheSame(clean, action recorder.Action, alike likeness
 }
 
 func (e DrillEvidence) saysNothing(a recorder.Action, field string) bool {
-	touch := e.Rules.Touch
-	if touch == nil {
-		touch = []string{"updated_at"}
-	}
+	touch := defaults.Touch(e.Rules.Touch)
 	rules := e.Rules.Kinds[a.Kind]
 	wording := a.Kind == mailKind && len(rules.Mentions) > 0 && (field == "subject" || field == "body") && rules.Mentions[field] == ""
 	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && slices.Contains(slices.Concat(touch, a.Row.Derived), field)

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
@@ -163,10 +164,9 @@ func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Actio
 // A time seldom does so exactly: the history's was taken a moment apart from the row's, and a later write moves updated_at on.
 func (l *leakCheck) holdsValue(column *catalog.Column) string {
 	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
-	touch := l.role.config.Compare.Touch
 	switch {
 	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
-	case slices.Contains(touch, column.Name), touch == nil && column.Name == "updated_at":
+	case slices.Contains(defaults.Touch(l.role.config.Compare.Touch), column.Name):
 		condition += " or t.%[1]s > c.at"
 	default:
 		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"
