@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
 )
 
 // A table answers questions about itself with a column's name, which is empty if it has no such column.
@@ -67,7 +67,7 @@ const (
 )
 
 func (t *table) created() string {
-	return cmp.Or(t.named(times, rewind.CreatedNames...), t.named(numbers, "created_at", "created"),
+	return cmp.Or(t.named(times, defaults.CreatedNames...), t.named(numbers, "created_at", "created"),
 		t.named(times, "sent_at", "opened_at", "placed_at", "occurred_at"))
 }
 

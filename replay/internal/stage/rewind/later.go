@@ -9,13 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
-
-// CreatedNames are the usual names of the column that says when a row was made, likeliest first.
-var CreatedNames = []string{"created_at", "createdAt", "inserted_at", "created", "created_on", "date_created", "creation_date", "date_joined"}
-
-var touchNames = []string{"updated_at", "updatedAt", "modified_at", "updated", "modified", "updated_on", "date_modified", "last_modified"}
 
 //go:embed later.sql
 var laterSQL string
@@ -48,7 +44,7 @@ func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []
 
 func (p *Plan) lookForLaterRows(ctx context.Context, conn *pgx.Conn, table *catalog.Table, moments []time.Time) error {
 	hiddenBy := p.created[table.Root]
-	if created := timeColumn(table, CreatedNames); created != nil && hiddenBy == nil {
+	if created := timeColumn(table, defaults.CreatedNames); created != nil && hiddenBy == nil {
 		rows, err := countLater(ctx, conn, table, created, nil, moments)
 		if err != nil {
 			return err
@@ -56,7 +52,7 @@ func (p *Plan) lookForLaterRows(ctx context.Context, conn *pgx.Conn, table *cata
 		p.noteLater(table, created, rows, "created", fmt.Sprintf("Add %s: %s under rewind.created", table.Name(), created.Name))
 		hiddenBy = created // so that a new row is not counted again as updated
 	}
-	touched := timeColumn(table, slices.Concat(p.config.Compare.Touch, touchNames))
+	touched := timeColumn(table, slices.Concat(p.config.Compare.Touch, defaults.TouchNames))
 	if touched == nil || p.leavesOut(table, touched) {
 		return nil
 	}
