@@ -18,7 +18,7 @@ type Import struct {
 
 	Encoding  string `yaml:"encoding" json:"encoding,omitempty"`
 	Separator string `yaml:"separator" json:"separator,omitempty"`
-	// Sheet names a workbook's sheet, and Records the key of a JSON object that holds the list.
+	// Sheet names a workbook's sheet, and Records the dotted path to the list in a JSON object.
 	Sheet   string `yaml:"sheet" json:"sheet,omitempty"`
 	Records string `yaml:"records" json:"records,omitempty"`
 	// HeaderLine and SkipLines count from 1, as an editor or a spreadsheet does.

@@ -36,7 +36,7 @@ func (f *File) addColumn(label string) error {
 		return errTooWide
 	}
 	base := cmp.Or(snakeCase(label), fmt.Sprintf("column_%d", len(f.columns)+1))
-	c := &column{name: base, kind: "text", zone: cmp.Or(zoneIn(label), f.zone)}
+	c := &column{name: base, kind: "text"}
 	for f.uses[c.name] > 0 || slices.Contains(systemColumns, c.name) {
 		f.uses[base] = max(f.uses[base], 1) + 1
 		c.name = fmt.Sprintf("%s_%d", base, f.uses[base])
@@ -46,6 +46,9 @@ func (f *File) addColumn(label string) error {
 		if c.answersTo(name) {
 			c.kind = kind
 		}
+	}
+	if c.zone = f.zone; c.kind == "time" {
+		c.zone = f.zoneFor(c, label)
 	}
 	f.columns = append(f.columns, c)
 	return nil
@@ -80,18 +83,6 @@ func snakeCase(label string) string {
 // pattern compiles on first use, since most starts of the program import nothing.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var zoneLabel = pattern(`\((UTC|GMT|\w+/[\w/+-]+)\)|[ _](?i:(UTC|GMT))$`)
-
-// zoneIn reads headers such as "Created (UTC)" and "Started at (America/New_York)".
-func zoneIn(label string) *time.Location {
-	found := zoneLabel().FindStringSubmatch(label)
-	if found == nil {
-		return nil
-	}
-	zone, _ := time.LoadLocation(found[1] + strings.ToUpper(found[2])) // else it is a unit, such as EUR/h
-	return zone
 }
 
 // tidy removes what differs between two savings of one text, and NUL, which Postgres cannot store.

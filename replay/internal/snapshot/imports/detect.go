@@ -51,7 +51,7 @@ func (f *File) detect() (source, error) {
 	case start[0] == '<':
 		return nil, errors.New("it is HTML or XML, as when a download ends at a login page.\nExport it as CSV, JSON or xlsx")
 	case f.isJSON(start):
-		return f.json(open), nil
+		return f.json(open)
 	}
 	return f.table(f.delimited(open, sample), true)
 }

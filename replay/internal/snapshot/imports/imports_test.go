@@ -73,6 +73,7 @@ func savings() map[string]string {
 		"month names":         with("2026-03-14 09:12:00", `"Sat, 14 Mar 2026 09:12:00 +0100"`, "2026-04-03 17:45:00", `"April 3, 2026 at 17:45 CEST"`),
 		"serial dates":        with("2026-03-14 09:12:00", "46095.383333333", "2026-04-03 17:45:00", "46115.739583333"),
 		"JSON":                "[\n" + first + ",\n" + second + "]",
+		"an API's reply":      `{"data":{"tickets":[` + first + "," + second + `]},"errors":[]}`,
 		"JSON Lines":          first + "\r\n\r\n" + second + "\n",
 	}
 }
@@ -103,7 +104,7 @@ func TestDoubtNamesTheSettingThatSettlesIt(t *testing.T) {
 		{"id;v\n1;1,000\n", "integer", []string{"decimal_mark"}, settings{DecimalMark: "point"}, "1|1000"},
 		{"id,v\n1,#REF!\n", "decimal", []string{"not a number", "nulls"}, settings{Nulls: []string{"#REF!"}}, "1|"},
 		{"id,v\n1,\xcf\xf0\xe8\xe2\xe5\xf2\n", "text", []string{":2:", "encoding"}, settings{Encoding: "windows-1251"}, "1|Привет"},
-		{`{"next":null,"tickets":[{"id":1,"v":"a"}]}`, "text", []string{"records: tickets"}, settings{Records: "tickets"}, "1|a"},
+		{`{"tickets":[{"id":1,"v":"a"}],"users":[{"id":2}]}`, "text", []string{`"tickets", "users"`}, settings{Records: "tickets"}, "1|a"},
 		{"id:v\n1:a\n", "text", []string{"separator"}, settings{Separator: ":"}, "1|a"},
 	} {
 		s := settings{File: write(t, "t.csv", test.content), Timezone: "Europe/Amsterdam", Types: map[string]string{"v": test.kind}}

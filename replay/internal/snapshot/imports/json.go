@@ -1,12 +1,10 @@
 package imports
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
 )
@@ -18,10 +16,12 @@ type jsonReader struct {
 	decoder   *json.Decoder
 	lines     *lineCounter
 	positions map[string]int
+	records   []string // the keys that lead to the list, if objects wrap one
 	visit     func(row) error
 }
 
-func (f *File) json(open opener) source {
+func (f *File) json(open opener) (source, error) {
+	records, err := f.findRecords(open)
 	positions := map[string]int{}
 	return func(visit func(row) error) error {
 		text, err := open()
@@ -29,10 +29,10 @@ func (f *File) json(open opener) source {
 			return err
 		}
 		defer text.Close()
-		r := &jsonReader{File: f, lines: &lineCounter{in: text}, positions: positions, visit: visit}
+		r := &jsonReader{File: f, lines: &lineCounter{in: text}, positions: positions, records: records, visit: visit}
 		r.decoder = json.NewDecoder(r.lines)
 		return r.explainSyntax(r.document())
-	}
+	}, err
 }
 
 func (r *jsonReader) line() int {
@@ -41,7 +41,7 @@ func (r *jsonReader) line() int {
 }
 
 func (r *jsonReader) document() error {
-	for first := true; ; first = false {
+	for {
 		start, err := r.decoder.Token()
 		switch {
 		case errors.Is(err, io.EOF) && len(r.columns) == 0:
@@ -53,10 +53,10 @@ func (r *jsonReader) document() error {
 			err = r.list()
 		case start != json.Delim('{'):
 			err = r.notARecord()
-		case r.settings.Records != "":
-			err = r.wrapper()
+		case r.records != nil:
+			err = r.wrapper(r.records)
 		default:
-			err = r.record(first)
+			err = r.record()
 		}
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func (r *jsonReader) list() error {
 		if start != json.Delim('{') {
 			return r.notARecord()
 		}
-		if err := r.record(false); err != nil {
+		if err := r.record(); err != nil {
 			return err
 		}
 	}
@@ -102,43 +102,42 @@ func (r *jsonReader) members(read func(key string) error) error {
 	return err
 }
 
-func (r *jsonReader) wrapper() error {
+// wrapper reads what follows a {, and imports the list at the end of the path.
+func (r *jsonReader) wrapper(path []string) error {
 	line, found := r.line(), false
 	err := r.members(func(key string) error {
-		if key != r.settings.Records {
+		if key != path[0] {
 			return r.decoder.Decode(new(json.RawMessage))
 		}
-		if start, err := r.decoder.Token(); err != nil || start != json.Delim('[') {
-			return errors.Join(err, r.notARecord())
-		}
 		found = true
-		return r.list()
+		switch start, err := r.decoder.Token(); {
+		case err != nil:
+			return err
+		case len(path) == 1 && start == json.Delim('['):
+			return r.list()
+		case len(path) > 1 && start == json.Delim('{'):
+			return r.wrapper(path[1:])
+		}
+		return faultAt(r.line(), 0, "there is no list under %q.\nSet records to the path of the list, as in data.tickets", dotted(r.records))
 	})
 	if err == nil && !found {
-		return faultAt(line, 0, "the object has no key %q.\nSet records to the key that holds the list", r.settings.Records)
+		return faultAt(line, 0, "the object has no key %q.\nSet records to the path of the list, as in data.tickets", path[0])
 	}
 	return err
 }
 
-// record reads what follows a {. One that may be the whole file could be a wrapper instead.
-func (r *jsonReader) record(mayWrap bool) error {
-	current, list := row{line: r.line()}, ""
+// record reads what follows a {.
+func (r *jsonReader) record() error {
+	current := row{line: r.line()}
 	err := r.members(func(key string) error {
 		var raw json.RawMessage
 		if err := r.decoder.Decode(&raw); err != nil {
 			return err
 		}
-		if mayWrap && list == "" && raw[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(raw[1:]), []byte("{")) {
-			list = key
-		}
 		return r.put(&current, key, raw)
 	})
 	if err != nil {
 		return err
-	}
-	if list != "" && !r.decoder.More() && !strings.HasSuffix(strings.ToLower(r.settings.File), "l") { // not .jsonl
-		return faultAt(current.line, 0, "the file is one object, with a list under %q.\n"+
-			"Set records: %[1]s to import that list, or put [ ] around the object to import it as one row", list)
 	}
 	return r.visit(current)
 }

@@ -76,6 +76,7 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 	if err := h.choose(ctx, conn, selection); err != nil {
 		return nil, fmt.Errorf("%s: %w", cases.Place, err)
 	}
+	h.warnOfEmptyInputs()
 	for _, human := range cfg.Human {
 		if err := h.readHuman(ctx, conn, tables, human); err != nil {
 			return nil, err
