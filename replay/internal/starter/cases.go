@@ -7,8 +7,7 @@ import (
 )
 
 func (d *draft) findCases() {
-	fits := func(t *table) bool { return t.key() != "" && pickedUp(t) != "" }
-	d.tickets = d.called(fits, "ticket", "case", "conversation", "complaint", "inquiry", "support_request", "claim", "issue", "request")
+	d.tickets = d.likeliestCases()
 	t := d.tickets
 	if t == nil {
 		d.Cases = entry{
@@ -21,10 +20,9 @@ func (d *draft) findCases() {
 	q := selectFrom(t, "")
 	q.add(t.key(), "id")
 	q.add(pickedUp(t), "at")
-	handler := t.named(anyKey, "handled_by", "assignee", "assignee_id", "assigned_to", "assigned_to_id", "agent_id", "owner_id")
-	q.add(handler, "handled_by")
+	q.add(handler(t), "handled_by")
 	for _, column := range t.Columns {
-		if column.Name != handler && column.Name != t.key() && isInput(column.Name) {
+		if column.Name != handler(t) && column.Name != t.key() && isInput(column.Name) && !t.isSecret(column) {
 			q.add(column.Name, column.Name)
 		}
 	}

@@ -2,15 +2,14 @@ package starter
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // largeLog is the number of rows from which a log slows the copy down.
 const largeLog = 100_000
-
-var secretName = regexp.MustCompile(`(^|_)(password|secret|token|api_key|otp|salt)(_|$)`)
 
 // planRole picks the tables to read, how their newer rows are hidden, and which to leave empty.
 func (d *draft) planRole() {
@@ -18,12 +17,17 @@ func (d *draft) planRole() {
 	for _, t := range readable {
 		if grant, ok := grantFor(t); ok {
 			d.Select = append(d.Select, grant)
+			if t.rowSecurity {
+				d.Guarded, d.PolicyRoles = append(d.Guarded, t.Name()), append(d.PolicyRoles, t.policyRoles...)
+			}
 		}
 	}
+	d.PolicyRoles = slices.Compact(slices.Sorted(slices.Values(d.PolicyRoles)))
 	d.planCreated(readable)
 	needed := append(readable, d.tickets, d.mails, d.refunds)
-	for _, t := range d.own() {
-		isLog := t.is("log", "event", "view", "visit", "session", "job", "metric", "analytic", "impression", "click", "activity")
+	for _, t := range slices.Concat(d.own(), d.platform) {
+		isLog := t.is("log", "event", "view", "visit", "session", "job", "metric", "analytic", "impression", "click", "activity",
+			"log_entry", "refresh_token", "amr_claim")
 		if isLog && t.Rows >= largeLog && !slices.Contains(needed, t) && !d.leadsToCases(t) && !strings.ContainsAny(t.Relation, ".*") {
 			d.Exclude = append(d.Exclude, t.Name())
 		}
@@ -37,7 +41,11 @@ func (d *draft) leadsToCases(t *table) bool {
 }
 
 // readable is what a case or a charge refers to, with its lines, in the catalog's order.
+// Without cases, nothing says what an agent needs.
 func (d *draft) readable() []*table {
+	if d.tickets == nil {
+		return nil
+	}
 	var found []*table
 	var visit func(*table)
 	visit = func(t *table) {
@@ -45,13 +53,19 @@ func (d *draft) readable() []*table {
 			found = append(found, t)
 			for _, l := range t.links {
 				visit(l.to)
+				if slices.Contains(d.platform, l.to) { // the application keeps its side of a user in a table of its own
+					for _, own := range l.beside() {
+						visit(own.to)
+					}
+				}
 			}
 		}
 	}
 	visit(d.tickets)
 	visit(d.charges)
+	visit(d.subscriptions)
 	for _, t := range d.own() {
-		if t.is("item", "line") && slices.ContainsFunc(t.links, func(l link) bool { return slices.Contains(found, l.to) }) {
+		if t.is("item", "line", "orderitem", "orderline", "lineitem") && slices.ContainsFunc(t.links, func(l link) bool { return slices.Contains(found, l.to) }) {
 			visit(t)
 		}
 	}
@@ -67,7 +81,7 @@ func (d *draft) readable() []*table {
 func grantFor(t *table) (string, bool) {
 	var open []string
 	for _, column := range t.Columns {
-		if !secretName.MatchString(snake(column.Name)) {
+		if !t.hasSecret(column) {
 			open = append(open, column.Name)
 		}
 	}
@@ -95,4 +109,14 @@ func (d *draft) planCreated(readable []*table) {
 			d.Created = append(d.Created, setting{t.Name(), name})
 		}
 	}
+}
+
+// planZone knows Prisma, Rails and Laravel by their own tables. They keep UTC in columns that have no zone.
+func (d *draft) planZone() {
+	keepsUTC := slices.ContainsFunc(d.tables, func(t *table) bool {
+		return t.Relation == "_prisma_migrations" || t.Relation == "ar_internal_metadata" || t.Relation == "migrations" && t.has("migration", "batch")
+	})
+	d.UTC = d.UTC || keepsUTC && slices.ContainsFunc(d.own(), func(t *table) bool {
+		return t.created() != "" && t.Column(t.created()).BaseType == pgtype.TimestampOID
+	})
 }

@@ -16,6 +16,8 @@ type schema struct {
 	tables []*table
 	// keywords cannot be names in SQL without quotes.
 	keywords []string
+	// hasAuthUID says that there is a function auth.uid(), as on Supabase.
+	hasAuthUID bool
 }
 
 // A link says that a column holds the key of another table's row.
@@ -32,6 +34,9 @@ func readSchema(ctx context.Context, conn *pgx.Conn) (*schema, error) {
 			return err
 		}
 		if err := s.readLinks(ctx, conn); err != nil {
+			return err
+		}
+		if err := s.readRowSecurity(ctx, conn); err != nil {
 			return err
 		}
 		return conn.QueryRow(ctx, "select array(select word from pg_get_keywords() where catcode in ('R', 'T'))").Scan(&s.keywords)
@@ -87,6 +92,27 @@ func (s *schema) readLinks(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
+func (s *schema) readRowSecurity(ctx context.Context, conn *pgx.Conn) error {
+	sql, err := files.ReadFile("sql/row_security.sql")
+	if err != nil {
+		return err
+	}
+	var oid uint32
+	var roles []string
+	rows, _ := conn.Query(ctx, string(sql)) // ForEachRow reports the error
+	_, err = pgx.ForEachRow(rows, []any{&oid, &roles}, func() error {
+		if i := slices.IndexFunc(s.tables, func(t *table) bool { return t.OID == oid }); i >= 0 {
+			s.tables[i].rowSecurity, s.tables[i].policyRoles = true, slices.Clone(roles)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	const authUID = "select exists (select from pg_proc p join pg_namespace n on n.oid = pronamespace where nspname = 'auth' and proname = 'uid')"
+	return conn.QueryRow(ctx, authUID).Scan(&s.hasAuthUID)
+}
+
 // guessLinks takes order_id to point at orders where no foreign key says so.
 func (s *schema) guessLinks() {
 	byColumn := map[string]*table{}
@@ -109,7 +135,7 @@ func (s *schema) guessLinks() {
 // own lists the tables of the application's own data.
 func (d *draft) own() []*table {
 	return slices.DeleteFunc(slices.Clone(d.tables), func(t *table) bool {
-		return t.ofExtension || slices.Contains(d.trails, t) || slices.Contains(d.copies, t)
+		return t.ofExtension || slices.Contains(d.trails, t) || slices.Contains(d.copies, t) || slices.Contains(d.platform, t)
 	})
 }
 

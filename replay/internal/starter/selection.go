@@ -45,7 +45,11 @@ func (q *selection) reach(pick func(*table) string) string {
 	if column := pick(q.table); column != "" {
 		return q.column(column)
 	}
+	links := slices.Clone(q.table.links)
 	for _, l := range q.table.links {
+		links = append(links, l.beside()...)
+	}
+	for _, l := range links {
 		if column := pick(l.to); column != "" {
 			if !slices.Contains(q.joined, l) {
 				q.joined = append(q.joined, l)

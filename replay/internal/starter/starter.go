@@ -7,6 +7,7 @@ package starter
 import (
 	"context"
 	"embed"
+	"slices"
 	"strings"
 	"text/template"
 )
@@ -15,7 +16,7 @@ import (
 var files embed.FS
 
 var templates = template.Must(template.New("").
-	Funcs(template.FuncMap{"key": key, "scalar": scalar, "list": list, "sql": block, "mark": markLine}).
+	Funcs(template.FuncMap{"key": key, "scalar": scalar, "list": list, "join": strings.Join, "sql": block, "mark": markLine}).
 	ParseFS(files, "starter.yaml", "recipes/*.sql"))
 
 // A Draft is a config's text, and what it was made from.
@@ -40,16 +41,18 @@ type setting struct{ Key, Value string }
 type draft struct {
 	*schema
 	found []string
-	// trails hold history, and copies are Stripe's objects. Neither is the application's own data.
-	trails, copies []*table
+	// trails hold history, copies are Stripe's objects, and platform is Supabase's. None is the application's own data.
+	trails, copies, platform []*table
 	// The tables that play a part. Each is nil if none was found.
-	tickets, refunds, mails, charges *table
+	tickets, refunds, mails, charges, subscriptions *table
 
 	UTC                    bool
 	Cases                  entry
 	Human, Changes, Stripe []entry
 	Created, Mask          []setting
 	Select, Exclude        []string
+	// Guarded are the granted tables that have row security, and PolicyRoles those that their policies name.
+	Guarded, PolicyRoles []string
 }
 
 // Write reads the database at a URL, without changing it, and drafts a config for it.
@@ -67,18 +70,24 @@ func Write(ctx context.Context, url string) (Draft, error) {
 		return Draft{}, err
 	}
 	d.findSyncedStripe()
-	for _, t := range d.own() {
+	d.findSupabase()
+	for _, t := range slices.Concat(d.own(), d.platform) {
 		if err := t.sample(ctx, conn); err != nil {
 			return Draft{}, err
 		}
 	}
 	d.findCases()
 	d.findStripe()
+	d.findSubscriptions()
 	d.findHuman()
 	d.planRole()
+	d.planZone()
 	d.planMasks()
 	return Draft{Text: render("starter.yaml", d), Found: d.found}, nil
 }
+
+// HasCases is for the template.
+func (d *draft) HasCases() bool { return d.tickets != nil }
 
 func (d *draft) note(what string, t *table) { d.found = append(d.found, what+": "+t.Name()) }
 

@@ -50,10 +50,20 @@ rewind:
 
 # All that the agent may do in the database. Write "orders(status, updated_at)" for some columns only.
 role:
+{{- if .HasCases}}
   {{mark "List the tables that the agent reads and writes."}}
+{{- else}}
+  {{mark "List the tables that the agent reads and writes. The cases were not found, so nothing is granted."}}
+{{- end}}
   select: {{list .Select}}
   insert: []
   update: []
+{{- if .Guarded}}
+  {{mark (print "Row security guards " (join .Guarded ", ") ". Keep bypass_rls only if the agent bypasses it in production, as Supabase's service_role does.")}}
+  bypass_rls: true
+  # Or else let the policies decide. Name the roles that they apply to, and give what they read under settings.
+  # member_of: {{list .PolicyRoles}}
+{{- end}}
 
 # What the stand-in for Stripe knows. Amounts are in minor units: 4700 is EUR 47.
 {{- if .Stripe}}
@@ -69,7 +79,7 @@ stripe:
 
 # Personal data, replaced before the agent or a report sees it. Columns were picked by name and look, so add what is missing.
 mask:{{range .Mask}}
-  {{key .Key}}: {{.Value}}{{else}} {}{{end}}
+  {{key .Key}}: {{scalar .Value}}{{else}} {}{{end}}
 
 # Any program that reads one case as JSON on stdin. It finds the copy in DATABASE_URL and Stripe in STRIPE_API_BASE.
 agent:

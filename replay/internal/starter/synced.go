@@ -3,6 +3,8 @@ package starter
 import (
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/defaults"
 )
 
 // syncedTables are those of stripe-sync-engine. Columns that say how things ended are left out.
@@ -36,10 +38,10 @@ func (d *draft) findSyncedStripe() {
 				q.add(column, column)
 			}
 		}
-		if synced.name == "disputes" && t.has("status", "updated_at") {
+		if touched := t.named(times, defaults.TouchNames...); synced.name == "disputes" && t.has("status") && touched != "" {
 			// The time of closing is not kept, and the last sync is the nearest thing to it.
 			q.add("status", "status")
-			q.addSQL("case when status in ('won', 'lost', 'warning_closed') then updated_at end", "closed")
+			q.addSQL("case when status in ('won', 'lost', 'warning_closed') then "+q.column(touched)+" end", "closed")
 		}
 		e := q.entry(synced.name)
 		if synced.where != "" {

@@ -46,7 +46,7 @@ func replayDraft(t *testing.T, db pgtest.DB, text string, agent []string) projec
 	t.Helper()
 	text, _, _ = strings.Cut(markedLine.ReplaceAllString(text, ""), "\nagent:")
 	text = strings.Replace(text, "${PRODUCTION_URL}", fmt.Sprintf("%q", db.URL()), 1)
-	return projecttest.Project{Config: text, Agent: agent}.Replay(t, replay.Options{Workers: 1})
+	return projecttest.Project{Config: text + "\npostgres: {provider: local}\n", Agent: agent}.Replay(t, replay.Options{Workers: 1})
 }
 
 func TestSyncedStripeAndRefundsWithNoTicket(t *testing.T) {

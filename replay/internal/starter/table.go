@@ -16,6 +16,8 @@ type table struct {
 	*catalog.Table
 	schema      *schema
 	ofExtension bool
+	rowSecurity bool
+	policyRoles []string
 	links       []link
 	samples     map[string][]string
 }
@@ -91,6 +93,16 @@ func (t *table) linkTo(other *table) (link, bool) {
 		return t.links[i], true
 	}
 	return link{}, false
+}
+
+// beside links to the tables that share a key with what l points at, as profiles does with auth.users.
+func (l link) beside() (found []link) {
+	for _, t := range l.to.schema.tables {
+		if back, ok := t.linkTo(l.to); ok && back.column == t.key() && back.key == l.key {
+			found = append(found, link{l.column, t, t.key()})
+		}
+	}
+	return found
 }
 
 var (
