@@ -117,6 +117,9 @@ func (w *walk) edit(diff string) {
 	}
 	path := filepath.Join(w.dir, defaultConfig)
 	text := w.read(path)
+	if pinned := "postgres: {provider: local}\n"; !strings.Contains(text, pinned) { // so that the test reaches no Docker engine or download
+		text += pinned
+	}
 	if !strings.Contains(text, old) {
 		w.Fatalf("the page edits:\n%s\nbut the config is:\n%s", old, text)
 	}

@@ -1,13 +1,14 @@
 package actionfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 const maxFileBytes = 1 << 30
@@ -23,18 +24,12 @@ func readText(path string) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(file, encoding.Nop), maxFileBytes+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w.\nName a JSON Lines file", err)
 	case len(data) > maxFileBytes:
 		return nil, tooLarge
-	case len(data) < 2:
-		return data, nil
-	case data[0] == 0xFF && data[1] == 0xFE, data[1] == 0: // JSON starts with an ASCII character
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Bytes(data)
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF")), nil
+	return data, nil
 }

@@ -10,6 +10,7 @@ import (
 )
 
 // A spelledTime is a date and a time of day, taken apart but not yet understood.
+// time.Parse and libraries such as dateparse settle 03/04/2026 value by value, where here the whole column does.
 type spelledTime struct {
 	// date is the three numbers as written. With a month's name they are year, month and day.
 	date   [3]string

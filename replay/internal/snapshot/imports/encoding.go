@@ -13,9 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
-	"golang.org/x/text/transform"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // An opener gives the file's text from its start, in UTF-8 and without a byte-order mark.
@@ -31,21 +30,13 @@ func (f *File) decoded(head []byte) (opener, error) {
 		return struct {
 			io.Reader
 			io.Closer
-		}{transform.NewReader(file, charset.NewDecoder()), file}, nil
+		}{text.NewReader(file, charset), file}, nil
 	}, err
 }
 
 func (f *File) charset(head []byte) (encoding.Encoding, error) {
-	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), nil
-	case starts("\xff\xfe"), starts("\xfe\xff"), len(head) > 3 && head[1] == 0 && head[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
-	case len(head) > 3 && head[0] == 0 && head[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM), nil
-	case f.settings.Encoding == "" || starts("\ufeff"):
-		return f.guessCharset()
+	if marked := bytes.HasPrefix(head, []byte("\ufeff")); marked || f.settings.Encoding == "" {
+		return f.guessCharset(marked)
 	}
 	charset, err := htmlindex.Get(f.settings.Encoding)
 	if err != nil {
@@ -56,14 +47,15 @@ func (f *File) charset(head []byte) (encoding.Encoding, error) {
 
 // guessCharset takes stray bytes for Excel's Western encoding only if they stand
 // as accents do: a few at a time, in a file with no other letters beyond ASCII.
-func (f *File) guessCharset() (encoding.Encoding, error) {
+// A library's detector always gives an answer, and a wrong one would garble names without a word.
+func (f *File) guessCharset(marked bool) (encoding.Encoding, error) {
 	file, err := os.Open(f.settings.File)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	var firstStray, run, longestRun, wide int
-	for in, line := bufio.NewReader(file), 1; ; {
+	for in, line := bufio.NewReader(text.NewReader(file, encoding.Nop)), 1; ; {
 		r, size, err := in.ReadRune()
 		if errors.Is(err, io.EOF) {
 			break
@@ -84,8 +76,8 @@ func (f *File) guessCharset() (encoding.Encoding, error) {
 	}
 	switch {
 	case firstStray == 0:
-		return unicode.UTF8BOM, nil
-	case wide > 0 || longestRun > 2:
+		return encoding.Nop, nil
+	case marked || wide > 0 || longestRun > 2:
 		return nil, faultAt(firstStray, 0, "the text is not in UTF-8.\nSave it as UTF-8, or set encoding, as in encoding: windows-1251")
 	}
 	f.warn("encoding", firstStray, "the text is not in UTF-8 and was read as windows-1252; set encoding to confirm or change that")

@@ -138,6 +138,7 @@ func TestBrokenFilesAreRefusedAtTheirPlace(t *testing.T) {
 		"a,b\n\"1\n\",x\n2,47,00\n3,x\n":    "t:4: column 3: the row has a value",
 		"1,2026-01-01\n2,2026-01-02\n":      "header_line",
 		"Who,,What\nid,name,v\n1,a,2\n":     "either this line or line 2",
+		"\ufeffa,b\n1,Zo\xeb\n":             "t:2: the text is not in UTF-8",
 		"<!doctype html>":                   "HTML",
 		"PK\x03\x04 cut":                    "not a whole xlsx",
 		"{\"a\":1}\n{\"a\":2,}\n":           "t:2: column",
