@@ -10,7 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
 
-// words matches a name in snake case that has one of the alternatives as whole words, at its end if so asked.
+// words tests whether a name in snake case has one of the alternatives as whole words, anywhere or atEnd.
 func words(alternatives, end string) func(string) bool {
 	pattern := lazy.Regexp(`(^|_)(` + strings.Join(strings.Fields(alternatives), "|") + `)` + end)
 	return func(name string) bool { return pattern().MatchString(name) }
@@ -44,6 +44,7 @@ var (
 		`A[KS]IA[A-Z0-9]{8}`, `AIza`, `ya29\.`, `SG\.[\w-]{16}`, `https://hooks\.slack\.com/`, `\w[\w+]*://[^/@\s:]*:[^/@\s]+@`,
 	}, "|") + `)\S+$)`)
 	randomShape = lazy.Regexp(`^(?:[a-z]+[_-])*(?:[0-9a-f]{32,}|[A-Z2-7]{32,}=*|[\w+/-]*[A-Za-z0-9+]{20}[\w+/-]{12,}=*)$`)
+	shortCode   = lazy.Regexp(`^.{1,15}$`)
 	keyShape    = lazy.Regexp(`^\S*(?:\d\S{15}|\S{15}\d)\S*$`)
 )
 
@@ -67,9 +68,13 @@ func (t *table) isSecret(column catalog.Column) bool {
 	return t.holds(column.Name, randomShape()) || namesKey(name) && (t.holds(column.Name, keyShape()) || column.BaseType == pgtype.ByteaOID)
 }
 
-// hasSecret is also true of a column with a secret among other values, as in a table of settings.
+// hasSecret is what the role goes by. It is also true of a secret among other values, as in a table of settings,
+// and of a key that is not seen to be a short code.
 func (t *table) hasSecret(column catalog.Column) bool {
-	return t.isSecret(column) || slices.ContainsFunc(t.samples[column.Name], secretShape().MatchString)
+	name := snake(column.Name)
+	mayBeKey := column.Category == "S" && strings.HasSuffix(name, "_key") && !looksRandomAnyway(name) && !t.joinsOn(column.Name)
+	return t.isSecret(column) || slices.ContainsFunc(t.samples[column.Name], secretShape().MatchString) ||
+		mayBeKey && !t.holds(column.Name, shortCode())
 }
 
 // secretMask is empty where no mask fits the column. The role is still not granted it.

@@ -3,10 +3,11 @@ create table tenants (
   -- Secrets by name.
   hmac_key text, "apiKey" text, refresh_token text, password_digest text, otp_secret text, otp_backup_codes text[], credentials jsonb,
   signing_key bytea, pin int, private_key bytea not null default 'k',
-  -- Secrets by their look, and one among other values.
+  -- Secrets by their look.
   hashed text default '$2a$12$' || repeat('Ab3', 17), vendor text default 'whsec_madeUp', bearer_value text,
   dsn text default 'postgres://app:made-up@db/shop', blob text default md5('a') || md5('b'), mailgun_key text default 'key-made-up-0123456789',
-  setting text,
+  -- Not granted, to be safe.
+  setting text, vendor_key text,
   -- No secrets.
   slug text default 'a-long-name-of-a-shop-with-2-words', token_type text default 'Bearer', token_count int, password_changed_at timestamptz,
   otp_required boolean, idempotency_key text default md5('c'), plan_key text default 'pro', checksum text default md5('d'),
