@@ -10,7 +10,8 @@ var (
 		"ticket", "supportticket", "case", "supportcase", "conversation", "complaint", "inquiry", "enquiry",
 		"supportrequest", "claim", "issue", "request", "thread",
 	}
-	namesSupport = words(`support[a-z]* help helpdesk servicedesk customer_(service|care) zendesk freshdesk intercom complaint inquiry enquiry`, anywhere)
+	namesSupport = words(`support[a-z]* help helpdesk servicedesk customer_(service|care) zendesk freshdesk intercom
+		complaint inquiry enquiry`, anywhere)
 	namesService = words(`customer service contact refund return cancellation warranty insurance billing order`, anywhere)
 	// namesMachinery is true of tables that programs fill, such as login_claims, test_cases and pull_requests.
 	namesMachinery = words(`log_?in sign_?(in|up) o?auth[a-z]* sso saml oidc cas mfa amr session password reset verification token jwt identity

@@ -122,7 +122,8 @@ func TestFrameworksSpellings(t *testing.T) {
 		{"Django", "shop_ticket", "shop_order", "order_id", "date_created", "", ""},
 		{"Laravel", "tickets", "orders", "order_id", "created_at", "create table migrations (migration text, batch int)", "UTC"},
 	} {
-		db := pgtest.New(t, strings.NewReplacer("TICKETS", test.tickets, "ORDERS", test.orders, "ORDER", test.order, "CREATED", test.created).Replace(`
+		names := strings.NewReplacer("TICKETS", test.tickets, "ORDERS", test.orders, "ORDER", test.order, "CREATED", test.created)
+		db := pgtest.New(t, names.Replace(`
 			create table ORDERS (id int primary key, CREATED timestamp);
 			create table TICKETS (id int primary key, ORDER int references ORDERS, CREATED timestamp);`+test.extra))
 		_, cfg := draft(t, db)

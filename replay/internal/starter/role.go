@@ -65,7 +65,8 @@ func (d *draft) readable() []*table {
 	visit(d.charges)
 	visit(d.subscriptions)
 	for _, t := range d.own() {
-		if t.is("item", "line", "orderitem", "orderline", "lineitem") && slices.ContainsFunc(t.links, func(l link) bool { return slices.Contains(found, l.to) }) {
+		isLine := t.is("item", "line", "orderitem", "orderline", "lineitem")
+		if isLine && slices.ContainsFunc(t.links, func(l link) bool { return slices.Contains(found, l.to) }) {
 			visit(t)
 		}
 	}

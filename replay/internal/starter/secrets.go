@@ -25,8 +25,9 @@ var (
 	namesSecret = words(`[a-z]*(password|passwd|secret|token)s? pass(phrase|code|hash) pwd? (hashed|encrypted|user|smtp|db)_pass salt pepper
 		credentials? [th]?otp jwt bearer hmac encrypted ciphertext cvv cvc pin_(code|hash|digest) session_data security_answer
 		(api|private|priv|access|signing|signature|encryption|crypto|auth|master|licen[cs]e|session|webhook|client|consumer)_?keys?
-		(app|application|server|service|shared|ssh|deploy|aes|rsa|activation|reset|recovery|mfa|2fa)_keys? (key|remember|activation|reset)_(hash|digest)
-		(recovery|backup|verification|confirmation|reset|auth|authorization|access|login|mfa|2fa|two_factor)_(codes?|seed) code_(verifier|challenge)`, anywhere)
+		(app|application|server|service|shared|ssh|deploy|aes|rsa|activation|reset|recovery|mfa|2fa)_keys?
+		(key|remember|activation|reset)_(hash|digest) code_(verifier|challenge)
+		(recovery|backup|verification|confirmation|reset|auth|authorization|access|login|mfa|2fa|two_factor)_(codes?|seed)`, anywhere)
 	namesNumericSecret = words(`pin otp cvv cvc passcode (pin|otp|verification|reset|login)_code`, atEnd)
 	// describesSecret is true of token_type, which says something about a secret and is none.
 	describesSecret = words(`id type kind name label status state scopes? method algorithm version provider prefix last_?(4|four)

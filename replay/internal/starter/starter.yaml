@@ -59,7 +59,8 @@ role:
   insert: []
   update: []
 {{- if .Guarded}}
-  {{mark (print "Row security guards " (join .Guarded ", ") ". Keep bypass_rls only if the agent bypasses it in production, as Supabase's service_role does.")}}
+  {{mark (print "Row security guards " (join .Guarded ", ") ". Keep bypass_rls only if the agent bypasses it in production.")}}
+  # As Supabase's service_role does.
   bypass_rls: true
   # Or else let the policies decide. Name the roles that they apply to, and give what they read under settings.
   # member_of: {{list .PolicyRoles}}

@@ -44,7 +44,8 @@ func (f *File) zoneFor(c *column, label string) *time.Location {
 		return time.UTC
 	}
 	if _, names := seasons(f.zone); utc != nil || short != nil && !strings.Contains(names, short[1]) {
-		f.warn("zone "+c.name, 0, "the zone in the header of column %s is not clear, and was not used; write it as (UTC+01:00) or (Europe/Paris)", c.name)
+		f.warn("zone "+c.name, 0, "the zone in the header of column %s is not clear, and was not used; "+
+			"write it as (UTC+01:00) or (Europe/Paris)", c.name)
 	}
 	return f.zone
 }

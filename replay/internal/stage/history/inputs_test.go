@@ -20,7 +20,8 @@ func TestInputThatIsAlwaysEmptyGetsAWarning(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(h.Warnings, "\n"); strings.Contains(got, `input "note" is empty`) != want || len(h.Warnings) > 1 || !want && got != "" {
+		got := strings.Join(h.Warnings, "\n")
+		if strings.Contains(got, `input "note" is empty`) != want || len(h.Warnings) > 1 || !want && got != "" {
 			t.Errorf("%s: got the warnings %q", sql, got)
 		}
 	}
