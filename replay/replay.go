@@ -20,6 +20,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
 	"github.com/replaydiff/replaydiff/replay/internal/stage"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/starter"
@@ -55,6 +56,7 @@ type Replay struct {
 	agent    *agent.Agent
 	server   *pgserver.Server
 	template *stage.Template
+	masks    *mask.Key
 	manifest recorder.Manifest
 	// cases are the manifest's, and omit tells which of their trials to leave out.
 	cases []*history.Case
@@ -128,6 +130,7 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 		options.Progress(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
 	}
 	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, options.selection(r.config))
+	r.masks = data.Key()
 	return err
 }
 

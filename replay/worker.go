@@ -9,6 +9,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
 	"github.com/replaydiff/replaydiff/replay/internal/stage"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 )
@@ -25,6 +26,7 @@ type worker struct {
 	stage  *stage.Stage
 	runner *agent.Runner
 	rules  differ.Rules
+	masks  *mask.Key
 	act    actor
 	// force runs the actor on an invalid case too.
 	force bool
@@ -36,7 +38,7 @@ func (r *Replay) work(ctx context.Context, number int, w worker, jobs []job, eac
 		return err
 	}
 	defer func() { err = errors.Join(err, w.stage.Close(ctx)) }()
-	w.runner, w.rules = r.agent.NewRunner(), r.Rules()
+	w.runner, w.rules, w.masks = r.agent.NewRunner(), r.Rules(), r.masks
 	defer func() { err = errors.Join(err, w.runner.Close()) }()
 	results := judge{rules: w.rules, each: each, served: r.agent.Served()}
 	for i, j := range jobs {
@@ -81,6 +83,7 @@ func (w worker) replay(ctx context.Context, c *history.Case, take tap.Take) (rec
 		recording.Problems = append(recording.Problems, *exit.Problem)
 	}
 	err = errors.Join(err, w.addAftermath(&recording))
+	w.masks.Align(c.Human, &recording)
 	return recording, err
 }
 

@@ -28,7 +28,12 @@ type Data struct {
 	ID string
 
 	config *config.Config
+	// key is set once the data are masked.
+	key *mask.Key
 }
+
+// Key masks what the agent knows from elsewhere. It is nil without masks, and until the data were copied.
+func (d *Data) Key() *mask.Key { return d.key }
 
 // Open readies the snapshot in dir or, if dir is empty, the config's source and imports.
 func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
@@ -53,6 +58,7 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 	whole := *origin
 	whole.content = r
 	data := &Data{Source: origin, Whole: &whole, config: cfg}
+	r.data = data
 	if source.Dump != "" {
 		data.ID, err = r.identity(source.Dump)
 	}
@@ -74,6 +80,7 @@ func checkImportsHidden(cfg *config.Config) error {
 type refined struct {
 	content
 	config   *config.Config
+	data     *Data
 	files    []*imports.File
 	secret   string
 	warnings []string
@@ -116,8 +123,9 @@ func (r *refined) restore(ctx context.Context, t *target) (time.Time, error) {
 	}
 	defer conn.Close(ctx)
 	return at, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
-		t.warnings = append(t.warnings, warnings...)
+		key, warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
+		r.data.key, t.warnings = key, append(t.warnings, warnings...)
+		key.MaskConfig(r.config)
 		return err
 	})
 }

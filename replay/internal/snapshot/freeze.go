@@ -63,6 +63,7 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 	l := label{
 		Format: frozenFormat, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
 		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
+		Key: d.key.Excerpt(d.config),
 	}
 	if l.Roles, err = stubRoles(ctx, server); err != nil {
 		return info, "", err

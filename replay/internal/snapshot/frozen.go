@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
 )
 
 const (
@@ -36,6 +37,7 @@ type label struct {
 	Roles    []role                   `json:"roles"`
 	Excluded []string                 `json:"excluded,omitempty"`
 	Mask     map[string]string        `json:"mask,omitempty"`
+	Key      mask.Excerpt             `json:"key,omitzero"`
 	Imports  map[string]config.Import `json:"imports,omitempty"`
 	Warnings []string                 `json:"warnings,omitempty"`
 }
@@ -60,7 +62,9 @@ func openFrozen(cfg *config.Config, dir string) (*Data, error) {
 	}
 	f.dump.major = f.Postgres
 	origin := &Origin{Major: f.Postgres, source: Source{Exclude: f.Excluded}, locale: f.Locale, content: f}
-	return &Data{Source: origin, Whole: origin, ID: f.identity(), config: cfg}, nil
+	key := mask.Reopen(cfg, f.Key)
+	key.MaskConfig(cfg)
+	return &Data{Source: origin, Whole: origin, ID: f.identity(), config: cfg, key: key}, nil
 }
 
 func (f *frozen) read(dir string) error {

@@ -65,11 +65,11 @@ func Prepare(
 			err = errors.Join(err, t.Close())
 		}
 	}()
-	if t.network, err = openNetwork(cfg); err != nil {
-		return nil, err
-	}
 	options := snapshot.Options{BeforeRestore: installClock, Rewrite: sqltext.RewriteClock}
 	if t.copied, err = origin.CopyTo(ctx, server, t.server.Name(templateDatabase), options); err != nil {
+		return nil, err
+	}
+	if t.network, err = openNetwork(cfg); err != nil { // the copy has masked the stubs
 		return nil, err
 	}
 	conn, err := server.Connect(ctx, t.server.Name(templateDatabase))

@@ -12,14 +12,33 @@ import (
 )
 
 // A faker makes replacements. Baselines depend on them, so they must never change.
-type faker struct{ mac hash.Hash }
+type faker struct {
+	mac hash.Hash
+	// kept are digests from a snapshot, which need no secret. If made is set, it collects such digests.
+	kept, made map[string][]byte
+}
 
-func newFaker(secret string) faker { return faker{hmac.New(sha256.New, []byte(secret))} }
+const (
+	maskedDomain   = "@example.com"
+	redactedPrefix = "redacted-"
+)
+
+func newFaker(secret string) faker { return faker{mac: hmac.New(sha256.New, []byte(secret))} }
 
 func (f faker) digest(purpose, value string) []byte {
+	message := purpose + "\x00" + value
+	if f.kept != nil {
+		if digest := f.kept[fingerprint(message)]; len(digest) == sha256.Size {
+			return digest
+		}
+	}
 	f.mac.Reset()
-	f.mac.Write([]byte(purpose + "\x00" + value))
-	return f.mac.Sum(nil)
+	f.mac.Write([]byte(message))
+	digest := f.mac.Sum(nil)
+	if f.made != nil {
+		f.made[fingerprint(message)] = digest
+	}
+	return digest
 }
 
 // letters are pronounceable, with 11 bits to a syllable. Values that differ only
@@ -48,6 +67,9 @@ func (f faker) letters(purpose, value string, syllables int) string {
 	return string(letters)
 }
 
+// maskShape finds the letters of an address, a name or a redacted value.
+var maskShape = pattern(`(?i)\b([^\W\daeiouy_][aeiou][^\W\daeiouy_]){4,6}\b`)
+
 func capitalize(word string) string {
 	for i := range word {
 		if i > 0 {
@@ -57,9 +79,9 @@ func capitalize(word string) string {
 	return strings.ToUpper(word)
 }
 
-func (f faker) address(address string) string { return f.letters("email", address, 6) + "@example.com" }
+func (f faker) address(address string) string { return f.letters("email", address, 6) + maskedDomain }
 
-func (f faker) redacted(value string) string { return "redacted-" + f.letters("redact", value, 5) }
+func (f faker) redacted(value string) string { return redactedPrefix + f.letters("redact", value, 5) }
 
 var anyWord = pattern(`[\pL\pN\pM]+`)
 

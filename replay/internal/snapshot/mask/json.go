@@ -33,7 +33,13 @@ func (e *jsonEditor) node() *node {
 		if number, isNumber := token.(json.Number); isNumber {
 			n.text, n.isNumber = number.String(), true
 		}
-		n.set = func(text *string) { e.replace(start, end, text) }
+		n.set = func(text *string) {
+			if n.staysNumber(text) {
+				e.replace(start, end, json.Number(*text))
+			} else {
+				e.replace(start, end, text)
+			}
+		}
 		return n
 	}
 	for e.decoder.More() {
@@ -46,11 +52,11 @@ func (e *jsonEditor) node() *node {
 	return n
 }
 
-func (e *jsonEditor) replace(start, end int, text *string) {
+func (e *jsonEditor) replace(start, end int, value any) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // every string has an encoding
+	_ = encoder.Encode(value) // every scalar has an encoding
 	e.out.WriteString(e.text[e.copied:start])
 	e.out.WriteString(strings.TrimSuffix(encoded.String(), "\n"))
 	e.copied = end

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -14,15 +13,30 @@ type known struct {
 	// words are values of one word, as they are spelled.
 	words  map[uint64]kind
 	phones map[uint64]bool
+	// fullNames are names in any order, and nameWords their words in any case.
+	fullNames, nameWords map[uint64]bool
 	// guessed is set when a single word is replaced outside prose.
 	guessed bool
 }
 
 func newKnown(fake faker) *known {
-	return &known{fake: fake, phrases: map[uint64]kind{}, words: map[uint64]kind{}, phones: map[uint64]bool{}}
+	return &known{
+		fake: fake, phrases: map[uint64]kind{}, words: map[uint64]kind{}, phones: map[uint64]bool{},
+		fullNames: map[uint64]bool{}, nameWords: map[uint64]bool{},
+	}
 }
 
 func (k *known) learn(text string, as kind) {
+	if as == none || as == label {
+		return
+	}
+	k.learnAsSpelled(text, as)
+	if v := decode(text); v.at != nil {
+		k.learnAsSpelled(v.text, as)
+	}
+}
+
+func (k *known) learnAsSpelled(text string, as kind) {
 	switch as {
 	case email:
 		for _, address := range addressShape().FindAllString(text, -1) {
@@ -36,25 +50,6 @@ func (k *known) learn(text string, as kind) {
 		k.learnPhones(text)
 	case prose:
 		k.learnFromProse(text)
-	}
-}
-
-// learnName takes a name in lower case, such as "unknown", for a name in prose only.
-func (k *known) learnName(text string) {
-	words := anyWord().FindAllString(text, -1)
-	if len(words) == 1 && unicode.IsLower(firstRune(words[0])) {
-		k.add(text, namePart)
-	} else {
-		k.add(text, name)
-	}
-	for _, word := range words {
-		if unicode.IsLetter(firstRune(word)) {
-			k.add(capitalize(strings.ToLower(word)), namePart)
-			k.add(strings.ToUpper(word), namePart)
-			if !unicode.IsLower(firstRune(word)) { // not the van or de of a name
-				k.add(word, namePart)
-			}
-		}
 	}
 }
 
@@ -107,7 +102,7 @@ func (k *known) mask(text string, as kind) string {
 		}
 		return text
 	}
-	return k.maskPhones(k.replace(text, as))
+	return editBoth(text, func(text string) []edit { return append(k.find(text, as), k.findPhones(text)...) })
 }
 
 // mayBeIn is a quick look that spares most documents the parser. Escapes could hide a value.
@@ -115,37 +110,23 @@ func (k *known) mayBeIn(text string) bool {
 	return strings.Contains(text, `\`) || strings.HasPrefix(text, "---") || k.mask(text, none) != text
 }
 
-func (k *known) replace(text string, within kind) string {
-	var out strings.Builder
-	copied := 0
+func (k *known) find(text string, within kind) (edits []edit) {
 	for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
 		if to, as := k.match(text, start, end, within); as != none {
-			out.WriteString(text[copied:start] + k.mask(text[start:to], as))
-			copied, end = to, to
+			edits, end = append(edits, edit{from: start, to: to, with: k.mask(text[start:to], as)}), to
 		}
 	}
-	if copied == 0 {
-		return text
-	}
-	return out.String() + text[copied:]
+	return edits
 }
 
 // match finds the longest known value that starts with the word from start to end.
 func (k *known) match(text string, start, end int, within kind) (to int, as kind) {
 	word := text[start:end]
-	for hash, last := extend(hashSeed, word), end; ; {
-		found, starts := k.phrases[hash]
-		if !starts {
-			break
+	to, as = k.matchPhrase(text, start, end)
+	if len(k.fullNames) > 0 && (as == none || as == name) {
+		if longest := k.matchFullName(text, start, end); longest > to {
+			to, as = longest, name
 		}
-		if found != none {
-			to, as = last, found
-		}
-		from, next := nextWord(text, last)
-		if from == next {
-			break
-		}
-		hash, last = extend(hash, text[last:next]), next
 	}
 	if as != none || within == label {
 		return to, as
@@ -158,4 +139,21 @@ func (k *known) match(text string, start, end int, within kind) (to int, as kind
 	}
 	k.guessed = k.guessed || within == none && (as == name || as == redact)
 	return end, as
+}
+
+func (k *known) matchPhrase(text string, start, end int) (to int, as kind) {
+	for hash, last := extend(hashSeed, text[start:end]), end; ; {
+		found, starts := k.phrases[hash]
+		if !starts {
+			return to, as
+		}
+		if found != none {
+			to, as = last, found
+		}
+		from, next := nextWord(text, last)
+		if from == next {
+			return to, as
+		}
+		hash, last = extend(hash, text[last:next]), next
+	}
 }

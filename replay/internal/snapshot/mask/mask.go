@@ -25,6 +25,8 @@ type masker struct {
 	tx    pgx.Tx
 	rules rules
 	known *known
+	// codes are the values that the schema spells out, and so are no spelling of a name.
+	codes map[string]bool
 
 	warnings []string
 	// spread holds the unmasked columns in which one word was taken for a masked value.
@@ -33,35 +35,46 @@ type masker struct {
 
 // Apply masks the database within a superuser's transaction. The rows are read
 // and written as owner, since the source's own functions run on them.
-func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner string) (warnings []string, err error) {
+func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner string) (key *Key, warnings []string, err error) {
 	tables, err := catalog.Load(ctx, tx.Conn())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	m := &masker{tx: tx, known: newKnown(newFaker(secret)), spread: map[string]bool{}}
+	m := &masker{tx: tx, known: newKnown(newFaker(secret)), codes: map[string]bool{}, spread: map[string]bool{}}
 	holders, err := collect(ctx, tx, pgx.RowTo[*table], query("tables"))
 	if err != nil {
-		return nil, fmt.Errorf("mask: read the copy's tables: %w", err)
+		return nil, nil, fmt.Errorf("mask: read the copy's tables: %w", err)
 	}
 	if m.rules, err = readRules(cfg, tables, holders); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	err = quietly(ctx, tx, owner, func() error {
+	checks, err := collect(ctx, tx, pgx.RowToStructByPos[check], query("checks"))
+	if err != nil {
+		return nil, nil, fmt.Errorf("mask: read the copy's checks: %w", err)
+	}
+	key = &Key{rules: cfg.Mask, secret: secret, known: m.known}
+	err = quietly(ctx, tx, owner, checks, func() (err error) {
+		if key.erased, err = m.learnErased(ctx); err != nil {
+			return err
+		}
 		if err := m.learn(ctx, holders, cfg.Rewind.Changes); err != nil {
 			return err
 		}
-		for _, t := range holders {
-			if err := m.rewrite(ctx, t); err != nil {
-				return err
+		key.excerpt.Literals = m.maskLiterals(cfg)
+		return m.keepingChecks(ctx, checks, func() error {
+			for _, t := range holders {
+				if err := m.rewrite(ctx, t); err != nil {
+					return err
+				}
 			}
-		}
-		return refresh(ctx, tx, tables)
+			return refresh(ctx, tx, tables)
+		})
 	})
 	if len(m.spread) > 0 {
 		m.warn("one-word values, such as first names, were also replaced in %s; check that none was an ordinary word there",
 			strings.Join(slices.Sorted(maps.Keys(m.spread)), ", "))
 	}
-	return m.warnings, err
+	return key, m.warnings, err
 }
 
 func (m *masker) warn(format string, args ...any) {
@@ -70,13 +83,16 @@ func (m *masker) warn(format string, args ...any) {
 	}
 }
 
-// quietly works with every trigger off, or an audit trigger would record the unmasked rows.
-func quietly(ctx context.Context, tx pgx.Tx, owner string, work func() error) error {
+// quietly works with the checks off. So is every trigger, or an audit trigger would record the unmasked rows.
+func quietly(ctx context.Context, tx pgx.Tx, owner string, checks []check, work func() error) error {
 	switches, err := collect(ctx, tx, pgx.RowToStructByPos[struct{ Off, On string }], query("triggers"))
 	if err != nil {
 		return err
 	}
-	before, after := "set local session_replication_role = replica;", "reset role;"
+	before, after := "set local session_replication_role = replica;", ""
+	for _, c := range checks {
+		before, after = before+c.Off, c.On+after
+	}
 	for _, s := range switches {
 		before, after = before+s.Off, after+s.On
 	}
@@ -86,11 +102,18 @@ func quietly(ctx context.Context, tx pgx.Tx, owner string, work func() error) er
 	if err := work(); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, after)
+	_, err = tx.Exec(ctx, "reset role;"+after)
 	return err
 }
 
 func (m *masker) learn(ctx context.Context, tables []*table, changes []config.Query) error {
+	codes, err := collect(ctx, m.tx, pgx.RowTo[string], query("codes"))
+	if err != nil {
+		return err
+	}
+	for _, code := range codes {
+		m.codes[code] = true
+	}
 	for _, t := range tables {
 		err := t.scan(ctx, m.tx, func(rows []row) error {
 			for _, r := range rows {

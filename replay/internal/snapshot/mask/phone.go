@@ -26,7 +26,7 @@ func runsIn(text string) iter.Seq[run] {
 				current = append(current, i)
 				continue
 			}
-			if len(current) == 0 || i < len(text) && i-current[len(current)-1] <= 2 && strings.IndexByte(" -()./", text[i]) >= 0 {
+			if len(current) == 0 || i < len(text) && i-current[len(current)-1] <= 2 && joinsDigits(text, i) {
 				continue
 			}
 			if len(current) >= maskedDigits && !yield(current) {
@@ -35,6 +35,11 @@ func runsIn(text string) iter.Seq[run] {
 			current = current[:0]
 		}
 	}
+}
+
+// joinsDigits takes + for a URL's space, unless it follows one and so starts a number.
+func joinsDigits(text string, i int) bool {
+	return strings.IndexByte(" -()./", text[i]) >= 0 || text[i] == '+' && (isDigit(text[i-1]) || text[i-1] == ')')
 }
 
 func (r run) last(count int, text string) string {
@@ -53,34 +58,37 @@ func (k *known) learnPhones(text string) {
 	}
 }
 
-func (k *known) shuffle(r run, text string, out []byte) {
+func (k *known) shuffle(r run, text string) edit {
+	r = r[len(r)-maskedDigits:]
+	from, to := r[0], r[len(r)-1]+1
+	out := []byte(text[from:to])
 	for i, digit := range []byte(k.fake.subscriber(r.last(maskedDigits, text))) {
-		out[r[len(r)-maskedDigits+i]] = digit
+		out[r[i]-from] = digit
 	}
+	return edit{from: from, to: to, with: string(out)}
 }
 
 // maskPhoneColumn treats what is no phone number, or several run together, as an account number.
 func (k *known) maskPhoneColumn(text string) string {
-	out, found := []byte(text), false
+	var edits []edit
 	for r := range runsIn(text) {
-		if found = len(r) <= mostDigits; !found {
-			break
+		if len(r) > mostDigits {
+			return k.fake.account(text)
 		}
-		k.shuffle(r, text, out)
+		edits = append(edits, k.shuffle(r, text))
 	}
-	if !found {
+	if edits == nil {
 		return k.fake.account(text)
 	}
-	return string(out)
+	return applyEdits(text, edits)
 }
 
 var leadingDate = pattern(`^(?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]\d[-./][01]\d[-./](?:19|20)\d\d)\b`)
 
-func (k *known) maskPhones(text string) string {
+func (k *known) findPhones(text string) (edits []edit) {
 	if len(k.phones) == 0 || countDigits(text) < maskedDigits {
-		return text
+		return nil
 	}
-	out := []byte(text)
 	for r := range runsIn(text) {
 		if leadingDate().MatchString(text[r[0]:]) {
 			r = r[min(len("20060102"), len(r)):]
@@ -90,12 +98,12 @@ func (k *known) maskPhones(text string) string {
 		for ; len(r) >= maskedDigits; r = r[:len(r)-1] {
 			next := r[len(r)-1] + 1
 			if (next == len(text) || !inWord(rune(text[next])) || text[next] > '\x7f') && k.phones[exact(r.last(knownDigits, text))] {
-				k.shuffle(r, text, out)
+				edits = append(edits, k.shuffle(r, text))
 				r = r[:len(r)-maskedDigits+1]
 			}
 		}
 	}
-	return string(out)
+	return edits
 }
 
 // continuesID tells whether digits after this text are part of an id or a time, as in ch_123, a1f-123 and 09:12.

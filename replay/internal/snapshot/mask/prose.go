@@ -17,7 +17,7 @@ var (
 // learnFromProse learns what shows by its shape alone, so that it is replaced in other columns too.
 func (k *known) learnFromProse(text string) {
 	if strings.Contains(text, "@") {
-		k.learn(text, email)
+		k.learnAsSpelled(text, email)
 	}
 	if countDigits(text) < 8 {
 		return

@@ -67,6 +67,9 @@ func (m *masker) maskRow(t *table, r row) map[string]*string {
 			changes[strconv.Itoa(i)] = nil
 			continue
 		}
+		if kind == none && m.codes[*value] && m.known.onlyResembles(*value) {
+			continue
+		}
 		if kind == none && c.Form != lexemesForm && !m.rules.mentionedIn(*value) && !m.known.mayBeIn(*value) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ const SecretVariable = "REPLAYDIFF_MASK_SECRET"
 
 const shortestSecret = 16
 
+var secretFile = filepath.Join(".replaydiff", "mask", "secret")
+
 // Secret reads the variable. Without it, it keeps a random secret in the project's folder: a
 // fixed one would let anyone test guesses, and a new one each time would void the baseline.
 func Secret(project string) (secret string, warnings []string, err error) {
@@ -25,12 +28,17 @@ func Secret(project string) (secret string, warnings []string, err error) {
 		}
 		return secret, nil, nil
 	}
-	file := filepath.Join(".replaydiff", "mask", "secret")
-	if secret, err = keptSecret(filepath.Join(project, file)); err != nil {
+	if secret, err = keptSecret(filepath.Join(project, secretFile)); err != nil {
 		return "", nil, fmt.Errorf("mask: %s is not set, and no secret can be kept: %w.\nSet the variable", SecretVariable, err)
 	}
 	return secret, []string{fmt.Sprintf("mask: %s is not set, so the secret in %s was used; "+
-		"a baseline holds only under the same secret, so set the variable to it on other machines", SecretVariable, file)}, nil
+		"a baseline holds only under the same secret, so set the variable to it on other machines", SecretVariable, secretFile)}, nil
+}
+
+// secretAtHand makes none, and is empty if there is none.
+func secretAtHand(project string) string {
+	kept, _ := os.ReadFile(filepath.Join(project, secretFile)) // a snapshot needs no secret
+	return cmp.Or(strings.TrimSpace(os.Getenv(SecretVariable)), strings.TrimSpace(string(kept)))
 }
 
 func keptSecret(path string) (string, error) {

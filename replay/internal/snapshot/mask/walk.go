@@ -60,10 +60,22 @@ func (w walker) document(text string, k kind) string {
 	return render()
 }
 
+// shortestNumber spares the ids and amounts in a document that equal a masked value by chance.
+const shortestNumber = 7
+
+// staysNumber tells whether a number's mask can be written as one.
+func (n *node) staysNumber(mask *string) bool {
+	return n.isNumber && mask != nil && countDigits(*mask) == len(*mask) && !strings.HasPrefix(*mask, "0")
+}
+
 // visit hands a key's kind down, since audit rows hold [old, new] or {old: …, new: …} under it.
 func (w walker) visit(n *node, k kind) {
 	if n.isText || n.isNumber && k != none {
 		replace(n, w.text(n.text, k), k)
+	} else if whole := strings.TrimSuffix(n.text, ".0"); n.isNumber && len(whole) >= shortestNumber && countDigits(whole) == len(whole) {
+		if masked := w.change(whole, none); masked != whole {
+			n.set(&masked)
+		}
 	} else if n.set != nil && k == null {
 		n.set(nil)
 	}

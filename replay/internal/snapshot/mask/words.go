@@ -59,12 +59,12 @@ const (
 	hashPrime uint64 = 1099511628211
 )
 
-// extend hashes further text, blind to case and to the kind and length of white space.
+// extend hashes further text, blind to case and to the kind and length of white space, which a URL writes as +.
 func extend(hash uint64, text string) uint64 {
 	spaced := false
 	for _, r := range text {
 		switch {
-		case !unicode.IsSpace(r):
+		case !unicode.IsSpace(r) && r != '+':
 			hash, spaced = (hash^uint64(unicode.ToLower(r)))*hashPrime, false
 		case !spaced:
 			hash, spaced = (hash^' ')*hashPrime, true

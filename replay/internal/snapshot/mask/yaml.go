@@ -63,7 +63,9 @@ func yamlNode(stored *yaml.Node, changed *bool) *node {
 	}
 	n.set = func(text *string) {
 		*changed = true
-		if stored.Tag, stored.Value, stored.Style = "!!null", "null", 0; text != nil {
+		if stored.Tag, stored.Value, stored.Style = "!!null", "null", 0; n.staysNumber(text) {
+			stored.Tag, stored.Value = "!!int", *text
+		} else if text != nil {
 			stored.Tag, stored.Value, stored.Style = "!!str", *text, yaml.DoubleQuotedStyle
 		}
 	}
