@@ -4,6 +4,8 @@ package recorder
 type Role struct {
 	Grants   []Grant  `json:"grants"`
 	MemberOf []string `json:"member_of,omitempty"`
+	// BypassRLS says that row security did not apply to it.
+	BypassRLS bool `json:"bypass_rls,omitempty"`
 	// Settings has an empty value for each setting whose name suggests a secret.
 	Settings map[string]string `json:"settings,omitempty"`
 }

@@ -24,6 +24,8 @@ type Checkup struct {
 	Stripe map[string]int
 	// Grants lists what the agent's role has of each privilege, as the config spells it.
 	Grants map[string][]string
+	// Hidden lists the granted tables that row security hides whole, as no policy applies to the role.
+	Hidden []string
 	// Invalid gives the reasons for each case that a run would call invalid.
 	Invalid map[string][]recorder.Problem
 }
@@ -58,6 +60,7 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 
 func (r *Replay) count() Checkup {
 	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: map[string]int{}, Grants: grants(r.config.Role)}
+	c.Hidden = r.template.RowSecurity.Hidden
 	r.template.Describe(&c.Manifest)
 	for _, source := range r.template.History.Sources {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})

@@ -49,6 +49,9 @@ compare: {ignore: ["db.*"]}`}, []probe{
 		denied("a policy's SECURITY DEFINER function cannot be called directly", "select is_mine('acme')"),
 		{reason: "other functions still find it by name", sql: "select is_ours('acme')", log: "t"},
 
+		{reason: "a member_of role has the config's grants", sql: "set role support; table orders", log: "1|paid|10"},
+		denied("and none of its own", "set role support; table secrets"),
+
 		{reason: "settings apply, beside the defaults", sql: "show lock_timeout; show statement_timeout", log: "3s\n5s"},
 		{reason: "the role is the same on every worker", sql: "select current_user", log: "replaydiff_agent"},
 	})
@@ -59,6 +62,7 @@ func TestRoleErrors(t *testing.T) {
 	for role, want := range map[string]string{
 		"select: [invoices]":              "Did you mean billing.invoices?",
 		"update: [orders(state)]":         `table orders has no column "state" (it has id, status, total)`,
+		"select: [invoice*]":              `"invoice*" matches no table`,
 		"execute: [nothing]":              `there is no function "nothing"`,
 		"member_of: [pg_read_all_data]":   "pg_read_all_data is a built-in role",
 		"settings: {lock_timeout: never}": `role.settings: invalid value for parameter "lock_timeout"`,
@@ -74,4 +78,18 @@ role: {` + role + `}`}.Try(t, replay.Options{})
 			}
 		})
 	}
+}
+
+func TestPatternsAndBypassingRowSecurity(t *testing.T) {
+	t.Parallel()
+	replayProbes(t, projecttest.Project{SQL: readTestdata(t, "role.sql"), Config: `
+role: {select: ["*"], insert: ["bill*.*"], update: ["ord*(status)"], bypass_rls: true}
+compare: {ignore: ["db.*"]}`}, []probe{
+		{reason: "a star is every table and view in public", sql: "table secrets; table secret_count", log: "swordfish\n1"},
+		denied("and none in another schema", "table billing.invoices"),
+		{reason: "a schema can be a pattern", sql: "insert into billing.invoices (total) values (5)"},
+		{reason: "a pattern can have columns", sql: "update orders set status = 'x' returning status", log: "x"},
+		denied("which it keeps to", "update orders set total = 0"),
+		{reason: "no policy applies", sql: "select count(*) > 1 from documents; reset role; select count(*) > 1 from documents", log: "t\nt"},
+	})
 }

@@ -22,7 +22,8 @@ func checkCommand(flags *shared) *cobra.Command {
 		Long: `Copies the source and stages each case as run would, but starts no agent. Shows the rows of each
 source, how each readable table is rewound, the role's grants, and any leaks.
 
-Exit status: 0 every case can be replayed; 1 some are invalid; 2 the check could not be made.`,
+Exit status: 0 every case can be replayed; 1 some are invalid, or row security hides a granted table;
+2 the check could not be made.`,
 		Example: `  replaydiff check
   replaydiff check --last 20
   replaydiff check --case 4711`,
@@ -37,7 +38,8 @@ Exit status: 0 every case can be replayed; 1 some are invalid; 2 the check could
 			if err != nil {
 				return err
 			}
-			if _, err := fmt.Fprint(cmd.OutOrStdout(), checkupText(checkup, runLine(flags.config, flags.snapshot))); err != nil || len(checkup.Invalid) == 0 {
+			_, err = fmt.Fprint(cmd.OutOrStdout(), checkupText(checkup, runLine(flags.config, flags.snapshot)))
+			if err != nil || len(checkup.Invalid)+len(checkup.Hidden) == 0 {
 				return err
 			}
 			return errFound
@@ -62,6 +64,9 @@ func checkupText(c replay.Checkup, next string) string {
 	switch {
 	case len(c.Invalid) > 0:
 		fmt.Fprintf(&text, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
+	case len(c.Hidden) > 0:
+		fmt.Fprintf(&text, "\nRow security hides all of %s. Set role.member_of or role.bypass_rls, and check again.\n",
+			terminal.Line(wording.List(c.Hidden, 5)))
 	case len(c.Manifest.Warnings) > 0:
 		text.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: " + next + "\n")
 	default:

@@ -24,8 +24,10 @@ var (
 func (r *roleInspector) script() string {
 	var parts struct {
 		Cases                                   string
+		BypassRLS                               bool
 		Warnings, Settings, Memberships, Grants []string
 	}
+	parts.BypassRLS = r.Manifest.Role.BypassRLS
 	parts.Cases, parts.Settings, parts.Grants = wording.Count(len(r.cases), "case"), settingLines(r.Manifest.Role), r.grantLines()
 	if r.partial {
 		parts.Warnings = append(parts.Warnings, "some cases were not seen to their end, so grants may be missing.")

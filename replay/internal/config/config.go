@@ -70,6 +70,8 @@ type Role struct {
 	Delete   []Grant  `yaml:"delete"`
 	Execute  []string `yaml:"execute"`
 	MemberOf []string `yaml:"member_of"`
+	// BypassRLS lets the role see every row of the tables that it is granted.
+	BypassRLS bool `yaml:"bypass_rls"`
 	// Settings include the defaults for statement_timeout and lock_timeout.
 	Settings map[string]string `yaml:"settings"`
 }

@@ -9,6 +9,8 @@ type Source struct {
 	// Exclude lists the tables that are copied without rows. A * stands for any text.
 	Exclude  []string `yaml:"exclude"`
 	Timezone string   `yaml:"timezone"`
+	// SkipExtensions lists the extensions that are left out, with what depends on them.
+	SkipExtensions []string `yaml:"skip_extensions"`
 }
 
 // ExpandSource returns the source with its ${NAME}s read and its dump's path
@@ -22,6 +24,9 @@ func (c *Config) ExpandSource() (Source, error) {
 	}
 	for i, pattern := range c.Source.Exclude {
 		source.Exclude = append(source.Exclude, late.expand(fmt.Sprintf("source.exclude[%d]", i), pattern))
+	}
+	for i, name := range c.Source.SkipExtensions {
+		source.SkipExtensions = append(source.SkipExtensions, late.expand(fmt.Sprintf("source.skip_extensions[%d]", i), name))
 	}
 	if c.Source.URL == "" && c.Source.Dump == "" {
 		late.add(c.Place("source"), "there is no database to copy.\nGive url: ${PRODUCTION_URL}, or dump: with a file from pg_dump")

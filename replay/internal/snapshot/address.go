@@ -28,7 +28,7 @@ var libpqOption = regexp.MustCompile(`^(host|hostaddr|port|dbname|user|passfile|
 
 func parseAddress(text string) (address, error) {
 	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://") {
+	if isURL(text) {
 		return parseURL(text)
 	}
 	return parsePairs(text)
@@ -90,4 +90,19 @@ func parsePairs(text string) (a address, err error) {
 		return a, errMalformedAddress
 	}
 	return a, nil
+}
+
+// named returns the address with an application_name, which wins over any that it has.
+func (a address) named(application string) string {
+	if !isURL(a.public) {
+		return a.public + " application_name=" + application
+	}
+	if strings.Contains(a.public, "?") {
+		return a.public + "&application_name=" + application
+	}
+	return a.public + "?application_name=" + application
+}
+
+func isURL(text string) bool {
+	return strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
 }

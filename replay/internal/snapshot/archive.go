@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // An archive is a dump that pg_restore reads. Its schema goes through us
@@ -32,6 +34,9 @@ func (a archive) restore(ctx context.Context, t *target) error {
 		return err
 	}
 	if err := t.sweep(ctx); err != nil {
+		return err
+	}
+	if err := t.setChecksAside(ctx); err != nil {
 		return err
 	}
 	if err := a.restoreRows(ctx, t); err != nil {
@@ -84,24 +89,35 @@ func (a archive) restoreRows(ctx context.Context, t *target) error {
 }
 
 // rowsEntry matches a line of pg_restore --list, which ends in schema, name and owner, all unquoted.
-var rowsEntry = regexp.MustCompile(`^\d+; \d+ \d+ (?:TABLE DATA|SEQUENCE SET) ((\S+) .*) \S*\n`)
+var rowsEntry = regexp.MustCompile(`^\d+; \d+ \d+ (?:TABLE DATA|SEQUENCE SET) (.*) \S*\n`)
 
-// wantedEntries drops the rows of excluded tables and of extensions that were left out.
+// wantedEntries drops the rows of excluded tables, and of those that went with an extension.
 func (t *target) wantedEntries(ctx context.Context, contents []byte) ([]byte, error) {
 	excluded, err := t.exclusion.tables(ctx, t.admin)
 	if err != nil {
 		return nil, err
 	}
-	unwanted := map[string]bool{}
+	const relations = "select nspname || ' ' || relname from pg_class join pg_namespace n on n.oid = relnamespace where relkind in ('r', 'p', 'S')"
+	present, err := collect(ctx, t.admin, pgx.RowTo[string], relations)
+	if err != nil {
+		return nil, err
+	}
+	takesRows := map[string]bool{}
+	for _, name := range present {
+		takesRows[name] = true
+	}
 	for _, table := range excluded {
-		unwanted[table.Schema+" "+table.Name] = true
+		takesRows[table.Schema+" "+table.Name] = false
 	}
 	var wanted []byte
 	for line := range bytes.Lines(contents) {
-		entry := rowsEntry.FindStringSubmatch(string(line))
-		if entry == nil || !unwanted[entry[1]] && !t.omitted.schemas[entry[2]] {
-			wanted = append(wanted, line...)
+		if entry := rowsEntry.FindSubmatch(line); entry != nil {
+			// A table that is missing for no known reason stays in the list, so that pg_restore complains of it.
+			if takes, exists := takesRows[string(entry[1])]; !takes && (exists || len(t.omitted.extensions) > 0) {
+				continue
+			}
 		}
+		wanted = append(wanted, line...)
 	}
 	return wanted, nil
 }

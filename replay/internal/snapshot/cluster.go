@@ -111,6 +111,11 @@ func serverError(err error) *pgconn.PgError {
 
 // The SQLSTATEs that we act on.
 const (
+	protocolViolation     = "08P01"
+	foreignKeyViolation   = "23503"
+	checkViolation        = "23514"
+	datatypeMismatch      = "42804"
+	lockNotAvailable      = "55P03"
 	invalidAuthorization  = "28000"
 	invalidPassword       = "28P01"
 	invalidGrant          = "0LP01"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -69,7 +70,7 @@ func (o *Origin) fill(ctx context.Context, c *cluster, database string, opts Opt
 		return info, err
 	}
 	defer t.close(ctx)
-	t.exclusion.patterns = o.source.Exclude
+	t.exclusion.patterns, t.extensions.skipped = o.source.Exclude, o.source.SkipExtensions
 
 	if err := t.setTimezone(ctx, o.source.Timezone); err != nil {
 		return info, err
@@ -107,6 +108,8 @@ type target struct {
 	ownTimezone bool // the config's, which the source's must not replace
 	exclusion   exclusion
 	omitted     omissions
+	extensions  extensions
+	checks      []string // the statements that bring back the checks that were set aside
 	refreshes   []string // of materialized views, held back until the copy is cut off
 	warnings    []string
 }
@@ -128,7 +131,9 @@ func (t *target) warn(format string, args ...any) {
 	t.warnings = append(t.warnings, fmt.Sprintf(format, args...))
 }
 
-func (t *target) allWarnings() []string { return append(t.warnings, t.omitted.warnings()...) }
+func (t *target) allWarnings() []string {
+	return slices.Concat(t.warnings, t.extensions.warnings(), t.omitted.warnings())
+}
 
 // finish cuts the copy off, and only then runs the queries of its materialized views.
 func (t *target) finish(ctx context.Context) error {

@@ -124,10 +124,12 @@ func (d *dump) inspectFile() error {
 }
 
 func (d *dump) check(_ context.Context, c *cluster) error {
-	if d.format == plainFormat {
-		return nil // an older server often takes a newer one's SQL, and says so when it does not
+	// An older server often takes a newer one's SQL, and says so when it does not.
+	if d.format == plainFormat || c.server.Major() >= d.major {
+		return nil
 	}
-	return checkVersion(d.major, c)
+	return fmt.Errorf("source.dump: pg_dump %d wrote this archive, and the throwaway server's pg_restore, version %d, cannot read it.\n"+
+		"%s. Or dump again with pg_dump %[2]d", d.major, c.server.Major(), installNewer(d.major))
 }
 
 func (d *dump) restore(ctx context.Context, t *target) (time.Time, error) {

@@ -61,7 +61,7 @@ func TestABadDumpIsExplained(t *testing.T) {
 		{"a second connection", write(t, "\\c a\ncreate table t ();\n\\c b\n"), "second database"},
 		{"psql's shell", write(t, "\\i other.sql\n"), "command for psql"},
 		{"no commit", write(t, "begin; create table t ();"), "End it with COMMIT"},
-		{"a missing extension", write(t, "create extension if not exists no_such;"), "lacks: no_such"},
+		{"a missing extension", write(t, "create extension no_such; create table t (a its_type);"), "lacks: no_such"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
 			_, err := tryCopy(t, Source{Dump: c.path}, Options{})

@@ -31,7 +31,10 @@ func (o *Origin) CheckCluster(ctx context.Context, identifier int64) error {
 	}
 	defer conn.Close(ctx)
 	var own int64
-	if err := conn.QueryRow(ctx, "select system_identifier from pg_catalog.pg_control_system()").Scan(&own); err != nil {
+	err = Read(ctx, conn, func() error {
+		return conn.QueryRow(ctx, "select system_identifier from pg_catalog.pg_control_system()").Scan(&own)
+	})
+	if err != nil {
 		return fmt.Errorf("source.url: cannot tell the source's cluster from the one in postgres.url: %w.\n"+
 			"Let the login run pg_control_system(), or use another provider", err)
 	}

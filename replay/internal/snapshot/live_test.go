@@ -33,7 +33,7 @@ func TestAReadOnlyLoginSufficesAndTheSourceIsUnchanged(t *testing.T) {
 	before := pgtest.Checksum(t, db.Conn)
 	pairs := fmt.Sprintf(`host=127.0.0.1 port=%d password = 'hunter2 @/\'#\\' user=%s dbname=%s`, db.Conn.Config().Port, reader, db.Name)
 
-	for _, address := range []string{address + "&pool_max_conns=4", pairs} {
+	for _, address := range []string{address + "&pool_max_conns=4&keepalives=1&keepalives_idle=30&gssencmode=disable", pairs} {
 		if pgtest.Checksum(t, mustCopy(t, Source{URL: address}).Conn) != before {
 			t.Error("the copy's checksum differs from the source's")
 		}
@@ -144,14 +144,15 @@ func TestWhatTheClientProgramsAreGiven(t *testing.T) {
 	_, err := newer.CopyTo(t.Context(), server, "newer", Options{})
 	wantError(t, err, fmt.Sprintf("Install PostgreSQL %d", server.Major()+1))
 
-	pgtest.Exec(t, db.Conn, "create extension citext; update pg_extension set extname = 'no_such' where extname = 'citext'")
+	pgtest.Exec(t, db.Conn, "create extension citext; create table people (name citext); grant select on people to public; "+
+		"update pg_extension set extname = 'no_such' where extname = 'citext'")
 	_, err = inspect().CopyTo(t.Context(), server, "extended", Options{})
-	wantError(t, err, "lacks: no_such", "postgres.bin")
+	wantError(t, err, "lacks: no_such", "column people.name", "postgres.bin")
 	if _, err := os.Stat(log); err == nil {
 		t.Errorf("a mismatch was found only after: %s", read(t, log))
 	}
 
-	pgtest.Exec(t, db.Conn, "drop extension no_such")
+	pgtest.Exec(t, db.Conn, "drop extension no_such cascade")
 	_, err = inspect().CopyTo(t.Context(), server, "fine", Options{})
 	must(t, err)
 	if arguments := read(t, log); !strings.Contains(arguments, "pg_dump") || strings.Contains(arguments, "hunter2") {

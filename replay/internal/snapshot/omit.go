@@ -17,6 +17,9 @@ type reason string
 const (
 	reachesOut       reason = "left out, so that the copy cannot reach outside itself"
 	changesServer    reason = "left out, as it concerns the server and not the database"
+	notInstalled     reason = "left out, as the throwaway server lacks it"
+	skipped          reason = "left out by source.skip_extensions"
+	madeText         reason = "made text, as its extension was left out"
 	needsOmitted     reason = "left out, for want of something else that was"
 	madeOrdinary     reason = "made an empty, ordinary table"
 	pointsAtExcluded reason = "left out, as it points at a table in source.exclude"
@@ -27,8 +30,8 @@ type omissions struct {
 	things map[reason][]string
 	// names match, in the server's complaints, the objects that went with them.
 	names []*regexp.Regexp
-	// schemas are those of extensions that were left out.
-	schemas map[string]bool
+	// extensions are those that were left out, for whatever reason.
+	extensions []string
 }
 
 func (o *omissions) add(why reason, thing string) {
@@ -49,10 +52,7 @@ var extensionSchemas = map[string]string{"pg_cron": "cron", "pg_net": "net"}
 
 func (o *omissions) addExtension(name string) {
 	schema := cmp.Or(extensionSchemas[name], name)
-	if o.schemas == nil {
-		o.schemas = map[string]bool{}
-	}
-	o.schemas[schema] = true
+	o.extensions = append(o.extensions, name)
 	o.addName(regexp.QuoteMeta(name) + `(_\w+)?|` + regexp.QuoteMeta(schema))
 }
 
@@ -67,7 +67,7 @@ func (o *omissions) explains(err error) bool {
 }
 
 func (o *omissions) warnings() (warnings []string) {
-	for _, why := range []reason{reachesOut, madeOrdinary, needsOmitted, changesServer, pointsAtExcluded} {
+	for _, why := range []reason{reachesOut, notInstalled, skipped, madeOrdinary, madeText, needsOmitted, changesServer, pointsAtExcluded} {
 		if things := o.things[why]; len(things) > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s: %s", why, list(things)))
 		}

@@ -64,7 +64,7 @@ func (r *runner) screen(ctx context.Context, s statement) (string, error) {
 	case s.is("CREATE ROLE", "CREATE USER", "CREATE GROUP"):
 		return r.createRole(ctx, s)
 	case s.is("CREATE EXTENSION"):
-		return s.SQL, r.cluster.checkExtensions(ctx, []string{s.nameAfter("EXTENSION")})
+		return r.createExtension(ctx, s)
 	case s.is("CREATE FOREIGN TABLE"):
 		return r.rewrite(ordinaryTable(s.SQL)), r.omit(madeOrdinary, "foreign table "+s.nameAfter("TABLE"))
 	case s.is("ALTER FOREIGN TABLE") && s.has("OPTIONS ("):
@@ -93,9 +93,6 @@ func (r *runner) unwanted(s statement) (why reason, thing string) {
 		}
 	}
 	switch {
-	case s.is("CREATE EXTENSION") && reachingExtension.MatchString(s.nameAfter("EXTENSION")):
-		r.omitted.addExtension(s.nameAfter("EXTENSION"))
-		return reachesOut, "extension " + s.nameAfter("EXTENSION")
 	case s.is("CREATE FUNCTION", "CREATE PROCEDURE") && inNativeCode(s):
 		return reachesOut, r.omitted.addCreated(s)
 	case s.is("CREATE LANGUAGE", "CREATE PROCEDURAL LANGUAGE") && s.nameAfter("LANGUAGE") != "plpgsql":

@@ -34,6 +34,8 @@ type runner struct {
 	begun       bool   // whether anything was created yet
 	databases   int    // that the script created
 	connectedTo string // by its last \connect
+	pinned      bool   // whether the functions so far have their search_path
+	loading     bool   // whether rows have begun
 }
 
 func (t *target) run(ctx context.Context, s script) error {
@@ -55,7 +57,7 @@ func (t *target) run(ctx context.Context, s script) error {
 		case errors.Is(err, io.EOF) && r.inTransaction():
 			return fmt.Errorf("%s ends inside a transaction, so its work would be lost.\nEnd it with COMMIT", s.name)
 		case errors.Is(err, io.EOF):
-			return nil
+			return r.end(ctx)
 		case err != nil:
 			return fmt.Errorf("%s: %w.\n%s", s.name, err, s.remedy)
 		}
@@ -63,6 +65,16 @@ func (t *target) run(ctx context.Context, s script) error {
 			return r.explain(next, err)
 		}
 	}
+}
+
+func (r *runner) end(ctx context.Context) error {
+	if err := r.cluster.checkNotNeeded(r.extensions.lacking, r.extensions.needs); err != nil {
+		return err
+	}
+	if err := r.pinSearchPaths(ctx); err != nil {
+		return err
+	}
+	return r.bringChecksBack(ctx)
 }
 
 func (r *runner) step(ctx context.Context, next sqltext.Statement) error {
@@ -79,6 +91,9 @@ func (r *runner) step(ctx context.Context, next sqltext.Statement) error {
 	}
 	if r.byPgDump {
 		if skips, err := r.skipsForExclusion(ctx, r.conn, s.SQL); skips || err != nil {
+			return err
+		}
+		if err := r.relax(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -108,28 +123,34 @@ func (r *runner) meta(line string) error {
 
 var missingRole = regexp.MustCompile(`^role "(.*)" does not exist$`)
 
-// execute runs a statement, again after each role that it turns out to need.
+// execute runs a statement, and again after each complaint that can be mended.
 func (r *runner) execute(ctx context.Context, s statement, sql string) error {
 	if err := r.cluster.elevate(ctx, s.needsSuperuser()); err != nil {
 		return err
 	}
 	var tried []string
-	for {
+	for sql != "" {
 		err := r.attempt(ctx, s, sql)
 		complaint := serverError(err)
 		missing := missingRole.FindStringSubmatch(complaint.Message)
 		switch {
 		case missing != nil && s.Copy == nil && !slices.Contains(tried, missing[1]):
 			tried = append(tried, missing[1])
-			if err := r.cluster.addStub(ctx, guessRole(missing[1])); err != nil {
-				return err
-			}
+			err = r.cluster.addStub(ctx, guessRole(missing[1]))
 		case complaint.Code == duplicateSchema && s.nameAfter("CREATE SCHEMA") == "public", r.omitted.excuses(s, err):
 			return nil
+		case r.byPgDump && oldRowsBreak(s, complaint) && !strings.HasSuffix(sql, notValid):
+			sql, err = sqltext.TrimStatement(sql)+notValid, nil
+		case r.extensions.explain(err):
+			sql, err = r.withoutExtensions(s, sql, complaint)
 		default:
 			return err
 		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 func (r *runner) inTransaction() bool { return r.conn.PgConn().TxStatus() != 'I' }

@@ -24,6 +24,8 @@ type Source struct {
 	Exclude []string
 	// Timezone replaces the source's own.
 	Timezone string
+	// SkipExtensions are left out, with what depends on them.
+	SkipExtensions []string
 }
 
 // An Origin is a source that has been found fit to copy.

@@ -109,3 +109,19 @@ func excerpt(sql string) string {
 	}
 	return strings.TrimRight(line, " (;\r")
 }
+
+// subject returns the parts of the name of what a statement makes or changes. For an index, a trigger or a policy that is its table.
+func (s statement) subject() []string {
+	phrases := []string{"TABLE ONLY", "TABLE", "VIEW", "FUNCTION", "PROCEDURE", "DOMAIN", "TYPE", "SEQUENCE", "COPY", "INSERT INTO", "SELECT"}
+	if s.is("CREATE INDEX", "CREATE UNIQUE", "CREATE TRIGGER", "CREATE CONSTRAINT", "CREATE POLICY") {
+		return s.partsAfter("ON")
+	}
+	for position := range min(3, len(s.words)) {
+		for _, phrase := range phrases {
+			if s.saysAt(position, phrase) {
+				return s.partsAfter(phrase)
+			}
+		}
+	}
+	return nil
+}

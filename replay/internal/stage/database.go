@@ -24,7 +24,7 @@ func (t *Template) clone(ctx context.Context, worker int, name, password string)
 	for _, statement := range []string{
 		"drop database if exists " + name + " with (force)",
 		"drop role if exists " + name,
-		pgserver.CreateRole(name, fmt.Sprintf("login password '%s' in role %s", password, agentRole)),
+		pgserver.CreateRole(name, fmt.Sprintf("login%s password '%s' in role %s", t.role.attributes(), password, agentRole)),
 		// With this, current_user is the same on every worker.
 		fmt.Sprintf("alter role %s set role = %s", name, agentRole),
 	} {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
-	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 )
 
@@ -34,16 +33,10 @@ func (s *Stage) Inspect(ctx context.Context, c *history.Case) ([]recorder.Proble
 
 // Ungranted warns of each kind of row change that people made and that the agent's role may not.
 func (t *Template) Ungranted() (warnings []string) {
-	role := t.config.Role
-	grants := map[string][]config.Grant{"insert": role.Insert, "update": role.Update, "delete": role.Delete}
 	for _, source := range t.History.Sources {
 		table, verb, _ := history.RowKind(t.tables, source.Config.Kind) // checked when the history was read
-		reaches := func(grant config.Grant) bool {
-			granted, _ := t.tables.Find(grant.Table) // checked when the role was made
-			return slices.Contains(t.tables.Beneath(granted), table)
-		}
 		// A function could make the change on the role's behalf.
-		if table != nil && len(role.Execute) == 0 && !slices.ContainsFunc(grants[verb], reaches) {
+		if table != nil && len(t.config.Role.Execute) == 0 && !slices.Contains(t.tables.Beneath(t.role.granted[verb]...), table) {
 			warnings = append(warnings, fmt.Sprintf("%s: the role may not %s %s, so the agent cannot do what people did. List it under role.%[2]s.",
 				source.Query.Place.Path, verb, table.Name()))
 		}

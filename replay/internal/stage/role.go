@@ -26,13 +26,14 @@ var restrictRoleSQL string
 type role struct {
 	config *config.Config
 	tables *catalog.Catalog
-	// reads holds the readable columns of each table.
-	reads map[*catalog.Table][]string
+	// granted holds the tables of each privilege, and reads the readable columns of each table.
+	granted map[string][]*catalog.Table
+	reads   map[*catalog.Table][]string
 }
 
 func createRole(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) (*role, error) {
-	r := &role{config: cfg, tables: tables, reads: map[*catalog.Table][]string{}}
-	if _, err := conn.Exec(ctx, pgserver.CreateRole(agentRole, "nologin")); err != nil {
+	r := &role{config: cfg, tables: tables, granted: map[string][]*catalog.Table{}, reads: map[*catalog.Table][]string{}}
+	if _, err := conn.Exec(ctx, pgserver.CreateRole(agentRole, "nologin"+r.attributes())); err != nil {
 		return nil, fmt.Errorf("create the agent's role: %w", err)
 	}
 	if err := r.join(ctx, conn); err != nil {
@@ -49,11 +50,24 @@ func createRole(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables 
 		}
 	}
 	for _, function := range cfg.Role.Execute {
-		if err := grantExecute(ctx, conn, function); err != nil {
+		if err := grantExecute(ctx, conn, function, r.grantees()); err != nil {
 			return nil, fmt.Errorf("%s: %w", cfg.Place("role.execute"), err)
 		}
 	}
 	return r, nil
+}
+
+// attributes are for each worker's login too, as they do not pass to a role's members.
+func (r *role) attributes() string {
+	if r.config.Role.BypassRLS {
+		return " bypassrls"
+	}
+	return ""
+}
+
+// grantees include the roles of member_of, so that the agent keeps its grants after SET ROLE, which is how Supabase's clients work.
+func (r *role) grantees() string {
+	return catalog.Each(append([]string{agentRole}, r.config.Role.MemberOf...), "%s", ", ")
 }
 
 // join makes the role a member of production's roles, for their policies alone.
@@ -78,28 +92,56 @@ func (r *role) join(ctx context.Context, conn *pgx.Conn) error {
 }
 
 func (r *role) grant(ctx context.Context, conn *pgx.Conn, privilege string, grant config.Grant) error {
-	table, err := r.tables.Find(grant.Table)
+	tables, err := r.find(grant.Table)
 	if err != nil {
 		return fmt.Errorf("%w\nWrite a table outside public as schema.table, and create the agent's own tables in a setup file", err)
 	}
-	for _, name := range grant.Columns {
+	for _, table := range tables {
+		if err := r.grantOn(ctx, conn, privilege, table, grant.Columns); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// find returns the table that a name stands for, or those that a pattern does. No pattern reaches the imports.
+func (r *role) find(name string) ([]*catalog.Table, error) {
+	if !strings.Contains(name, "*") {
+		table, err := r.tables.Find(name)
+		return []*catalog.Table{table}, err
+	}
+	tables := slices.DeleteFunc(r.tables.Match(name), func(t *catalog.Table) bool { return isImport(r.config, t) })
+	if len(tables) == 0 {
+		return nil, fmt.Errorf("%q matches no table in the source or the setup files", name)
+	}
+	return tables, nil
+}
+
+func isImport(cfg *config.Config, table *catalog.Table) bool {
+	_, imported := cfg.Imports[table.Relation]
+	return imported && table.Schema == "imports"
+}
+
+func (r *role) grantOn(ctx context.Context, conn *pgx.Conn, privilege string, table *catalog.Table, columns []string) error {
+	for _, name := range columns {
 		if table.Column(name) == nil {
 			return table.NoColumn(name)
 		}
 	}
-	columns := ""
-	if len(grant.Columns) > 0 {
-		columns = "(" + catalog.Each(grant.Columns, "%s", ", ") + ")"
+	list := ""
+	if len(columns) > 0 {
+		list = "(" + catalog.Each(columns, "%s", ", ") + ")"
 	}
 	if _, err := conn.Exec(ctx, fmt.Sprintf("grant usage on schema %s to %s; grant %s %s on %s to %[2]s",
-		catalog.Quote(table.Schema), agentRole, privilege, columns, table.SQL())); err != nil {
+		catalog.Quote(table.Schema), r.grantees(), privilege, list, table.SQL())); err != nil {
 		return err
 	}
+	r.granted[privilege] = append(r.granted[privilege], table)
 	switch privilege {
 	case "select":
-		r.noteRead(table, grant.Columns)
+		r.noteRead(table, columns)
 	case "insert":
-		return grantSequences(ctx, conn, r.tables.Beneath(table))
+		return grantSequences(ctx, conn, r.tables.Beneath(table), r.grantees())
 	}
 	return nil
 }
@@ -138,26 +180,22 @@ func (r *role) materializedViews(ctx context.Context, conn *pgx.Conn) ([]*catalo
 }
 
 // grantSequences lets inserts use the sequences behind the tables' defaults and identities.
-func grantSequences(ctx context.Context, conn *pgx.Conn, tables []*catalog.Table) error {
-	var oids []uint32
-	for _, table := range tables {
-		oids = append(oids, table.OID)
-	}
-	_, err := execEach(ctx, conn, `select format('grant usage on sequence %s to %I', s.oid::regclass, $2::text)
+func grantSequences(ctx context.Context, conn *pgx.Conn, tables []*catalog.Table, grantees string) error {
+	_, err := execEach(ctx, conn, `select format('grant usage on sequence %s to %s', s.oid::regclass, $2::text)
 		from pg_class s where s.relkind = 'S' and s.oid in (
 			select objid from pg_depend where classid = 'pg_class'::regclass and refobjid = any($1)
 			union select d.refobjid from pg_depend d join pg_attrdef a on d.classid = 'pg_attrdef'::regclass and d.objid = a.oid
-			where a.adrelid = any($1))`, oids, agentRole)
+			where a.adrelid = any($1))`, catalog.OIDs(tables), grantees)
 	return err
 }
 
 // grantExecute takes a bare name, for all its overloads, or a signature.
-func grantExecute(ctx context.Context, conn *pgx.Conn, function string) error {
-	granted, err := execEach(ctx, conn, `select format('grant usage on schema %I to %2$I; grant execute on routine %3$s to %2$I',
+func grantExecute(ctx context.Context, conn *pgx.Conn, function, grantees string) error {
+	granted, err := execEach(ctx, conn, `select format('grant usage on schema %I to %2$s; grant execute on routine %3$s to %2$s',
 			n.nspname, $2::text, p.oid::regprocedure)
 		from pg_proc p join pg_namespace n on n.oid = p.pronamespace
 		where n.nspname <> 'pg_catalog' and case when $1 like '%(%' then p.oid = to_regprocedure($1)
-			else n.nspname || '.' || p.proname in ($1, 'public.' || $1) end`, function, agentRole)
+			else n.nspname || '.' || p.proname in ($1, 'public.' || $1) end`, function, grantees)
 	if err == nil && granted == 0 {
 		return fmt.Errorf("there is no function %q.\nWrite a function outside public as schema.function", function)
 	}

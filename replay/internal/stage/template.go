@@ -34,8 +34,9 @@ const (
 
 // A Template is the prepared copy, rewound as far as the newest case.
 type Template struct {
-	History    *history.History
-	StripeRows []StripeRows
+	History     *history.History
+	StripeRows  []StripeRows
+	RowSecurity RowSecurity
 
 	config  *config.Config
 	server  *pgserver.Server
@@ -87,6 +88,9 @@ func Prepare(
 	if t.role, err = createRole(ctx, conn, cfg, t.tables); err != nil {
 		return nil, err
 	}
+	if t.RowSecurity, err = t.checkRowSecurity(ctx); err != nil {
+		return nil, err
+	}
 	if t.analyst, err = grants.New(ctx, conn, agentRole, cfg.Role.Settings); err != nil {
 		return nil, err
 	}
@@ -127,8 +131,7 @@ func (t *Template) runSetup(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	for _, table := range t.tables.Tables {
-		_, imported := t.config.Imports[table.Relation]
-		table.Own = source.ByOID(table.OID) == nil || imported && table.Schema == "imports" // neither has a past
+		table.Own = source.ByOID(table.OID) == nil || isImport(t.config, table) // neither has a past
 		table.Emptied = slices.Contains(t.copied.Excluded, table.Name())
 	}
 	return nil
@@ -199,7 +202,7 @@ func (t *Template) Describe(m *recorder.Manifest) {
 		m.Coverage = append(m.Coverage, recorder.Coverage{Table: table.Name(), Rewind: t.rewind.Coverage(table), Setup: table.Own})
 	}
 	m.NotLeakChecked = t.leaks.unchecked
-	m.Warnings = slices.Concat(m.Warnings, t.copied.Warnings, t.History.Warnings, t.rewind.Warnings)
+	m.Warnings = slices.Concat(m.Warnings, t.RowSecurity.Warnings, t.copied.Warnings, t.History.Warnings, t.rewind.Warnings)
 }
 
 // Close lets go of what the template holds outside the server.

@@ -12,6 +12,7 @@ var secretSetting = regexp.MustCompile(`(?i)\..*(secret|key|token|pass|jwt|salt|
 // describeRole is the role as the audit reads it.
 func (t *Template) describeRole() *recorder.Role {
 	role := &recorder.Role{Grants: t.analyst.Grants(), MemberOf: t.config.Role.MemberOf, Settings: map[string]string{}}
+	role.BypassRLS = t.config.Role.BypassRLS
 	for name, value := range t.config.Role.Settings {
 		if secretSetting.MatchString(name) {
 			value = ""

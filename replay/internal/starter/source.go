@@ -5,34 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
-// Each read is a short transaction of its own, which gives way to production's work.
-const beginRead = "begin read only; set local statement_timeout = '10s'; set local lock_timeout = '2s'"
-
 // connect first inspects the source as a run would, so that a login that cannot copy it is found out now.
 func connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	if _, err := snapshot.Inspect(ctx, snapshot.Source{URL: url, Exclude: []string{"*.*"}}); err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), "source.url", "--source", 1))
 	}
-	config, err := pgx.ParseConfig(strings.TrimSpace(url))
-	if err != nil { // which may quote the password
-		return nil, errors.New("--source has an option that cannot be read.\nWrite postgres://user:password@host:5432/database")
-	}
-	// An application's URL may carry options that the server would refuse.
-	config.RuntimeParams = map[string]string{"client_encoding": "UTF8", "application_name": "replaydiff init"}
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec // leaves no prepared statement in a pooler
-	config.ConnectTimeout = max(config.ConnectTimeout, 15*time.Second)
-	return pgx.ConnectConfig(ctx, config)
+	return snapshot.Connect(ctx, url)
 }
 
+// readOnly makes each read a short transaction of its own, which soon gives way to production's work.
 func readOnly(ctx context.Context, conn *pgx.Conn, read func() error) error {
-	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: beginRead}, func(pgx.Tx) error { return read() })
+	return snapshot.Read(ctx, conn, func() error {
+		if _, err := conn.Exec(ctx, "set local statement_timeout = '10s'; set local lock_timeout = '2s'"); err != nil {
+			return err
+		}
+		return read()
+	})
 }
 
 // readSample runs a query that reads a bounded number of a table's rows.

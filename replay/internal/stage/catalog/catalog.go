@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -50,6 +51,28 @@ func (c *Catalog) Find(name string) (*Table, error) {
 		return nil, fmt.Errorf("there is no table %q. Did you mean %s?", name, similar[0].Name())
 	}
 	return nil, fmt.Errorf("there is no table %q in the source or the setup files", name)
+}
+
+// Match returns the tables that a pattern covers, apart from partitions. As in source.exclude,
+// a * stands for any text, and a pattern with no schema is about public.
+func (c *Catalog) Match(pattern string) []*Table {
+	pattern = strings.ReplaceAll(pattern, `"`, "")
+	schema, relation, qualified := strings.Cut(pattern, ".")
+	if !qualified {
+		schema, relation = "public", pattern
+	}
+	schemas, relations := wildcard(schema), wildcard(relation)
+	var matched []*Table
+	for _, table := range c.Tables {
+		if table.Root == table.OID && schemas.MatchString(table.Schema) && relations.MatchString(table.Relation) {
+			matched = append(matched, table)
+		}
+	}
+	return matched
+}
+
+func wildcard(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
 // Similar returns the tables that have this name but for its schema and case.

@@ -119,3 +119,12 @@ func Each(names []string, format, separator string) string {
 	}
 	return strings.Join(parts, separator)
 }
+
+// OIDs lists the tables' OIDs.
+func OIDs(tables []*Table) []uint32 {
+	oids := make([]uint32, len(tables))
+	for i, table := range tables {
+		oids[i] = table.OID
+	}
+	return oids
+}
