@@ -145,7 +145,7 @@ func BenchmarkSearch(b *testing.B) {
 	k := knownPeople()
 	for name, text := range map[string]string{
 		"prose":   strings.Repeat("My order 88 came broken, please write to xq@corp.example. ", 10),
-		"escaped": strings.Repeat(`GET /u?e=xq%40corp.example&q=a%20b {"body":"Hi,\nthere"} `, 10),
+		"escaped": strings.Repeat(`GET /u?e=al%40corp.example&q=a%20b {"body":"Hi,\nthere, xq@corp.example"} `, 10),
 	} {
 		b.Run(name+"/as_spelled", func(b *testing.B) {
 			for b.Loop() {

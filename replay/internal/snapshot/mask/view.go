@@ -23,7 +23,7 @@ const deepestEncoding = 4
 
 func decode(source string) view {
 	v := view{text: source, source: source}
-	for depth := 0; depth < deepestEncoding && strings.ContainsAny(v.text, `%\&`); depth++ {
+	for depth := 0; depth < deepestEncoding && mayHaveEscape(v.text); depth++ {
 		before := len(v.text)
 		if v = v.through(unescape); len(v.text) == before {
 			break
@@ -33,6 +33,11 @@ func decode(source string) view {
 		v = v.through(compose)
 	}
 	return v
+}
+
+// mayHaveEscape spares a further round to a URL with nothing left but its ampersands.
+func mayHaveEscape(text string) bool {
+	return strings.Contains(text, "%") || strings.Contains(text, `\`) || strings.Contains(text, "&") && strings.Contains(text, ";")
 }
 
 // through applies a step, which reads the start of a text and says how many bytes it took.
@@ -71,8 +76,8 @@ func compose(text string) (string, int) {
 }
 
 var (
-	backslashEscape = pattern(`^(?:\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\["\\/bfnrt])`)
-	entity          = pattern(`^&#?\w{1,31};`)
+	unicodeEscape = pattern(`^(?:\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4})`)
+	entity        = pattern(`^&#?\w{1,31};`)
 )
 
 func unescape(text string) (piece string, size int) {
@@ -82,7 +87,10 @@ func unescape(text string) (piece string, size int) {
 			return string(bytes), 3
 		}
 	case '\\':
-		if escape := backslashEscape().FindString(text); escape != "" && json.Unmarshal([]byte(`"`+escape+`"`), &piece) == nil {
+		if i := strings.IndexAny(`"\/bfnrt`, text[1:min(2, len(text))]); i >= 0 {
+			return "\"\\/\b\f\n\r\t"[i : i+1], 2
+		}
+		if escape := unicodeEscape().FindString(text); escape != "" && json.Unmarshal([]byte(`"`+escape+`"`), &piece) == nil {
 			return piece, len(escape)
 		}
 	case '&':
