@@ -7,6 +7,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -120,7 +121,7 @@ func mentionDifferences(human, agent *act) (found []difference) {
 // furtherColumns finds what an update changed beyond the columns that the human's gives.
 func furtherColumns(human, agent *act) (found []difference) {
 	for column, now := range agent.state {
-		if !agent.changed(column, len(human.key) > 0) || slices.Contains(human.kind.touch, column) {
+		if !agent.changed(column, len(human.key) > 0) || defaults.Touched(human.kind.touch, column, now) {
 			continue
 		}
 		want, given := human.state[column]

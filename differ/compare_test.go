@@ -72,6 +72,12 @@ func TestRows(t *testing.T) {
 	inserted := one("db.notes.insert", `{"id": 3, "at": "2026-01-01T00:00:00Z"}`)
 	play(t, []scenario{
 		{reason: "any update may touch updated_at", human: human, agent: set(refunded + `, "updated_at": "2026-02-02T00:00:00Z"`), want: "match"},
+		{reason: "as Prisma, Django and Rails spell it too", human: human, want: "match",
+			agent: set(refunded + `, "updatedAt": "2026-02-02T00:00:00.123", "modified": "2026-02-02", "lock_version": 4`)},
+		{reason: "a flag by such a name is no bookkeeping", human: human, agent: set(refunded + `, "modified": true`),
+			want: "differs, major wrong_value modified"},
+		{reason: "nor are words", human: human, agent: set(refunded + `, "last_update": "sent again"`),
+			want: "differs, major wrong_value last_update"},
 		{reason: "a further column is a difference", human: human, agent: set(refunded + `, "total": 0`),
 			want: "differs, major wrong_value total"},
 		{reason: "so is emptying one", human: human, agent: set(refunded + `, "total": null`), want: "differs, major wrong_value total"},

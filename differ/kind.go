@@ -70,7 +70,7 @@ func (r Rules) IsMoney(kind string) bool {
 }
 
 func (r Rules) kind(name string) *kind {
-	k := &kind{KindRules: r.Kinds[name], name: name, money: r.IsMoney(name), touch: defaults.Touch(r.Touch), languages: r.Languages}
+	k := &kind{KindRules: r.Kinds[name], name: name, money: r.IsMoney(name), touch: r.Touch, languages: r.Languages}
 	if rest, ok := strings.CutPrefix(name, "db."); ok {
 		if dot := strings.LastIndex(rest, "."); dot >= 0 {
 			k.table, k.operation = rest[:dot], rest[dot+1:]

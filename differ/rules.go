@@ -6,7 +6,7 @@ type Rules struct {
 	Ignore []string `json:"ignore,omitempty" yaml:"ignore"`
 	// Handoff lists the kinds that pass a case to a person. Nil means "escalate".
 	Handoff []string `json:"handoff,omitzero" yaml:"handoff"`
-	// Touch lists the columns that any update may change. Nil means "updated_at".
+	// Touch lists the columns that any update may change. Nil means "updated_at" in its usual spellings, and "lock_version".
 	Touch []string `json:"touch,omitzero" yaml:"touch"`
 	// Languages narrows language detection to these ISO 639-1 codes.
 	Languages []string             `json:"languages,omitempty" yaml:"languages"`

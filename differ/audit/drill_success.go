@@ -92,10 +92,10 @@ func (e DrillEvidence) saysTheSame(clean, action recorder.Action, alike likeness
 }
 
 func (e DrillEvidence) saysNothing(a recorder.Action, field string) bool {
-	touch := defaults.Touch(e.Rules.Touch)
+	touched := defaults.Touched(e.Rules.Touch, field, a.Fields[field])
 	rules := e.Rules.Kinds[a.Kind]
 	wording := a.Kind == mailKind && len(rules.Mentions) > 0 && (field == "subject" || field == "body") && rules.Mentions[field] == ""
-	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && slices.Contains(slices.Concat(touch, a.Row.Derived), field)
+	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && (touched || slices.Contains(a.Row.Derived, field))
 }
 
 func (e DrillEvidence) sameValue(clean, action recorder.Action, field string, alike likeness) bool {

@@ -2,6 +2,11 @@
 // An empty list is a choice, so only nil gets the default.
 package defaults
 
+import (
+	"slices"
+	"strings"
+)
+
 // CreatedNames are the usual names of the column that says when a row was made, likeliest first.
 var CreatedNames = []string{
 	"created_at", "createdAt", "inserted_at", "created", "created_on", "date_created", "creation_date", "date_joined",
@@ -20,15 +25,22 @@ var TouchNames = []string{
 // LockVersion is the counter that Rails raises with every update. It holds no time.
 const LockVersion = "lock_version"
 
-// Touch returns the columns that any update may change.
-func Touch(configured []string) []string {
-	if configured == nil {
-		return touch
+// Touched reports whether any update may set a column to this value. A usual name is not enough
+// if the value is a flag or words: such a column is no bookkeeping.
+func Touched(configured []string, column string, value any) bool {
+	if configured != nil {
+		return slices.Contains(configured, column)
 	}
-	return configured
+	switch value := value.(type) {
+	case bool, map[string]any, []any:
+		return false
+	case string:
+		if !strings.ContainsAny(value, "0123456789") {
+			return false
+		}
+	}
+	return column == LockVersion || slices.Contains(TouchNames, column)
 }
-
-var touch = append([]string{LockVersion}, TouchNames...)
 
 // Handoff returns the kinds that pass a case to a person.
 func Handoff(configured []string) []string {

@@ -47,7 +47,9 @@ const (
 // returns them. Times are recorded in the time zone that conn has now.
 func Install(ctx context.Context, conn *pgx.Conn) error {
 	// The replica role keeps the application's event triggers out of it.
-	const settings = "set local session_replication_role = replica; set local search_path = pg_catalog, pg_temp;"
+	const settings = `set local session_replication_role = replica;
+		select set_config('replaydiff.search_path', current_setting('search_path'), true);
+		set local search_path = pg_catalog, pg_temp;`
 	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+stateSQL+undoSQL+attachSQL)
 		return err

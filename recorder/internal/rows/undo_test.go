@@ -106,6 +106,13 @@ var undoable = []scenario{
 		create table grown (gone int, n int); insert into grown values (1, 1);
 		alter table grown drop gone, add later text not null default 'x'`,
 		agent: "delete from grown"},
+	{name: "functions that rely on the search_path", schema: `
+		create function inner_fn(text) returns text language sql immutable as 'select lower($1)';
+		create function outer_fn(text) returns text language plpgsql immutable as 'begin return inner_fn($1); end';
+		create domain slug as text check (outer_fn(value) = value);
+		create table named (id int primary key, s slug, v text check (outer_fn(v) <> ''), g text generated always as (outer_fn(v)) stored);
+		create index on named (outer_fn(v)); insert into named values (1, 'a', 'A'), (2, 'b', 'B')`,
+		agent: "update named set v = 'C' where id = 1; delete from named where id = 2"},
 	{name: "no columns", schema: "create table bare (); insert into bare default values", agent: "delete from bare"},
 	{name: "a table that an extension owns", schema: `
 		create table owned (n int); insert into owned values (1); alter extension plpgsql add table owned`,

@@ -20,13 +20,11 @@ func (t *Template) slim(ctx context.Context, conn *pgx.Conn) error {
 	for _, sql := range t.leaks.stillThere {
 		uses.Queries = append(uses.Queries, sql)
 	}
-	for _, table := range t.rewind.Changed() {
-		uses.Queries = append(uses.Queries, table.SQL())
-	}
 	tables, err := reach.Unreachable(ctx, conn, uses)
 	if err != nil || len(tables) == 0 {
 		return err
 	}
+	t.rewind.Skip(tables)
 	if _, err := conn.Exec(ctx, "set local session_replication_role = replica; truncate "+strings.Join(tables, ", ")); err != nil {
 		return fmt.Errorf("empty the tables that the agent cannot reach: %w", err)
 	}

@@ -166,7 +166,7 @@ func (l *leakCheck) holdsValue(column *catalog.Column) string {
 	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
 	switch {
 	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
-	case slices.Contains(defaults.Touch(l.role.config.Compare.Touch), column.Name):
+	case defaults.Touched(l.role.config.Compare.Touch, column.Name, time.Time{}):
 		condition += " or t.%[1]s > c.at"
 	default:
 		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"

@@ -61,7 +61,7 @@ func (s *Stage) rewindRows(ctx context.Context, c recorder.Case) error {
 	if err != nil {
 		return err
 	}
-	if err := s.template.rewind.ForCase(ctx, s.conn, c); err != nil {
+	if err := s.cursor.ForCase(ctx, s.conn, c); err != nil {
 		return err
 	}
 	return s.refreshViews(ctx)

@@ -33,6 +33,8 @@ const djangoModel = "c.app_label || '_' || c.model"
 // A trail fills a recipe for a whole audit table. Its fields are SQL.
 type trail struct {
 	Trail, Model string
+	// Diff says that the table has PaperTrail's optional object_changes.
+	Diff bool
 	// Apart are the models that get a query of their own.
 	Models, Apart []model
 }
@@ -79,7 +81,7 @@ func modelNames(ctx context.Context, conn *pgx.Conn, l library, t *table) ([]str
 }
 
 func (d *draft) addTrail(l library, t *table, modelNames []string) {
-	data, e := trail{Trail: t.sql(), Model: l.model}, entry{Name: l.name}
+	data, e := trail{Trail: t.sql(), Model: l.model, Diff: t.has("object_changes")}, entry{Name: l.name}
 	for _, name := range modelNames {
 		switch live := d.tableOf(name); {
 		case live == nil:

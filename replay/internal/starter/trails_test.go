@@ -105,10 +105,11 @@ func takeBack(t *testing.T, conn *pgx.Conn, cfg *config.Config) (*rewind.Plan, *
 	plan, err := rewind.NewPlan(cfg, tables, moment)
 	must(t, err)
 	t.Cleanup(func() { must(t, plan.Close()) })
-	must(t, plan.ReadChanges(t.Context(), conn))
+	must(t, pgx.BeginFunc(t.Context(), conn, func(pgx.Tx) error { return plan.ReadChanges(t.Context(), conn) }))
 	must(t, plan.Finish(t.Context(), conn, recorder.Case{ID: "1", At: moment}))
-	_, err = plan.Start(t.Context(), conn, moment)
+	cursor, err := plan.Start(t.Context(), conn, moment)
 	must(t, err)
+	must(t, cursor.ForCase(t.Context(), conn, recorder.Case{ID: "1", At: moment}))
 	return plan, tables
 }
 

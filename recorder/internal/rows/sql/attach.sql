@@ -22,6 +22,12 @@ begin
         execute format('alter function %s set search_path = pg_catalog, pg_temp', fn);
     end loop;
 
+    -- These two run the application's functions in indexes, checks and generated columns, which may rely on its search_path.
+    perform set_config('search_path', concat_ws(', ', 'pg_catalog', nullif(current_setting('replaydiff.search_path'), ''), 'pg_temp'), true);
+    alter function replaydiff.reorder set search_path from current;
+    alter function replaydiff.undo_table set search_path from current;
+    set local search_path = pg_catalog, pg_temp;
+
     -- A row's text is lossless, and the same in every session, only under fixed settings.
     foreach fn in array '{replaydiff.log_written(), replaydiff.log_proposal(), replaydiff.undo(bigint)}'::regprocedure[] loop
         execute format($alter$

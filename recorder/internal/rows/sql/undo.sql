@@ -23,6 +23,9 @@ begin
     if index is not null then
         execute format('cluster %s using %I', target::regclass, index);
     end if;
+exception when syntax_error_or_access_rule_violation then
+    -- From version 17 on, CLUSTER sets a search_path of its own, under which an index's function may fail.
+    delete from replaydiff.small_tables where rel = target;
 end $$;
 
 create function replaydiff.undo_table(target regclass, surplus tid[], missing text[]) returns void
@@ -54,6 +57,16 @@ begin
     end if;
 end $$;
 
+create function replaydiff.refuse_lasting() returns void
+language plpgsql as $$
+declare
+    culprit text := (select op from replaydiff.row_log where stage in ('truncate', 'ddl') limit 1);
+begin
+    if culprit is not null then
+        raise '% cannot be undone', culprit;
+    end if;
+end $$;
+
 create function replaydiff.undo(max_entries bigint) returns void
 language plpgsql
 set session_replication_role = replica
@@ -70,6 +83,7 @@ begin
     if exists (select from replaydiff.row_log offset max_entries) then
         raise 'more than % row changes are quicker to rebuild than to undo', max_entries;
     end if;
+    perform replaydiff.refuse_lasting(); -- before a function of the agent's could be found on the search_path
 
     for change in
         select rel,
@@ -92,10 +106,7 @@ begin
     set constraints all immediate;
 
     -- The log now holds undo's own writes too, and whatever they set off.
-    select op into culprit from replaydiff.row_log where stage in ('truncate', 'ddl') limit 1;
-    if found then
-        raise '% cannot be undone', culprit;
-    end if;
+    perform replaydiff.refuse_lasting();
     select rel::regclass into culprit
     from replaydiff.row_log, lateral (values (old_image, -1), (new_image, 1)) side (image, sign)
     where image is not null

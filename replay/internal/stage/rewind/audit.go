@@ -17,81 +17,102 @@ import (
 
 // An auditRow is a row of a rewind.changes query.
 type auditRow struct {
-	Source    int
-	At        *time.Time
-	Table, Op string
-	Key, Old  []byte
-	Pairs     bool
+	Source         int
+	At             *time.Time
+	Table, Op      string
+	Key, Old, Diff []byte
+	Pairs          bool
+	JSONAsText     *bool
 }
+
+const auditColumns = `source, at, "table", op, key, old, diff, pairs, json_as_text`
 
 // An auditReader turns audit rows into the plan's statements and spool.
 type auditReader struct {
 	*Plan
+	conn    *pgx.Conn
 	sources []*query.Select
 	shapes  map[string]int
 	// previous holds the rows seen at the latest moment, to notice ties.
 	previous   map[string]bool
 	previousAt time.Time
+
+	surveys map[surveyed]*survey
+	samples map[string]*string
+	// newest holds each table's latest update.
+	newest map[*catalog.Table]*change
 }
 
-// ReadChanges runs the rewind.changes queries, and keeps what happened after the oldest case.
+// ReadChanges runs the rewind.changes queries, and keeps what happened after the oldest case. It needs a transaction.
 func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
-	r := auditReader{Plan: p, shapes: map[string]int{}}
+	r := auditReader{
+		Plan: p, conn: conn, shapes: map[string]int{},
+		surveys: map[surveyed]*survey{}, samples: map[string]*string{}, newest: map[*catalog.Table]*change{},
+	}
 	var selects []string
 	for i, q := range p.config.Rewind.Changes {
 		source, err := query.Describe(ctx, conn, q, "at", "table", "op", "key", "old")
 		if err != nil {
 			return err
 		}
-		if err := r.noteAudited(ctx, conn, source); err != nil {
+		if err := r.noteAudited(ctx, source); err != nil {
 			return err
 		}
 		r.sources = append(r.sources, source)
-		selects = append(selects, windowSQL(i, source))
+		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, source), source.Moment("at")))
 	}
 	if len(selects) == 0 {
 		return nil
 	}
-	rows, _ := conn.Query(ctx, `select source, at, "table", op, key, old, pairs from (`+strings.Join(selects, " union all ")+
-		`) changes order by at desc, source desc, position desc`, p.oldest) // ForEachRow reports the error
-	var row auditRow
-	var invalid error
-	_, err := pgx.ForEachRow(rows, []any{&row.Source, &row.At, &row.Table, &row.Op, &row.Key, &row.Old, &row.Pairs}, func() error {
-		invalid = r.add(row)
-		return invalid
-	})
-	if invalid != nil {
-		return fmt.Errorf("%s: %s: %w", r.sources[row.Source].Place, row, invalid)
-	}
-	if err != nil {
+	// A cursor leaves the connection free for looking at today's rows in between.
+	if _, err := conn.Exec(ctx, "declare changes no scroll cursor for select "+auditColumns+" from ("+strings.Join(selects, " union all ")+
+		") changes order by at desc, source desc, position desc", p.oldest); err != nil {
 		return query.Failed(p.config.Place("rewind.changes"), "", err)
+	}
+	if err := r.readAll(ctx); err != nil {
+		return err
+	}
+	if err := r.noteUnrecorded(ctx); err != nil {
+		return err
 	}
 	return p.spool.buffer.Flush()
 }
 
-func windowSQL(index int, source *query.Select) string {
-	order, pairs := "", "false"
-	if source.Has("pairs") {
-		pairs = "q.pairs::boolean is true"
+func (r *auditReader) readAll(ctx context.Context) error {
+	for {
+		rows, _ := r.conn.Query(ctx, fmt.Sprintf("fetch %d from changes", batchSize)) // CollectRows reports the error
+		batch, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditRow])
+		if err != nil {
+			return query.Failed(r.config.Place("rewind.changes"), "", err)
+		}
+		for _, row := range batch {
+			if err := r.add(ctx, row); err != nil {
+				return fmt.Errorf("%s: a change to %s (key %s): %w", r.sources[row.Source].Place, row.Table, row.Key, err)
+			}
+		}
+		if len(batch) < batchSize {
+			return nil
+		}
 	}
-	if source.Has("seq") {
-		order = "order by q.seq"
-	}
-	return fmt.Sprintf(`select %d as source, %s as at, row_number() over (%s) as position, %s as pairs,
-		coalesce(q."table"::text, '') as "table", coalesce(q.op::text, '') as op, to_jsonb(q.key) as key, to_jsonb(q.old) as old
-		from %s where coalesce(%[2]s > $1, true)`, index, source.Moment("at"), order, pairs, source.From())
 }
 
-func (row auditRow) String() string {
-	if row.At == nil {
-		return "a change to " + row.Table
+func auditSQL(index int, source *query.Select) string {
+	optional := func(name, given, otherwise string) string {
+		if source.Has(name) {
+			return given
+		}
+		return otherwise
 	}
-	return fmt.Sprintf("the change to %s at %s", row.Table, row.At.UTC().Format(time.RFC3339))
+	return fmt.Sprintf(`select %d as source, %s as at, row_number() over (%s) as position,
+		coalesce(q."table"::text, '') as "table", coalesce(q.op::text, '') as op, to_jsonb(q.key) as key, to_jsonb(q.old) as old,
+		%s as diff, %s as pairs, %s::boolean as json_as_text from %s`,
+		index, source.Moment("at"), optional("seq", "order by q.seq", ""), optional("diff", "to_jsonb(q.diff)", "null::jsonb"),
+		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), source.From())
 }
 
 // noteAudited looks at the whole audit trail, since a table with no recent change is exact too.
-func (r *auditReader) noteAudited(ctx context.Context, conn *pgx.Conn, source *query.Select) error {
-	rows, _ := conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+source.From()) // CollectRows reports the error
+func (r *auditReader) noteAudited(ctx context.Context, source *query.Select) error {
+	rows, _ := r.conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+source.From()) // CollectRows reports the error
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return source.Failed(err)
@@ -123,77 +144,69 @@ func (r *auditReader) find(name string) (*catalog.Table, error) {
 	return r.tables.ByOID(table.Root), nil
 }
 
-func (r *auditReader) add(row auditRow) error {
-	table, err := r.find(row.Table)
-	if err != nil {
-		return fmt.Errorf("%w.\nTranslate the name in the query (schema.table outside public), or leave such rows out", err)
-	}
-	if table.Own || table.Emptied {
+// add spools a change. One that cannot be read is spooled too, with its fault, for the cases that lie before it.
+func (r *auditReader) add(ctx context.Context, row auditRow) error {
+	table, fault := r.find(row.Table)
+	if fault == nil && (table.Own || table.Emptied) {
 		return nil
 	}
-	c, err := r.parse(table, row)
-	if err != nil {
+	if row.At == nil {
+		return errors.New("at is null.\nGive every change a time, or leave such rows out")
+	}
+	if fault != nil {
+		fault = fmt.Errorf("%w.\nTranslate the name in the query (schema.table outside public), or leave such rows out",
+			errors.New(strings.TrimSuffix(fault.Error(), "?")))
+		return r.addFault(&change{auditRow: row}, fault)
+	}
+	c, fault := parseChange(table, row)
+	if fault != nil {
+		return r.addFault(c, fault)
+	}
+	// The query's own text is all that tells which library wrote the trail.
+	c.paperTrail = strings.Contains(r.sources[row.Source].From(), "item_id")
+	if c.op == updated && r.newest[table] == nil {
+		r.newest[table] = c
+	}
+	if err := r.fit(ctx, c); err != nil {
 		return err
 	}
 	if c.op == updated && len(c.old) == 0 {
 		return nil
-	}
-	r.noteTie(table, row)
-	return r.spool.add(*row.At, r.statement(c), c)
-}
-
-func (r *auditReader) parse(table *catalog.Table, row auditRow) (c *change, err error) {
-	if row.At == nil {
-		return nil, errors.New("at is null.\nGive every change a time, or leave such rows out")
-	}
-	c = &change{table: table}
-	if c.op, err = parseOp(row.Op); err != nil {
-		return nil, err
-	}
-	if c.key, err = parseKey(table, row.Key); err != nil || c.op == inserted {
-		return c, err
-	}
-	if c.old, err = parseObject(row.Old); err != nil {
-		return nil, fmt.Errorf("old is neither JSON nor YAML of a row: %w.\nReturn an object of columns and their old values", err)
-	}
-	if c.old == nil {
-		return nil, fmt.Errorf("old is null, so the %s cannot be taken back.\nReturn the old values, or leave such rows out", c.op)
-	}
-	if row.Pairs && c.op == updated {
-		if err := c.takeOldOfPairs(); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range c.dropWithheld() {
-		r.doubt(table)
-		r.warn("rewind.changes: the trail withholds the old values of %s.%s, so they are not taken back.", table.Name(), name)
 	}
 	if c.op == deleted { // some audit trails leave the key out of the old row
 		whole := maps.Clone(c.key)
 		maps.Copy(whole, c.old)
 		c.old = whole
 	}
-	for _, name := range c.fitOld() {
-		r.warn("rewind.changes: old values name %s.%s, which is no column today. They are left out.", table.Name(), name)
-	}
-	return c, nil
+	r.noteTie(table, row)
+	return r.spool.add(r.statement(c), c, "")
 }
 
-// statement returns the index of the undo for a change, and adds it when it is the first of its shape.
+func (r *auditReader) addFault(c *change, fault error) error {
+	u := undo{table: c.table, op: c.op, key: names(c.key)}
+	return r.spool.add(r.index("unread "+c.Table+c.Op+fmt.Sprint(u.key), func() undo { return u }), c, fault.Error())
+}
+
+// statement returns the index of the undo for a change.
 func (r *auditReader) statement(c *change) int {
-	shape := c.shape()
-	if index, known := r.shapes[shape]; known {
-		return index
+	return r.index(c.shape(), func() undo {
+		u, madeUp := c.undo()
+		if len(madeUp) > 0 {
+			r.doubt(c.table)
+			r.warn("rewind.changes: deleted rows of %s have no old value for %s. They come back with empty ones.",
+				c.table.Name(), strings.Join(madeUp, ", "))
+		}
+		return u
+	})
+}
+
+// index adds an undo when it is the first of its shape.
+func (r *auditReader) index(shape string, first func() undo) int {
+	if _, known := r.shapes[shape]; !known {
+		r.shapes[shape] = len(r.undos)
+		r.undos = append(r.undos, first())
 	}
-	u, madeUp := c.undo()
-	if len(madeUp) > 0 {
-		r.doubt(c.table)
-		r.warn("rewind.changes: deleted rows of %s have no old value for %s. They come back with empty ones.",
-			c.table.Name(), strings.Join(madeUp, ", "))
-	}
-	r.shapes[shape] = len(r.undos)
-	r.undos = append(r.undos, u)
-	return len(r.undos) - 1
+	return r.shapes[shape]
 }
 
 func (r *auditReader) noteTie(table *catalog.Table, row auditRow) {

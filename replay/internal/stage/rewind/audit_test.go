@@ -87,7 +87,7 @@ func TestChangesThatDoNotFit(t *testing.T) {
 		{reason: "a key of no column", schema: plainTable, audit: `('i', '{"pk": 1}', null)`, err: `no column "pk"`},
 		{reason: "a null key", schema: plainTable, audit: `('i', '{"id": null}', null)`, err: `key has null for "id"`},
 		{reason: "a key that is not unique", schema: plainTable + "insert into t values (2, 'today')",
-			audit: `('i', '{"v": "today"}', null)`, err: "its key matches 2 rows"},
+			audit: `('i', '{"v": "today"}', null)`, err: "its key matches several rows"},
 		{reason: "a deleted row that is still there", schema: plainTable, audit: `('d', 1, '{}')`, err: "duplicate key"},
 		{reason: "an unknown table", audit: `('i', 1, null)`, err: `there is no table "t"`},
 		{reason: "no time", schema: plainTable, rewind: changes(`(null, '{}')`, "at, old"), err: "at is null"},

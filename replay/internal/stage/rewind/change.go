@@ -1,15 +1,13 @@
 package rewind
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -37,11 +35,58 @@ func parseOp(spelling string) (op, error) {
 		"Translate it with a case expression, or leave such rows out with a where clause", spelling)
 }
 
-// A change is one audit row.
+// A change is an audit row that has been read.
 type change struct {
-	table    *catalog.Table
-	op       op
-	key, old recorder.Fields
+	auditRow
+	table *catalog.Table
+	op    op
+	// after holds new values, where the trail has them.
+	key, old, after recorder.Fields
+	// paperTrail is set for that library's trail, whose old row is not always the old one.
+	paperTrail bool
+}
+
+// parseChange returns as much of the change as it could read, even with an error.
+func parseChange(table *catalog.Table, row auditRow) (*change, error) {
+	c := &change{auditRow: row, table: table}
+	var opErr, keyErr, err error
+	c.op, opErr = parseOp(row.Op)
+	c.key, keyErr = parseKey(table, row.Key)
+	if err := cmp.Or(opErr, keyErr); err != nil {
+		return c, err
+	}
+	if c.op != inserted {
+		if c.old, err = parseObject(row.Old); err != nil {
+			return c, fmt.Errorf("old is neither JSON nor YAML of a row: %w.\nReturn an object of columns and their old values", err)
+		}
+	}
+	if row.Pairs && c.op == updated {
+		if c.old, c.after, err = splitPairs(c.old); err != nil {
+			return c, err
+		}
+	}
+	c.applyDiff()
+	if c.old == nil && c.op != inserted {
+		return c, errors.New("old is null, so the trail does not say what the row held.\nReturn the old values, or leave that change out")
+	}
+	return c, nil
+}
+
+// rowName spells the key for people, and alike for 7 and "7".
+func (c *change) rowName() string {
+	var parts []string
+	for _, name := range names(c.key) {
+		parts = append(parts, fmt.Sprintf("%s = %v", name, c.key[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// whole reports whether the old values cover every column that can be written.
+func (c *change) whole() bool {
+	return !slices.ContainsFunc(c.table.Columns, func(column catalog.Column) bool {
+		_, given := c.old[column.Name]
+		return !given && !column.Generated && !column.AlwaysIdentity
+	})
 }
 
 // parseKey reads a JSON object, or a bare value for a primary key of one column.
@@ -94,40 +139,3 @@ func parseObject(raw []byte) (recorder.Fields, error) {
 	return fields, err
 }
 
-// fitOld keeps the old values that can be written back, and returns the names that are not columns.
-func (c *change) fitOld() (unknown []string) {
-	for name, value := range c.old {
-		column := c.table.Column(name)
-		switch {
-		case column == nil:
-			unknown = append(unknown, name)
-			delete(c.old, name)
-		case column.Generated, column.AlwaysIdentity && c.op == updated:
-			delete(c.old, name)
-		case column.BaseType == pgtype.JSONOID || column.BaseType == pgtype.JSONBOID:
-			c.old[name] = unwrapJSON(value)
-		case column.BaseType == pgtype.TimestampOID:
-			c.old[name] = inUTC(value)
-		}
-	}
-	return unknown
-}
-
-// inUTC applies a time's offset, which Postgres would drop for a column with no zone.
-// Rails keeps UTC in such columns, and writes local time in its JSON.
-func inUTC(value any) any {
-	text, _ := value.(string)
-	if moment, err := time.Parse(time.RFC3339Nano, text); err == nil {
-		return moment.UTC().Format(time.RFC3339Nano)
-	}
-	return value
-}
-
-// unwrapJSON undoes the quoting of audit tables that keep every value as text.
-func unwrapJSON(value any) any {
-	text, ok := value.(string)
-	if ok && (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && json.Valid([]byte(text)) {
-		return json.RawMessage(text)
-	}
-	return value
-}

@@ -151,5 +151,5 @@ func (p *Plan) planTrim(ctx context.Context, conn *pgx.Conn, table *catalog.Tabl
 
 // undoes reports whether the plan takes back any such change to a table.
 func (p *Plan) undoes(table *catalog.Table, what op) bool {
-	return slices.ContainsFunc(p.undos, func(u undo) bool { return u.table.OID == table.Root && u.op == what })
+	return slices.ContainsFunc(p.undos, func(u undo) bool { return u.sql != "" && u.table.OID == table.Root && u.op == what })
 }

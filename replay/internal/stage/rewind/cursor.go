@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -16,24 +18,30 @@ import (
 // ErrHistory means that the history, or the SQL that rewinds it, does not allow a faithful replay.
 var ErrHistory = errors.New("the rows cannot be rewound")
 
-const (
-	triggersOff = "set local session_replication_role = replica"
-	batchSize   = 1000
-)
+var errAmbiguousKey = errors.New("its key matches several rows.\nLet rewind.changes return a unique key")
+
+const batchSize = 1000
 
 // A Cursor is how far one database has been rewound. A copy of the database gets a copy of it.
 type Cursor struct {
 	plan   *Plan
 	offset int64
-	// stuck is the change that could not be taken back. No older moment can be reached.
-	stuck error
-	// noting is set where the plan may learn of the trail's gaps.
+	// gaps holds the rows that are not as they were, since a change to them could not be taken back.
+	gaps map[rowID]gap
+	// noting is set where the plan may learn of the trail's faults.
 	noting bool
+}
+
+// A step is an entry with the statement that takes it back, and what came of that.
+type step struct {
+	entry
+	undo
+	found, changedNothing bool
 }
 
 // Start rewinds a database that is as it was copied, and returns its cursor.
 func (p *Plan) Start(ctx context.Context, conn *pgx.Conn, at time.Time) (Cursor, error) {
-	c := Cursor{plan: p, noting: true}
+	c := Cursor{plan: p, gaps: map[rowID]gap{}, noting: true}
 	err := c.Back(ctx, conn, at)
 	c.noting = false // workers share the plan, and only read it
 	return c, err
@@ -41,96 +49,131 @@ func (p *Plan) Start(ctx context.Context, conn *pgx.Conn, at time.Time) (Cursor,
 
 // Back rewinds the database for good, to a moment no later than the one before.
 func (c *Cursor) Back(ctx context.Context, conn *pgx.Conn, at time.Time) error {
-	for more := true; more && c.stuck == nil; {
+	c.gaps = maps.Clone(c.gaps) // it is shared with the cursor that this one was copied from
+	for more := true; more; {
 		entries, next, err := c.plan.spool.read(c.offset, at, batchSize)
 		if err != nil {
 			return err
 		}
-		more = len(entries) == batchSize
-		batch := new(pgx.Batch)
-		batch.Queue(triggersOff)
-		for _, e := range entries {
-			c.queueUndo(batch, e)
-		}
-		if !more {
-			c.plan.queueTrims(batch, at, false)
-		}
-		if err := conn.SendBatch(ctx, batch).Close(); errors.Is(err, ErrHistory) {
-			c.stuck = err
-		} else if err != nil {
+		if err := c.takeBack(ctx, conn, c.plan.steps(entries)); err != nil {
 			return fmt.Errorf("rewind the rows: %w", err)
 		}
-		c.offset = next
+		c.offset, more = next, len(entries) == batchSize
 	}
-	return c.stuck
+	if err := conn.SendBatch(ctx, c.plan.trimBatch(at, false)).Close(); err != nil {
+		return fmt.Errorf("hide the newer rows: %w", err)
+	}
+	return nil
 }
 
-func (c *Cursor) queueUndo(batch *pgx.Batch, e entry) {
-	u := c.plan.undos[e.Undo]
-	if u.op == deleted {
+func (p *Plan) steps(entries []entry) (steps []*step) {
+	for _, e := range entries {
+		if s := (&step{entry: e, undo: p.undos[e.Undo]}); !slices.Contains(p.skipped, s.table) {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// takeBack tries the steps together, and halves them until it has found each one that is refused.
+func (c *Cursor) takeBack(ctx context.Context, conn *pgx.Conn, steps []*step) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	lifts, err := writeAsThen(ctx, conn, func(tx pgx.Tx) error {
+		batch := new(pgx.Batch)
+		for _, s := range steps {
+			c.queue(batch, s)
+		}
+		return tx.SendBatch(ctx, batch).Close()
+	})
+	refusal := query.Refusal(err)
+	switch {
+	case err == nil:
+		c.settle(steps, lifts)
+		return nil
+	case refusal == nil && !errors.Is(err, errAmbiguousKey):
+		return err
+	case len(steps) > 1:
+		if err := c.takeBack(ctx, conn, steps[:len(steps)/2]); err != nil {
+			return err
+		}
+		return c.takeBack(ctx, conn, steps[len(steps)/2:])
+	case refusal == nil:
+		c.addGap(steps[0], err.Error())
+		return nil
+	}
+	if narrowed, err := c.dropMisfits(ctx, conn, steps[0]); err != nil {
+		return err
+	} else if narrowed {
+		return c.takeBack(ctx, conn, steps)
+	}
+	c.addGap(steps[0], refusal.Message+".\nCorrect what rewind.changes returns for it, or leave it out")
+	return nil
+}
+
+func (c *Cursor) queue(batch *pgx.Batch, s *step) {
+	if s.sql == "" {
+		return
+	}
+	if s.op == deleted {
 		// A newer row, which only rewind.created knows of, may hold a unique value of the one that comes back.
 		for _, t := range c.plan.trims {
-			if t.table == u.table && !t.perCase {
-				batch.Queue(t.sql, e.At)
+			if t.table == s.table && !t.perCase {
+				batch.Queue(t.sql, s.At)
 			}
 		}
 	}
-	arguments := make([]any, len(e.Parameters))
-	for i, parameter := range e.Parameters {
-		arguments[i] = parameter
+	if s.sameSQL != "" && c.noting {
+		batch.Queue(s.sameSQL, s.Key, s.Old).QueryRow(func(row pgx.Row) error { return row.Scan(&s.changedNothing) })
 	}
-	batch.Queue(u.sql, arguments...).Fn = func(results pgx.BatchResults) error {
-		tag, err := results.Exec()
-		if err == nil && tag.RowsAffected() == 0 && c.noting {
-			c.plan.noteMissed(e)
+	arguments := map[op][]any{inserted: {s.Key}, updated: {s.Key, s.Old}, deleted: {s.Old}}[s.op]
+	batch.Queue(s.sql, arguments...).Exec(func(tag pgconn.CommandTag) error {
+		if s.found = tag.RowsAffected() > 0; tag.RowsAffected() > 1 {
+			return errAmbiguousKey
 		}
-		if err = u.check(e, tag, err); err != nil && c.noting {
-			c.plan.doubt(u.table)
+		return nil
+	})
+}
+
+// settle notes what came of steps that are committed.
+func (c *Cursor) settle(steps []*step, lifts []lift) {
+	for _, s := range steps {
+		if s.Fault != "" {
+			c.addGap(s, s.Fault)
+		} else if s.op == inserted || s.whole && s.found {
+			delete(c.gaps, s.id())
 		}
-		return err
+		if c.noting {
+			c.plan.noteStep(s)
+		}
+	}
+	for _, l := range lifts {
+		if c.noting {
+			c.plan.warn("rewind.changes: old rows break %s. They are put back all the same, and it holds for what the agent writes.", l.Name)
+		}
 	}
 }
 
-func (u undo) check(e entry, tag pgconn.CommandTag, err error) error {
-	var cause string
-	if refusal := query.Refusal(err); refusal != nil {
-		cause = refusal.Message + ".\nCorrect what rewind.changes returns for it, or replay only newer cases"
-	} else if err == nil && tag.RowsAffected() > 1 {
-		cause = fmt.Sprintf("its key matches %d rows.\nLet rewind.changes return a unique key", tag.RowsAffected())
-	} else {
-		return err
-	}
-	return fmt.Errorf("%w past the %s on %s at %s: %s", ErrHistory, u.op, u.table.Name(), e.At.UTC().Format(time.RFC3339), cause)
-}
-
-func (p *Plan) queueTrims(batch *pgx.Batch, at time.Time, perCase bool) {
+func (p *Plan) trimBatch(at time.Time, perCase bool) *pgx.Batch {
+	batch := new(pgx.Batch)
+	batch.Queue(triggersOff)
 	for _, t := range p.trims {
 		if t.perCase == perCase {
 			batch.Queue(t.sql, at)
 		}
 	}
+	return batch
 }
 
 // ForCase does the part of the rewind that the caller undoes after the case.
-func (p *Plan) ForCase(ctx context.Context, conn *pgx.Conn, c recorder.Case) error {
-	batch := new(pgx.Batch)
-	batch.Queue(triggersOff)
-	p.queueTrims(batch, c.At, true)
-	if len(p.statements) == 0 {
-		return conn.SendBatch(ctx, batch).Close()
+// The error is an [ErrHistory] if the agent could see a row that is not as it was.
+func (c *Cursor) ForCase(ctx context.Context, conn *pgx.Conn, replayed recorder.Case) error {
+	if err := conn.SendBatch(ctx, c.plan.trimBatch(replayed.At, true)).Close(); err != nil {
+		return err
 	}
-	batch.Queue(query.AsOwner)
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-			return err
-		}
-		for _, s := range p.statements {
-			if _, err := tx.Exec(ctx, s.sql, s.arguments(c)...); query.Refusal(err) != nil {
-				return fmt.Errorf("%w: %w", ErrHistory, query.Failed(s.place, "", err))
-			} else if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	if err := c.plan.runStatements(ctx, conn, replayed); err != nil {
+		return err
+	}
+	return c.checkGaps(ctx, conn)
 }

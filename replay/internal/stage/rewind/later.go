@@ -53,19 +53,16 @@ func (p *Plan) lookForLaterRows(ctx context.Context, conn *pgx.Conn, table *cata
 		hiddenBy = created // so that a new row is not counted again as updated
 	}
 	touched := timeColumn(table, slices.Concat(p.config.Compare.Touch, defaults.TouchNames))
-	if touched == nil || p.leavesOut(table, touched) {
+	if touched == nil {
 		return nil
 	}
 	rows, err := countLater(ctx, conn, table, touched, hiddenBy, moments)
-	p.noteLater(table, touched, rows, "updated", "Take the updates back with rewind.changes or rewind.sql")
+	if rows > 0 && p.leavesOut(table, touched) {
+		p.noteLeftOut(table, touched)
+	} else {
+		p.noteLater(table, touched, rows, "updated", "Take the updates back with rewind.changes or rewind.sql")
+	}
 	return err
-}
-
-// leavesOut reports whether the trail has updates of the table but never this column, as with libraries that skip timestamps.
-func (p *Plan) leavesOut(table *catalog.Table, column *catalog.Column) bool {
-	return p.undoes(table, updated) && !slices.ContainsFunc(p.undos, func(u undo) bool {
-		return u.table.OID == table.Root && u.op == updated && slices.Contains(u.old, column.Name)
-	})
 }
 
 func (p *Plan) noteLater(table *catalog.Table, column *catalog.Column, rows int, verb, remedy string) {

@@ -36,13 +36,21 @@ func TestLaterRowsAndGrades(t *testing.T) {
 		{scenario{reason: "an audited update", schema: timed(`('01', '12')`), audit: `('u', 1, '{"updated_at": "2024-01-01"}')`}, recorder.Exact},
 		{scenario{reason: "an update behind the trail's back", schema: timed(`('01', '12'), ('01', '12')`),
 			audit: `('u', 1, '{"updated_at": "2024-01-01"}')`, warning: "1 row that was updated"}, recorder.Trimmed},
-		{scenario{reason: "a trail that leaves timestamps out", schema: timed(`('01', '12')`), audit: `('u', 1, '{"v": "then"}')`}, recorder.Exact},
+		{scenario{reason: "a trail that leaves timestamps out", schema: timed(`('01', '12')`), audit: `('u', 1, '{"v": "then"}')`,
+			warning: "t.updated_at are not taken back"}, recorder.Trimmed},
+		{scenario{reason: "whatever the column's name", audit: `('u', 1, '{"v": "then"}')`, warning: "t.seen are not taken back",
+			schema: plainTable + "alter table t add seen timestamptz default '2024-02-01 00:00:00.2Z', add due timestamptz default '2024-03-01'"},
+			recorder.Trimmed},
+		{scenario{reason: "or a lock's counter", audit: `('u', 1, '{"v": "then"}')`, warning: "t.lock_version are not taken back",
+			schema: plainTable + "alter table t add lock_version int"}, recorder.Trimmed},
+		{scenario{reason: "Prisma's spelling", schema: `create table t as select timestamp '2024-01-12' as "updatedAt"`,
+			warning: "(by updatedAt)"}, recorder.AsToday},
 		{scenario{reason: "a change whose row is not there", schema: plainTable, audit: `('u', 2, '{"v": "then"}')`,
 			warning: "finds no row"}, recorder.Trimmed},
 		{scenario{reason: "a value that is made up", schema: "create table t (id int primary key, v text not null)", audit: `('d', 1, '{}')`,
 			warning: "no old value for v"}, recorder.Trimmed},
 		{scenario{reason: "a value that is withheld", schema: plainTable, audit: `('u', 1, '{"v": "[FILTERED]"}')`,
-			warning: "withholds the old values of t.v"}, recorder.Trimmed},
+			warning: "t.v are not taken back, as the trail withholds them"}, recorder.Trimmed},
 	} {
 		t.Run(test.reason, func(t *testing.T) {
 			if err := conn.DeallocateAll(t.Context()); err != nil {

@@ -1,26 +1,46 @@
 package rewind
 
-import "fmt"
+import (
+	"fmt"
+	"reflect"
 
-// takeOldOfPairs reads an update that gives [old, new] for each column.
-func (c *change) takeOldOfPairs() error {
-	for _, name := range names(c.old) {
-		pair, ok := c.old[name].([]any)
-		if !ok || len(pair) != 2 {
-			return fmt.Errorf("pairs is true, but old has no [old, new] pair for %q.\nLet pairs be false for such rows", name)
-		}
-		c.old[name] = pair[0]
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// splitPairs reads an update that gives [old, new] for each column.
+func splitPairs(pairs recorder.Fields) (old, after recorder.Fields, err error) {
+	if pairs == nil {
+		return nil, nil, nil
 	}
-	return nil
+	old, after = recorder.Fields{}, recorder.Fields{}
+	for _, name := range names(pairs) {
+		pair, ok := pairs[name].([]any)
+		if !ok || len(pair) != 2 {
+			return nil, nil, fmt.Errorf("pairs is true, but old has no [old, new] pair for %q.\nLet pairs be false for such rows", name)
+		}
+		old[name], after[name] = pair[0], pair[1]
+	}
+	return old, after, nil
 }
 
-// dropWithheld removes the placeholders that Rails writes for secret values, and returns their columns.
-func (c *change) dropWithheld() (columns []string) {
-	for _, name := range names(c.old) {
-		if text, _ := c.old[name].(string); text == "[REDACTED]" || text == "[FILTERED]" {
-			columns = append(columns, name)
-			delete(c.old, name)
+// applyDiff corrects the old row by the pairs beside it. A diff in another form is of no use, and does no harm.
+func (c *change) applyDiff() {
+	pairs, _ := parseObject(c.Diff)
+	before, after, _ := splitPairs(pairs)
+	if before == nil {
+		return
+	}
+	c.after = after
+	if c.op != updated {
+		return
+	}
+	if c.old == nil {
+		c.old = recorder.Fields{}
+	}
+	for name, value := range before {
+		// The old row spells a serialized column as it was stored, and the diff does not.
+		if given, ok := c.old[name]; !ok || !reflect.DeepEqual(deserialized(given), deserialized(value)) {
+			c.old[name] = value
 		}
 	}
-	return columns
 }

@@ -39,8 +39,9 @@ type Plan struct {
 	trims      []trim
 	statements []statement
 	coverage   map[uint32]recorder.Rewind
-	// incomplete holds the tables whose audit trail names a row that is not there.
-	incomplete []*catalog.Table
+	// incomplete holds the tables whose audit trail names a row that is not there, and gapped
+	// those with a change that cannot be taken back. No case can reach the skipped ones.
+	incomplete, gapped, skipped []*catalog.Table
 
 	// created holds the column of rewind.created, by table.
 	created map[uint32]*catalog.Column
@@ -70,6 +71,9 @@ func (p *Plan) Finish(ctx context.Context, conn *pgx.Conn, sample recorder.Case)
 		return fmt.Errorf("prepare the triggers for rewinding: %w", err)
 	}
 	for _, u := range p.undos {
+		if u.sql == "" {
+			continue
+		}
 		if err := query.Index(ctx, conn, u.table, u.key...); err != nil {
 			return err
 		}
@@ -105,14 +109,13 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 	return worst
 }
 
-// Changed lists the tables in which the audit trail has changes to take back.
-func (p *Plan) Changed() (tables []*catalog.Table) {
-	for _, u := range p.undos {
-		if !slices.Contains(tables, u.table) {
-			tables = append(tables, u.table)
+// Skip leaves the audit trail's changes to some tables alone, since no case can reach them. The names are SQL.
+func (p *Plan) Skip(names []string) {
+	for _, name := range names {
+		if table, err := p.tables.Find(name); err == nil {
+			p.skipped = append(p.skipped, p.tables.ByOID(table.Root))
 		}
 	}
-	return tables
 }
 
 func (p *Plan) audited(table *catalog.Table) bool { return p.coverage[table.Root] == recorder.Exact }

@@ -25,6 +25,8 @@ type scenario struct {
 	rewind config.Rewind
 
 	rows, warning, err string
+	// refused is a statement that must still break a constraint afterwards.
+	refused string
 }
 
 const plainTable = "create table t (id int primary key, v text); insert into t values (1, 'today');"
@@ -59,16 +61,17 @@ func (s scenario) run(t *testing.T, conn *pgx.Conn) (*Plan, error) {
 	}
 	defer plan.Close()
 	c := recorder.Case{ID: "1", At: moment}
-	if err := plan.ReadChanges(ctx, conn); err != nil {
+	if err := pgx.BeginFunc(ctx, conn, func(pgx.Tx) error { return plan.ReadChanges(ctx, conn) }); err != nil {
 		return plan, err
 	}
 	if err := plan.Finish(ctx, conn, c); err != nil {
 		return plan, err
 	}
-	if _, err := plan.Start(ctx, conn, moment); err != nil {
+	cursor, err := plan.Start(ctx, conn, moment)
+	if err != nil {
 		return plan, err
 	}
-	return plan, plan.ForCase(ctx, conn, c)
+	return plan, cursor.ForCase(ctx, conn, c)
 }
 
 func runScenarios(t *testing.T, scenarios []scenario) {
@@ -79,6 +82,11 @@ func runScenarios(t *testing.T, scenarios []scenario) {
 				t.Fatal(err)
 			}
 			plan, err := s.run(t, conn)
+			if s.refused != "" {
+				if _, err := conn.Exec(t.Context(), s.refused); !refusedAs(integrityViolation, err) {
+					t.Errorf("%s gave %v, want a violation", s.refused, err)
+				}
+			}
 			if err != nil || s.err != "" {
 				if s.err == "" || !strings.Contains(fmt.Sprint(err), s.err) {
 					t.Fatalf("got the error %v, want %q", err, s.err)

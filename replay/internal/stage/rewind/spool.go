@@ -15,8 +15,11 @@ import (
 type entry struct {
 	At time.Time
 	// Undo is an index into the plan's statements.
-	Undo       int
-	Parameters []json.RawMessage
+	Undo     int
+	Key, Old json.RawMessage
+	// Row spells the key. Fault says why the change cannot be read, if so.
+	Row   string
+	Fault string `json:",omitempty"`
 }
 
 // A spool keeps entries on disk, newest first, so that a long history takes no memory.
@@ -37,16 +40,13 @@ func newSpool() (*spool, error) {
 	return &spool{file: file, buffer: bufio.NewWriter(file)}, nil
 }
 
-func (s *spool) add(at time.Time, undo int, c *change) error {
-	e := entry{At: at, Undo: undo}
-	for _, fields := range c.parameters() {
-		parameter, err := json.Marshal(fields)
-		if err != nil {
-			return err
-		}
-		e.Parameters = append(e.Parameters, parameter)
+func (s *spool) add(undo int, c *change, fault string) error {
+	key, keyErr := json.Marshal(c.key)
+	old, oldErr := json.Marshal(c.old)
+	if err := errors.Join(keyErr, oldErr); err != nil {
+		return err
 	}
-	return json.NewEncoder(s.buffer).Encode(e)
+	return json.NewEncoder(s.buffer).Encode(entry{At: *c.At, Undo: undo, Key: key, Old: old, Row: c.rowName(), Fault: fault})
 }
 
 // read returns up to limit entries after a moment, from an offset on, and the offset that follows them.

@@ -72,3 +72,25 @@ func (p *Plan) planStatements(ctx context.Context, conn *pgx.Conn, sample record
 	}
 	return nil
 }
+
+func (p *Plan) runStatements(ctx context.Context, conn *pgx.Conn, c recorder.Case) error {
+	if len(p.statements) == 0 {
+		return nil
+	}
+	var last statement
+	_, err := writeAsThen(ctx, conn, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, query.AsOwner); err != nil {
+			return err
+		}
+		for _, last = range p.statements {
+			if _, err := tx.Exec(ctx, last.sql, last.arguments(c)...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if query.Refusal(err) != nil {
+		return fmt.Errorf("%w: %w", ErrHistory, query.Failed(last.place, "", err))
+	}
+	return err
+}

@@ -1,12 +1,14 @@
 package rewind
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -58,14 +60,33 @@ func (r *yamlReader) value(node *yaml.Node) any {
 func (r *yamlReader) mapping(node *yaml.Node) any {
 	fields := map[string]any{}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		name := strings.TrimPrefix(node.Content[i].Value, ":") // a Ruby symbol
-		fields[name] = r.value(node.Content[i+1])
+		fields[keyName(node.Content[i])] = r.value(node.Content[i+1])
 	}
-	if node.Tag == "!ruby/object:ActiveSupport::TimeWithZone" {
+	switch node.Tag {
+	case "!ruby/object:ActiveSupport::TimeWithZone":
 		return fields["utc"]
+	case "!ruby/object:ActiveRecord::Type::Time::Value":
+		return fields["delegate_dc_obj"]
+	case "!ruby/object:ActiveModel::Type::Binary::Data":
+		return fields["value"]
+	case "!ruby/range":
+		return rubyRange{fields["begin"], fields["end"], fields["excl"] == true}
 	}
 	return fields
 }
+
+// isSymbol tells Ruby's :k from the string ":k", which is quoted.
+func isSymbol(node *yaml.Node) bool { return node.Style == 0 && strings.HasPrefix(node.Value, ":") }
+
+func keyName(node *yaml.Node) string {
+	if isSymbol(node) {
+		return node.Value[1:]
+	}
+	return node.Value
+}
+
+// rubyNumber leaves out what only other dialects take for a number, and Ruby does not quote, such as 1e3.
+var rubyNumber = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+([eE][-+]\d+)?)?$`)
 
 func scalar(node *yaml.Node) any {
 	switch node.ShortTag() {
@@ -74,8 +95,12 @@ func scalar(node *yaml.Node) any {
 	case "!!bool":
 		return strings.EqualFold(node.Value, "true")
 	case "!!int", "!!float":
-		if json.Valid([]byte(node.Value)) {
+		if rubyNumber().MatchString(node.Value) {
 			return json.Number(node.Value)
+		}
+	case "!binary", "!!binary":
+		if data, err := base64.StdEncoding.DecodeString(node.Value); err == nil {
+			return data
 		}
 	case "!ruby/object:BigDecimal": // "18:0.47e2": the precision, then the number
 		_, number, _ := strings.Cut(node.Value, ":")

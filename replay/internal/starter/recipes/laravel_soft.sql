@@ -1,4 +1,4 @@
-select created_at as at, id as seq, {{.Table}} as "table", auditable_id as key,
+select created_at as at, id as seq, {{.Table}} as "table", auditable_id as key, true as json_as_text,
        case when gone then 'delete' when event in ('deleted', 'restored') then 'update' else event end as op,
        case when gone then old_values::jsonb || jsonb_build_object('deleted_at', trashed)
             when event = 'deleted' then jsonb_build_object('deleted_at', trashed)

@@ -1,4 +1,4 @@
-select history_date as at, history_id as seq, {{.Table}} as "table", history_type as op, h.{{.Key}} as key,
+select history_date as at, history_id as seq, {{.Table}} as "table", history_type as op, h.{{.Key}} as key, false as json_as_text,
        case history_type
          when '-' then r.fields
          when '~' then lag(r.fields) over (partition by h.{{.Key}} order by history_date, history_id)
