@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -24,8 +23,7 @@ func PythonModules(t testing.TB, python string, names ...string) {
 func NodeModules(t testing.TB, names ...string) string {
 	t.Helper()
 	Program(t, "node")
-	_, here, _, _ := runtime.Caller(0)
-	modules := filepath.Join(filepath.Dir(here), "..", "..", "node_modules")
+	modules := Repository(t, "node_modules")
 	for _, name := range names {
 		if _, err := os.Stat(filepath.Join(modules, name)); err != nil {
 			Missing(t, "this test needs the package "+name+": run npm install at the top of the repository")
@@ -33,3 +31,18 @@ func NodeModules(t testing.TB, names ...string) string {
 	}
 	return modules
 }
+
+// Repository joins a path to the top of the repository. It asks go, as a build with -trimpath does not know its source's place.
+func Repository(t testing.TB, path ...string) string {
+	t.Helper()
+	list := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}")
+	list.Dir = packageDir
+	top, err := list.Output()
+	if err != nil {
+		t.Fatalf("find the repository: %v", err)
+	}
+	return filepath.Join(strings.TrimSpace(string(top)), filepath.Join(path...))
+}
+
+// packageDir is read before any test changes the working folder.
+var packageDir, _ = os.Getwd()
