@@ -21,6 +21,8 @@ type Event struct {
 	// Millis is the time since the case started.
 	Millis float64 `json:"ms"`
 	Wire   Wire    `json:"wire"`
+	// Code marks an event that programs look for. Summary is for people.
+	Code EventCode `json:"code,omitempty"`
 	// Summary is the statement, the request line or the like.
 	Summary string `json:"summary"`
 	// Outcome is the command tag, the HTTP status or the error.
@@ -28,6 +30,12 @@ type Event struct {
 	Failed  bool   `json:"failed,omitempty"`
 	Detail  Fields `json:"detail,omitempty"`
 }
+
+// An EventCode names a sort of event.
+type EventCode string
+
+// TimelineCut ends a timeline that had too many events to keep.
+const TimelineCut EventCode = "timeline_cut"
 
 // A Wire is a way in which the agent reaches the world.
 type Wire string

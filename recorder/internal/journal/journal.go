@@ -141,6 +141,7 @@ func (j *Journal) Recording() (recorder.Recording, error) {
 		events = append(events, recorder.Event{
 			Millis:  j.Millis(),
 			Wire:    recorder.WireAgent,
+			Code:    recorder.TimelineCut,
 			Summary: "The timeline is cut at 5,000 events. Later actions are still judged.",
 		})
 	}
