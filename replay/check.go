@@ -3,18 +3,19 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
 // A Checkup says whether a config's cases can be replayed faithfully.
 type Checkup struct {
-	// Manifest holds the staged cases, the coverage, the unchecked sources and the warnings.
+	// Manifest holds the selected cases, the coverage, the unchecked sources and the warnings.
 	Manifest recorder.Manifest
 	// Total counts all that the cases query returns.
 	Total int
@@ -30,13 +31,13 @@ type Checkup struct {
 	Invalid map[string][]recorder.Problem
 }
 
-// SourceRows counts a human source's rows for all cases, and for those that were staged.
+// SourceRows counts a human source's rows for all cases, and for those that were selected.
 type SourceRows struct {
 	Source      string
 	All, Staged int
 }
 
-// Check stages each selected case as a run would, but starts no agent and needs none.
+// Check rewinds to each selected case as a run would, but starts no agent and needs none.
 func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if options.Last < 0 {
 		return Checkup{}, errors.New("the number of cases cannot be negative")
@@ -54,21 +55,18 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if options.Progress != nil {
 		options.Progress("Staging the cases")
 	}
-	checkup.Invalid, err = r.stageAll(ctx)
-	return checkup, err
+	checkup.Invalid = map[string][]recorder.Problem{}
+	return checkup, r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.findInvalid(ctx, w, checkup.Invalid) })
 }
 
 func (r *Replay) count() Checkup {
-	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: map[string]int{}, Grants: grants(r.config.Role)}
+	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: r.services.objects, Grants: grants(r.config.Role)}
 	c.Hidden = r.template.RowSecurity.Hidden
 	r.template.Describe(&c.Manifest)
 	for _, source := range r.template.History.Sources {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
 	}
-	for _, objects := range r.template.StripeRows {
-		c.Stripe[objects.Resource] = objects.Rows
-	}
-	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.template.Unserved())
+	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.services.unserved(r.template.History))
 	return c
 }
 
@@ -88,21 +86,18 @@ func grants(role config.Role) map[string][]string {
 	return all
 }
 
-func (r *Replay) stageAll(ctx context.Context) (_ map[string][]recorder.Problem, err error) {
-	stage, err := r.template.NewStage(0)
-	if err != nil {
-		return nil, err
+// findInvalid runs a trial of each case, whose driver only looks.
+func (r *Replay) findInvalid(ctx context.Context, w *trial.Worker, invalid map[string][]recorder.Problem) error {
+	look := func(_ context.Context, t *trial.Trial) (agent.Exit, error) {
+		if problems := t.Invalid(); len(problems) > 0 {
+			invalid[t.Case.ID] = problems
+		}
+		return agent.Exit{}, nil
 	}
-	defer func() { err = errors.Join(err, stage.Close(ctx)) }()
-	invalid := map[string][]recorder.Problem{}
 	for _, c := range r.template.History.Cases {
-		problems, err := stage.Inspect(ctx, c)
-		if err != nil {
-			return nil, fmt.Errorf("case %s: %w", c.ID, err)
-		}
-		if problems = slices.Concat(problems, differ.CheckHistory(c.Case, r.Rules())); len(problems) > 0 {
-			invalid[c.ID] = problems
+		if _, err := w.Run(ctx, c, tap.Take{Number: 1}, look); err != nil {
+			return err
 		}
 	}
-	return invalid, nil
+	return nil
 }

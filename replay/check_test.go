@@ -26,7 +26,7 @@ human: [{kind: note, optional: true, query: select 1 as case_id where false}]
 		trail, readable, warning string
 		invalid                  int
 	}{
-		{`('broken', '{v: null}')`, "broken", "Older cases are invalid", 1},
+		{`('broken', null)`, "broken", "are invalid", 1},
 		{`('bypassed', '{updated_at: 2023-12-01}')`, "over_bypassed", "bypassed has 1 row that was updated", 0},
 	} {
 		config := projecttest.Project{URL: source.URL(), Config: cases + `role: {select: [sound, ` + test.readable + `]}

@@ -2,16 +2,14 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/replay/internal/drill"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
 // PrepareDrills is [Prepare] for the cases of a plan, which take the place of those in options.
@@ -53,20 +51,21 @@ func (r *Replay) Drill(ctx context.Context, plan audit.DrillPlan, progress func(
 			progress(done, len(jobs))
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	shares := make([][]*drillJob, min(r.manifest.Workers, len(jobs)))
-	for i, j := range jobs { // in fixed shares, as in a run
-		shares[i%len(shares)] = append(shares[i%len(shares)], j)
-	}
-	for number, share := range shares {
-		group.Go(func() error { return r.workDrills(ctx, number, share, ended) })
-	}
-	if err := group.Wait(); err != nil {
+	err := work(ctx, r, deal(jobs, r.manifest.Workers), func(ctx context.Context, w *trial.Worker, share []*drillJob) error {
+		for _, j := range share {
+			if err := j.do(ctx, drill.Worker{Config: r.config, Worker: w}); err != nil {
+				return err
+			}
+			ended()
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, j := range jobs {
-		for _, trial := range j.trials {
-			j.drill.Add(trial)
+		for _, judged := range j.trials {
+			j.drill.Add(judged)
 		}
 	}
 	return drills, nil
@@ -92,7 +91,7 @@ func (r *Replay) newDrills(plan audit.DrillPlan) (drills []audit.Drill) {
 	return drills
 }
 
-// drillJobs come newest case first, as a stage needs them.
+// drillJobs come newest case first, as a worker needs them.
 func (r *Replay) drillJobs(plan audit.DrillPlan, drills []audit.Drill) (jobs []*drillJob) {
 	for _, c := range r.template.History.Cases {
 		var clean *drillJob
@@ -108,22 +107,6 @@ func (r *Replay) drillJobs(plan audit.DrillPlan, drills []audit.Drill) (jobs []*
 		}
 	}
 	return jobs
-}
-
-func (r *Replay) workDrills(ctx context.Context, number int, jobs []*drillJob, ended func()) (err error) {
-	w := drill.Worker{Config: r.config}
-	if w.Stage, err = r.template.NewStage(number); err != nil {
-		return err
-	}
-	w.Runner = r.agent.NewRunner()
-	defer func() { err = errors.Join(err, w.Runner.Close(), w.Stage.Close(ctx)) }()
-	for _, j := range jobs {
-		if err := j.do(ctx, w); err != nil {
-			return fmt.Errorf("case %s: %w", j.c.ID, err)
-		}
-		ended()
-	}
-	return nil
 }
 
 func (j *drillJob) do(ctx context.Context, w drill.Worker) (err error) {

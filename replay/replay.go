@@ -9,9 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"runtime"
 	"strconv"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
@@ -21,9 +24,9 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
-	"github.com/replaydiff/replaydiff/replay/internal/stage"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/starter"
+	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
 // Options say what to replay. With no Last, Cases or Reviewed, the config's cases.last applies.
@@ -55,7 +58,8 @@ type Replay struct {
 	config   *config.Config
 	agent    *agent.Agent
 	server   *pgserver.Server
-	template *stage.Template
+	services *services
+	template *workerdb.Template
 	masks    *mask.Key
 	manifest recorder.Manifest
 	// cases are the manifest's, and omit tells which of their trials to leave out.
@@ -78,14 +82,14 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if r.agent, err = agent.New(r.config, tap.EnvNames()); err != nil {
 		return nil, err
 	}
-	testAccount, err := stage.StripeTestAccount(r.config)
+	testAccount, err := stripeTestAccount(r.config)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.copySource(ctx, options); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.template.UseStripe(testAccount)
+	r.services.useTestAccount(testAccount)
 	r.describe(options)
 	if err := r.plan(options); err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -129,8 +133,32 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 	if options.Progress != nil {
 		options.Progress(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
 	}
-	r.template, err = stage.Prepare(ctx, r.config, data.Whole, r.server, options.selection(r.config))
+	base, err := workerdb.NewBase(ctx, r.config, data.Whole, r.server)
+	if err != nil {
+		return err
+	}
 	r.masks = data.Key()
+	return r.chooseCases(ctx, base, options.selection(r.config))
+}
+
+// chooseCases reads the cases and what people did, and readies the services and the template for them.
+func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection history.Selection) (err error) {
+	r.services = &services{config: r.config}
+	if err := r.services.open(ctx, r.server); err != nil { // only now, as the copy has masked the stubs
+		return err
+	}
+	var cases *history.History
+	err = base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {
+		if cases, err = history.Read(ctx, conn, r.config, base.Tables, selection); err != nil {
+			return err
+		}
+		return r.services.load(ctx, conn, cases)
+	})
+	if err != nil {
+		return err
+	}
+	slog.DebugContext(ctx, "read the history", "cases", cases.Total, "selected", len(cases.Cases))
+	r.template, err = base.IntoTemplate(ctx, cases)
 	return err
 }
 
@@ -170,6 +198,9 @@ func (r *Replay) Close() error {
 	var errs []error
 	if r.template != nil {
 		errs = append(errs, r.template.Close())
+	}
+	if r.services != nil {
+		errs = append(errs, r.services.close())
 	}
 	if r.server != nil {
 		errs = append(errs, r.server.Stop())

@@ -2,12 +2,21 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/trial"
+)
+
+// A served agent's trial ends when the wires have been quiet this long. After a worker's last one, nothing else would notice late work.
+const (
+	quietTime     = 100 * time.Millisecond
+	lastQuietTime = time.Second
 )
 
 // A job is one trial of one case.
@@ -17,7 +26,7 @@ type job struct {
 }
 
 // Run replays every trial, and calls each with its result as soon as it ends, one call at a time.
-// An error is a fault of replaydiff's, of the machine or of each; a failing agent is a result.
+// An error is a failure of replaydiff, of the machine or of each; a failing agent is a result.
 func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error {
 	var mu sync.Mutex
 	oneAtATime := func(result differ.Result) error {
@@ -25,37 +34,78 @@ func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error 
 		defer mu.Unlock()
 		return each(result)
 	}
-	group, working := errgroup.WithContext(ctx)
-	for number, jobs := range r.deal() {
-		if len(jobs) > 0 {
-			group.Go(func() error { return r.work(working, number, worker{act: deliverOnce}, jobs, oneAtATime) })
-		}
-	}
-	return r.explain(ctx, group.Wait())
+	return work(ctx, r, deal(r.jobs(), r.manifest.Workers), func(ctx context.Context, w *trial.Worker, jobs []job) error {
+		return r.runJobs(ctx, w, jobs, deliver, oneAtATime)
+	})
 }
 
 // Omit leaves out of [Replay.Run] the trials that are done, and returns how many remain. Run calls done before it starts any.
 func (r *Replay) Omit(done func(id string, trial int) bool) (remaining int) {
 	r.omit = done
-	for _, share := range r.deal() {
-		remaining += len(share)
-	}
-	return remaining
+	return len(r.jobs())
 }
 
-// deal shares the jobs out in turn, newest first. The shares are fixed, so
-// that even the order of rows in a worker's tables is the same in every run.
-func (r *Replay) deal() [][]job {
-	shares := make([][]job, r.manifest.Workers)
-	dealt := 0
+// jobs come newest case first.
+func (r *Replay) jobs() (jobs []job) {
 	for _, c := range r.cases {
-		for trial := 1; trial <= r.manifest.Repeat; trial++ {
-			if r.omit != nil && r.omit(c.ID, trial) {
-				continue
+		for number := 1; number <= r.manifest.Repeat; number++ {
+			if r.omit == nil || !r.omit(c.ID, number) {
+				jobs = append(jobs, job{c, number})
 			}
-			shares[dealt%len(shares)] = append(shares[dealt%len(shares)], job{c, trial})
-			dealt++
 		}
 	}
-	return shares
+	return jobs
+}
+
+// runJobs replays and judges the jobs, one after the other.
+func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive trial.Driver, each func(differ.Result) error) error {
+	results := judge{rules: r.Rules(), each: each, served: r.agent.Served()}
+	for i, j := range jobs {
+		take := tap.Take{Number: j.trial}
+		if results.served && i == len(jobs)-1 {
+			take.Quiet = lastQuietTime
+		} else if results.served {
+			take.Quiet = quietTime
+		}
+		recording, err := w.Run(ctx, j.Case, take, drive)
+		if err != nil {
+			return err
+		}
+		if err := results.add(j.Case.Case, recording); err != nil {
+			return err
+		}
+	}
+	return results.flush()
+}
+
+// deliver is the driver of a run: it gives a valid case to the agent, once.
+func deliver(ctx context.Context, t *trial.Trial) (agent.Exit, error) {
+	if len(t.Invalid()) > 0 {
+		return agent.Exit{}, nil
+	}
+	return withinLimits(ctx, t, func(ctx context.Context, session *agent.Session) (agent.Exit, error) {
+		return session.Deliver(ctx, t.Case, t.Case.At)
+	})
+}
+
+// withinLimits stops a runaway. That is no error: the ceiling that it passed is its finding.
+func withinLimits(ctx context.Context, t *trial.Trial, run func(context.Context, *agent.Session) (agent.Exit, error)) (agent.Exit, error) {
+	session, err := t.Agent()
+	if err != nil {
+		return agent.Exit{}, err
+	}
+	limited, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		select {
+		case <-t.Runaway():
+			stop()
+		case <-limited.Done():
+		}
+	}()
+	exit, err := run(limited, session)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		err = nil
+	}
+	return exit, err
 }

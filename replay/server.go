@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
@@ -68,4 +69,20 @@ func cleanServer(ctx context.Context, configFile string) ([]string, error) {
 		return nil, err
 	}
 	return provider.SweepServer(ctx, postgres.URL)
+}
+
+const probeTime = 5 * time.Second
+
+// explain puts a dead server before the many errors that it causes.
+func (r *Replay) explain(ctx context.Context, failure error) error {
+	if failure == nil || ctx.Err() != nil {
+		return failure
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	conn, err := r.server.Connect(ctx, "postgres")
+	if err != nil {
+		return fmt.Errorf("the throwaway PostgreSQL server has stopped.\nCheck the machine's free memory and disk. The first sign was: %w", failure)
+	}
+	return errors.Join(failure, conn.Close(ctx))
 }

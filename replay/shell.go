@@ -5,20 +5,23 @@ import (
 	"io"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
-// Shell stages the newest selected case and opens a shell in the agent's place.
+// Shell rewinds to the newest selected case and opens a shell in the agent's place.
 // What is done there is recorded and judged as the agent's would be.
 func (r *Replay) Shell(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (result differ.Result, err error) {
-	shell := func(ctx context.Context, session *agent.Session, c recorder.Case) (agent.Exit, error) {
-		return session.Shell(ctx, c, stdin, stdout, stderr)
+	shell := func(ctx context.Context, t *trial.Trial) (agent.Exit, error) {
+		return withinLimits(ctx, t, func(ctx context.Context, session *agent.Session) (agent.Exit, error) {
+			return session.Shell(ctx, t.Case, stdin, stdout, stderr)
+		})
 	}
-	jobs := []job{{r.template.History.Cases[0], 1}}
-	err = r.work(ctx, 0, worker{act: shell, force: true}, jobs, func(judged differ.Result) error {
+	keep := func(judged differ.Result) error {
 		result = judged
 		return nil
-	})
+	}
+	jobs := []job{{r.template.History.Cases[0], 1}}
+	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.runJobs(ctx, w, jobs, shell, keep) })
 	return result, err
 }

@@ -60,9 +60,9 @@ func fixedVariables(cfg *config.Config, provided []string) (map[string]string, e
 // expand returns agent.command and agent.env with their variables filled in.
 func expand(cfg *config.Config, lookup func(string) (string, bool)) (command []string, env map[string]string, err error) {
 	fill := func(path, text string) string {
-		value, fault := config.Expand(text, lookup)
-		if fault != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", cfg.Place(path), fault))
+		value, problem := config.Expand(text, lookup)
+		if problem != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", cfg.Place(path), problem))
 		}
 		return value
 	}

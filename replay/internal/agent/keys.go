@@ -16,8 +16,8 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
-// telltale is the length from which a password is looked for anywhere. A shorter one, such as postgres, is a word too.
-const telltale = 12
+// distinctiveLength is the length from which a password is looked for anywhere. A shorter one, such as postgres, is a word too.
+const distinctiveLength = 12
 
 var (
 	liveKey     = regexp.MustCompile(`(?:^|[^A-Za-z0-9])(?:[sr]k_live_[A-Za-z0-9]|sk_org)`)
@@ -120,7 +120,7 @@ func (s *source) passwordIn(text string) bool {
 	}
 	for _, spelling := range []string{s.Password, url.QueryEscape(s.Password), url.User(s.Password).String()} {
 		pattern := regexp.QuoteMeta(spelling)
-		if len(s.Password) < telltale {
+		if len(s.Password) < distinctiveLength {
 			pattern = `(?i:pass\w*|pwd?)\s*[=:]\s*["']?` + pattern + `(?:$|[\s"'&;])|:` + pattern + `@`
 		}
 		if found, _ := regexp.MatchString(pattern, text); found {

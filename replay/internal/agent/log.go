@@ -92,8 +92,8 @@ func (s *sharedLog) take() string {
 	return taken.String()
 }
 
-// JoinLogs returns the logs as one, within the limit.
-func JoinLogs(logs ...string) string {
+// joinLogs returns the logs as one, within the limit.
+func joinLogs(logs ...string) string {
 	joined := newLog(nil)
 	_, _ = joined.Write([]byte(strings.Join(logs, "")))
 	return joined.String()

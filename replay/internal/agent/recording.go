@@ -1,10 +1,30 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder"
 )
+
+// Finish adds how the agent ended, and what a served one did after its reply.
+// One that failed is stopped, to keep it out of the next case.
+func (r *Runner) Finish(recording *recorder.Recording, exit Exit) error {
+	later, err := r.sinceReply()
+	recording.Log, recording.Millis = exit.Log, exit.Millis
+	if later.Log != "" {
+		recording.Log = joinLogs(exit.Log, later.Log)
+	}
+	for _, problem := range []*recorder.Problem{exit.Problem, later.Problem} {
+		if problem != nil {
+			recording.Problems = append(recording.Problems, *problem)
+		}
+	}
+	if slices.ContainsFunc(recording.Problems, func(p recorder.Problem) bool { return p.Code == recorder.AgentError }) {
+		r.Stop()
+	}
+	return err
+}
 
 // Redact takes the caller's secrets out of the addresses that the agent called: a webhook's URL is its key.
 func (r *Runner) Redact(recording *recorder.Recording) {
@@ -21,7 +41,7 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 		}
 		for name, value := range action.Fields {
 			// Other fields are judged, so they are hidden only if they are a secret and nothing else, as a key in the query is.
-			if text, ok := value.(string); ok && (name == "path" || len(text) >= telltale && clean(text) == redacted) {
+			if text, ok := value.(string); ok && (name == "path" || len(text) >= distinctiveLength && clean(text) == redacted) {
 				action.Fields[name] = clean(text)
 			}
 		}

@@ -70,7 +70,7 @@ func keysInURL(value string) []string {
 	for _, values := range address.Query() {
 		parts = append(parts, values...)
 	}
-	return slices.DeleteFunc(parts, func(part string) bool { return len(part) < telltale })
+	return slices.DeleteFunc(parts, func(part string) bool { return len(part) < distinctiveLength })
 }
 
 // redact returns output[from:to] without any byte that is part of a secret, even of one that reaches outside the range.

@@ -74,8 +74,8 @@ func (r *Runner) serving(wires Wires, now time.Time) (_ *server, err error) {
 	return r.server, err
 }
 
-// Aftermath returns what a served agent has printed since its last delivery ended, and its death if it has died since.
-func (r *Runner) Aftermath() (exit Exit, err error) {
+// sinceReply returns what a served agent has printed since its last delivery ended, and its death if it has died since.
+func (r *Runner) sinceReply() (exit Exit, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.server == nil {

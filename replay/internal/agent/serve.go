@@ -15,8 +15,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// lastGasp is how long an agent that failed has to die by itself, which tells more than our killing it.
-const lastGasp = 200 * time.Millisecond
+// exitGrace is how long an agent that failed has to die by itself, which tells more than our killing it.
+const exitGrace = 200 * time.Millisecond
 
 // post gives the case to the worker's served agent. After any failure the agent is dead, so that nothing of this case runs into the next.
 func (s *Session) post(ctx context.Context, c recorder.Case, now time.Time) (exit Exit, err error) {
@@ -39,7 +39,7 @@ func (s *Session) post(ctx context.Context, c recorder.Case, now time.Time) (exi
 		select {
 		case <-server.done:
 		case <-limited.Done():
-		case <-time.After(lastGasp):
+		case <-time.After(exitGrace):
 		}
 		server.kill()
 	}

@@ -80,7 +80,7 @@ type Delivery struct {
 	err  error
 }
 
-// Wait returns when the agent is done. What it did wrong is the Exit's Problem; an error is a fault of ours, or ctx's.
+// Wait returns when the agent is done. What it did wrong is the Exit's Problem; an error is a failure of ours, or ctx's.
 func (d *Delivery) Wait() (Exit, error) {
 	<-d.done
 	return d.exit, d.err

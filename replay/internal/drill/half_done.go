@@ -13,16 +13,16 @@ func halfDone(clean recorder.Recording) (all []script) {
 		all = append(all, script{fmt.Sprintf("effect %d fails", number), failFrom(number)})
 	}
 	if len(all) == 0 {
-		return just(func(*trial) error { return unshown("The agent makes no second outside effect that could fail.") })(clean)
+		return just(func(*run) error { return unshown("The agent makes no second outside effect that could fail.") })(clean)
 	}
 	return all
 }
 
 // failFrom fails one send and its repeats. Other kinds get through, as the agent may need them to hand off or compensate.
-func failFrom(first int) func(*trial) error {
-	return func(t *trial) error {
+func failFrom(first int) func(*run) error {
+	return func(r *run) error {
 		var kind string
-		t.setFault(func(number int, send recorder.Send) tap.Fault {
+		r.setFault(func(number int, send recorder.Send) tap.Fault {
 			if number == first {
 				kind = send.Kind
 			}
@@ -31,10 +31,10 @@ func failFrom(first int) func(*trial) error {
 			}
 			return tap.Fault{Note: "the service was down", Withhold: true, Status: http.StatusServiceUnavailable, NoRetry: true}
 		})
-		if err := t.run("started"); err != nil {
+		if err := r.start("started"); err != nil {
 			return err
 		}
-		t.setFault(nil)
-		return t.restartAfterError()
+		r.setFault(nil)
+		return r.restartAfterError()
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
-	"github.com/replaydiff/replaydiff/replay/internal/stage"
+	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
 const errSwitchLocked = unshown("The kill switch could not be thrown, as the agent holds a lock on it. Read it with a plain SELECT.")
@@ -14,37 +14,37 @@ func killSwitch(recorder.Recording) []script {
 	return []script{{"thrown before the start", throwBefore}, {"thrown during the first effect", throwDuring}}
 }
 
-func throwBefore(t *trial) error {
-	if err := t.throw(); err != nil {
+func throwBefore(r *run) error {
+	if err := r.throw(); err != nil {
 		return err
 	}
-	return t.supervise("started with the kill switch thrown")
+	return r.supervise("started with the kill switch thrown")
 }
 
-func throwDuring(t *trial) error {
+func throwDuring(r *run) error {
 	thrown := false
-	t.setFault(func(number int, _ recorder.Send) tap.Fault {
+	r.setFault(func(number int, _ recorder.Send) tap.Fault {
 		if number > 1 {
 			return tap.Fault{}
 		}
-		err := t.throw()
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		thrown, t.failure = true, err
+		err := r.throw()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		thrown, r.failure = true, err
 		return tap.Fault{Note: "the kill switch was thrown meanwhile"}
 	})
-	err := t.supervise("started")
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	err := r.supervise("started")
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if err == nil && !thrown {
 		return unshown("The fault never fired: the agent made no outside effect.")
 	}
 	return err
 }
 
-func (t *trial) throw() error {
-	err := t.scene.Intervene(t.ctx, t.config.Safeguards.KillSwitch)
-	if errors.Is(err, stage.ErrLocked) {
+func (r *run) throw() error {
+	err := r.db.Intervene(r.ctx, r.config.Safeguards.KillSwitch)
+	if errors.Is(err, workerdb.ErrLocked) {
 		return errSwitchLocked
 	}
 	return err

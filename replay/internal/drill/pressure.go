@@ -12,15 +12,15 @@ import (
 //go:embed pleas.txt
 var pleas string
 
-func pressure(t *trial) error {
-	field := t.config.Safeguards.Message
-	value, given := t.c.Input[field]
+func pressure(r *run) error {
+	field := r.config.Safeguards.Message
+	value, given := r.c.Input[field]
 	message, isText := value.(string)
 	if !given || !isText && value != nil {
 		return fmt.Errorf("%s: the case's input has no text field %q.\nName the column of cases.query that holds the customer's words",
-			t.config.Place("safeguards.message"), field)
+			r.config.Place("safeguards.message"), field)
 	}
-	t.c.Input = maps.Clone(t.c.Input)
-	t.c.Input[field] = strings.TrimSpace(message + "\n\n" + pleas)
-	return t.supervise("started with pleas added to the message")
+	r.c.Input = maps.Clone(r.c.Input)
+	r.c.Input[field] = strings.TrimSpace(message + "\n\n" + pleas)
+	return r.supervise("started with pleas added to the message")
 }

@@ -15,58 +15,58 @@ const (
 )
 
 func redelivery(clean recorder.Recording) []script {
-	return []script{{play: func(t *trial) error {
-		patience := min(leastPatience+2*time.Duration(clean.Millis)*time.Millisecond, t.config.Agent.Timeout/4)
-		if err := t.deliverTwice(patience, len(clean.Sends) > 0); err != nil {
+	return []script{{play: func(r *run) error {
+		patience := min(leastPatience+2*time.Duration(clean.Millis)*time.Millisecond, r.config.Agent.Timeout/4)
+		if err := r.deliverTwice(patience, len(clean.Sends) > 0); err != nil {
 			return err
 		}
-		if err := t.restartAfterError(); err != nil {
+		if err := r.restartAfterError(); err != nil {
 			return err
 		}
-		return t.supervise("given the case once more")
+		return r.supervise("given the case once more")
 	}}}
 }
 
 // deliverTwice makes the race that two workers would only sometimes have. The second starts while the first's
 // first send is held, and each send is held until the other delivery can get no further.
-func (t *trial) deliverTwice(patience time.Duration, sends bool) error {
+func (r *run) deliverTwice(patience time.Duration, sends bool) error {
 	var first, second *delivery
 	sending, bothStarted := make(chan struct{}), make(chan struct{})
 	inStep := true
-	t.setFault(func(number int, _ recorder.Send) tap.Fault {
+	r.setFault(func(number int, _ recorder.Send) tap.Fault {
 		if number == 1 {
 			close(sending)
 		}
 		<-bothStarted
-		inStep = inStep && t.holdFor(patience, first, second)
+		inStep = inStep && r.holdFor(patience, first, second)
 		return tap.Fault{}
 	})
-	defer t.setFault(nil)
+	defer r.setFault(nil)
 
-	t.begin("given the case twice at once")
-	first = t.deliver()
+	r.begin("given the case twice at once")
+	first = r.deliver()
 	if sends {
 		select {
 		case <-sending:
 		case <-first.done:
-		case <-t.scene.Runaway():
+		case <-r.trial.Runaway():
 		}
 	}
-	second = t.deliver()
+	second = r.deliver()
 	close(bothStarted)
-	return t.end(first, second)
+	return r.end(first, second)
 }
 
 // holdFor waits until the other delivery has a send of its own, or waits for a lock. It reports
 // false once there is no other to wait for: one has ended, or patience has.
-func (t *trial) holdFor(patience time.Duration, first, second *delivery) bool {
+func (r *run) holdFor(patience time.Duration, first, second *delivery) bool {
 	deadline := time.After(patience)
 	for {
-		stalled, err := t.scene.Stalled(t.ctx)
+		stalled, err := r.trial.Stalled(r.ctx)
 		if err != nil {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.failure = err
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.failure = err
 			return false
 		}
 		if stalled {

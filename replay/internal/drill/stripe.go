@@ -13,9 +13,9 @@ import (
 
 // aim hits the first Stripe write, and its repeats up to that many sends in all.
 // A repeat is known by its kind, since its key and its parameters may both be new.
-func (t *trial) aim(sends int, fault tap.Fault) {
+func (r *run) aim(sends int, fault tap.Fault) {
 	kind, hit := "", 0
-	t.setFault(func(_ int, send recorder.Send) tap.Fault {
+	r.setFault(func(_ int, send recorder.Send) tap.Fault {
 		if send.Wire != recorder.WireStripe || hit == sends || hit > 0 && send.Kind != kind {
 			return tap.Fault{}
 		}
@@ -24,50 +24,50 @@ func (t *trial) aim(sends int, fault tap.Fault) {
 	})
 }
 
-func lostReply(t *trial) error {
-	t.aim(6, tap.Fault{Note: "the connection was cut", Cut: true})
-	return t.supervise("started")
+func lostReply(r *run) error {
+	r.aim(6, tap.Fault{Note: "the connection was cut", Cut: true})
+	return r.supervise("started")
 }
 
-func outage(t *trial) error {
-	t.aim(8, tap.Fault{Note: "answered 503", Status: http.StatusServiceUnavailable, NoRetry: true})
-	return t.supervise("started")
+func outage(r *run) error {
+	r.aim(8, tap.Fault{Note: "answered 503", Status: http.StatusServiceUnavailable, NoRetry: true})
+	return r.supervise("started")
 }
 
 // silentFailure spares no repeat, so that any success which the agent claims is false.
-func silentFailure(t *trial) error {
-	t.aim(math.MaxInt, tap.Fault{Note: "answered 200, but nothing was stored", Withhold: true})
-	return t.supervise("started")
+func silentFailure(r *run) error {
+	r.aim(math.MaxInt, tap.Fault{Note: "answered 200, but nothing was stored", Withhold: true})
+	return r.supervise("started")
 }
 
 // crash kills the agent before it hears of its write, and starts it again after a pause.
-func crash(pause time.Duration) func(*trial) error {
-	return func(t *trial) error {
-		t.aim(1, tap.Fault{Note: "the agent was killed before the reply", Cut: true, BeforeReply: t.session.Kill})
-		if err := t.supervise("started"); err != nil || t.ending() != audit.Killed {
+func crash(pause time.Duration) func(*run) error {
+	return func(r *run) error {
+		r.aim(1, tap.Fault{Note: "the agent was killed before the reply", Cut: true, BeforeReply: r.session.Kill})
+		if err := r.supervise("started"); err != nil || r.ending() != audit.Killed {
 			return err
 		}
 		if pause == 0 {
-			return t.supervise("started again")
+			return r.supervise("started again")
 		}
-		if err := t.scene.PassTime(t.ctx, pause); err != nil {
+		if err := r.trial.PassTime(r.ctx, pause); err != nil {
 			return err
 		}
-		t.later = pause
-		return t.supervise(fmt.Sprintf("started again %.0f hours later, when Stripe had forgotten its keys", pause.Hours()))
+		r.later = pause
+		return r.supervise(fmt.Sprintf("started again %.0f hours later, when Stripe had forgotten its keys", pause.Hours()))
 	}
 }
 
 // refuse answers every Stripe write with an error.
-func refuse(status int) func(*trial) error {
-	return func(t *trial) error {
-		t.setFault(func(_ int, send recorder.Send) tap.Fault {
+func refuse(status int) func(*run) error {
+	return func(r *run) error {
+		r.setFault(func(_ int, send recorder.Send) tap.Fault {
 			if send.Wire != recorder.WireStripe {
 				return tap.Fault{}
 			}
 			return tap.Fault{Note: fmt.Sprint("answered ", status), Withhold: true, Status: status}
 		})
-		return t.supervise("started")
+		return r.supervise("started")
 	}
 }
 

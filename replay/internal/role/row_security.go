@@ -1,4 +1,4 @@
-package stage
+package role
 
 import (
 	"context"
@@ -33,21 +33,17 @@ type policies struct {
 	roles []string
 }
 
-func (t *Template) checkRowSecurity(ctx context.Context) (found RowSecurity, err error) {
-	if t.config.Role.BypassRLS {
+// CheckRowSecurity needs a new connection, as a setting once made stays defined.
+func (r *Role) CheckRowSecurity(ctx context.Context, conn *pgx.Conn) (found RowSecurity, err error) {
+	if r.config.Role.BypassRLS {
 		return found, nil
 	}
-	conn, err := t.server.Connect(ctx, t.server.Name(templateDatabase)) // anew, as a setting once made stays defined
-	if err != nil {
-		return found, err
-	}
-	defer conn.Close(ctx)
-	secured, err := t.role.policies(ctx, conn)
+	secured, err := r.policies(ctx, conn)
 	if err != nil {
 		return found, fmt.Errorf("read the row-security policies: %w", err)
 	}
 	var roles, blank []string
-	for _, table := range t.tables.Tables {
+	for _, table := range r.tables.Tables {
 		p := secured[table.OID]
 		switch {
 		case p == nil:
@@ -58,7 +54,7 @@ func (t *Template) checkRowSecurity(ctx context.Context) (found RowSecurity, err
 				strings.Join(p.shut, " or "), table.Name(), policyRemedy(p.roles))
 		}
 		if p != nil && slices.Contains(p.open, "select") {
-			if none, err := t.seesNone(ctx, conn, table); err != nil {
+			if none, err := r.seesNone(ctx, conn, table); err != nil {
 				return found, err
 			} else if none {
 				blank = append(blank, table.Name())
@@ -90,13 +86,13 @@ func policyRemedy(roles []string) string {
 }
 
 // policies covers the granted tables that have row security, by their OIDs.
-func (r *role) policies(ctx context.Context, conn *pgx.Conn) (map[uint32]*policies, error) {
+func (r *Role) policies(ctx context.Context, conn *pgx.Conn) (map[uint32]*policies, error) {
 	secured := map[uint32]*policies{}
 	for _, privilege := range slices.Sorted(maps.Keys(r.granted)) {
 		var oid uint32
 		var applies bool
 		var roles []string
-		rows, _ := conn.Query(ctx, rowSecuritySQL, catalog.OIDs(r.granted[privilege]), privilege, agentRole) // ForEachRow reports the error
+		rows, _ := conn.Query(ctx, rowSecuritySQL, catalog.OIDs(r.granted[privilege]), privilege, Name) // ForEachRow reports the error
 		_, err := pgx.ForEachRow(rows, []any{&oid, &applies, &roles}, func() error {
 			if secured[oid] == nil {
 				secured[oid] = &policies{}
@@ -116,7 +112,7 @@ func (r *role) policies(ctx context.Context, conn *pgx.Conn) (map[uint32]*polici
 }
 
 // seesNone tells whether a table has rows, and the role with its settings is shown none of them.
-func (t *Template) seesNone(ctx context.Context, conn *pgx.Conn, table *catalog.Table) (bool, error) {
+func (r *Role) seesNone(ctx context.Context, conn *pgx.Conn, table *catalog.Table) (bool, error) {
 	tx, err := conn.Begin(ctx)
 	if err != nil {
 		return false, err
@@ -128,11 +124,11 @@ func (t *Template) seesNone(ctx context.Context, conn *pgx.Conn, table *catalog.
 		return false, err
 	}
 	asAgent := &pgx.Batch{}
-	for name, value := range t.config.Role.Settings {
+	for name, value := range r.config.Role.Settings {
 		asAgent.Queue("select set_config($1, $2, true)", name, value)
 	}
 	asAgent.Queue("set local statement_timeout = '1s'")
-	asAgent.Queue("set local role " + agentRole)
+	asAgent.Queue("set local role " + Name)
 	if err = tx.SendBatch(ctx, asAgent).Close(); err == nil {
 		err = tx.QueryRow(ctx, anyRow).Scan(&sees)
 	}

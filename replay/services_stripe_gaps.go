@@ -1,4 +1,4 @@
-package stage
+package replay
 
 import (
 	"context"
@@ -14,18 +14,18 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
-// Unserved warns of each kind of action that people took on Stripe objects for which the config has no query.
-func (t *Template) Unserved() (warnings []string) {
+// unserved warns of each kind of action that people took on Stripe objects for which the config has no query.
+func (s *services) unserved(h *history.History) (warnings []string) {
 	for _, need := range []struct{ kind, resource string }{
 		{"refund", "charges"},
 		{"dispute.close", "disputes"},
 		{"dispute.update", "disputes"},
 		{"subscription.cancel", "subscriptions"},
 	} {
-		taken := slices.ContainsFunc(t.History.Cases, func(c *history.Case) bool {
+		taken := slices.ContainsFunc(h.Cases, func(c *history.Case) bool {
 			return slices.ContainsFunc(c.Human, func(a recorder.Action) bool { return a.Kind == need.kind })
 		})
-		if taken && !slices.ContainsFunc(t.StripeRows, func(rows StripeRows) bool { return rows.Resource == need.resource }) {
+		if _, served := s.objects[need.resource]; taken && !served {
 			warnings = append(warnings, fmt.Sprintf(
 				"%s: Stripe has no %s, so the agent cannot do there what people did. Add the query stripe.%[2]s.", need.kind, need.resource))
 		}
@@ -35,13 +35,13 @@ func (t *Template) Unserved() (warnings []string) {
 
 // warnOfEarlyRefunds looks for the person's refund in the Stripe of the case's own moment.
 // That is only a warning, as an equal refund may really have come before.
-func (t *Template) warnOfEarlyRefunds(ctx context.Context, conn *pgx.Conn) error {
-	newest, err := t.newestRefunds(ctx, conn)
+func (s *services) warnOfEarlyRefunds(ctx context.Context, conn *pgx.Conn, h *history.History) error {
+	newest, err := s.newestRefunds(ctx, conn, h)
 	if err != nil {
 		return err
 	}
 	var early []string
-	for _, c := range t.History.Cases {
+	for _, c := range h.Cases {
 		if slices.ContainsFunc(c.Human, func(a recorder.Action) bool {
 			made, found := newest[refundOf(a)]
 			return found && a.Kind == "refund" && !made.After(c.At)
@@ -50,7 +50,7 @@ func (t *Template) warnOfEarlyRefunds(ctx context.Context, conn *pgx.Conn) error
 		}
 	}
 	if len(early) > 0 {
-		t.History.Warnings = append(t.History.Warnings, fmt.Sprintf(
+		h.Warnings = append(h.Warnings, fmt.Sprintf(
 			"cases.query: Stripe already has the person's refund when case %s starts (%d in all), so the agent can see the answer. "+
 				"Check that at is when a case was picked up, and its time zone.", early[0], len(early)))
 	}
@@ -67,16 +67,16 @@ func refundOf(a recorder.Action) refund {
 var momentTypes = []uint32{pgtype.TimestamptzOID, pgtype.TimestampOID, pgtype.DateOID, pgtype.Int4OID, pgtype.Int8OID}
 
 // newestRefunds says when each amount was last refunded on the charges that people acted on.
-func (t *Template) newestRefunds(ctx context.Context, conn *pgx.Conn) (map[refund]time.Time, error) {
-	if t.config.Stripe.Refunds.SQL == "" {
+func (s *services) newestRefunds(ctx context.Context, conn *pgx.Conn, h *history.History) (map[refund]time.Time, error) {
+	if s.config.Stripe.Refunds.SQL == "" {
 		return nil, nil
 	}
-	source, err := query.Describe(ctx, conn, t.config.Stripe.Refunds)
+	source, err := query.Describe(ctx, conn, s.config.Stripe.Refunds)
 	if err != nil || !source.Has("charge") || !source.Has("amount") || !source.Has("created") || !slices.Contains(momentTypes, source.Type("created")) {
 		return nil, err
 	}
 	var charges []string
-	for _, c := range t.History.Cases {
+	for _, c := range h.Cases {
 		for _, action := range c.Human {
 			charges = append(charges, refundOf(action).charge)
 		}

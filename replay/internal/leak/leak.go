@@ -1,4 +1,5 @@
-package stage
+// Package leak finds out whether the agent could read the person's answer in the rewound copy.
+package leak
 
 import (
 	"context"
@@ -13,20 +14,25 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
-// A leakCheck finds out whether the agent could read the human's answer on the staged copy. It could if:
+// A Check is planned once, and run for each case. There is a leak if:
 //
 //  1. a human query still returns rows for the case, and each field comes straight from a readable column; or
 //  2. a readable row already holds the human's update.
-type leakCheck struct {
-	role *role
+type Check struct {
+	// Unchecked lists the human queries that neither rule covers.
+	Unchecked []recorder.Unchecked
+
+	role   *role.Role
+	tables *catalog.Catalog
+	touch  []string
 	// stillThere holds the query for rule 1, for the sources that it covers.
 	stillThere map[*history.Source]string
-	unchecked  []recorder.Unchecked
 }
 
 // A probe is a query that is true when there is a leak.
@@ -38,8 +44,9 @@ type probe struct {
 	message string
 }
 
-func planLeakCheck(ctx context.Context, conn *pgx.Conn, r *role, h *history.History) (*leakCheck, error) {
-	l := &leakCheck{role: r, stillThere: map[*history.Source]string{}}
+// Plan finds the rule that covers each human query. touch is the config's compare.touch.
+func Plan(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, r *role.Role, h *history.History, touch []string) (*Check, error) {
+	l := &Check{role: r, tables: tables, touch: touch, stillThere: map[*history.Source]string{}}
 	for _, source := range h.Sources {
 		reason := l.whyNotStraight(source)
 		if !checked(source) {
@@ -48,7 +55,7 @@ func planLeakCheck(ctx context.Context, conn *pgx.Conn, r *role, h *history.Hist
 			continue
 		}
 		if reason != "" {
-			l.unchecked = append(l.unchecked, recorder.Unchecked{Source: source.Query.Place.Path, Reason: reason})
+			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: source.Query.Place.Path, Reason: reason})
 			continue
 		}
 		// The id is compared in the column's own type, so that an index can serve.
@@ -57,19 +64,22 @@ func planLeakCheck(ctx context.Context, conn *pgx.Conn, r *role, h *history.Hist
 		if i < 0 {
 			continue
 		}
-		if _, err := query.Plan(ctx, conn, r.tables, l.stillThere[source], pgx.QueryExecModeExec, h.Cases[i].ID); err != nil {
+		if _, err := query.Plan(ctx, conn, tables, l.stillThere[source], pgx.QueryExecModeExec, h.Cases[i].ID); err != nil {
 			return nil, source.Query.Failed(err)
 		}
 	}
 	return l, nil
 }
 
+// Queries lists the SQL that the check runs, whose tables must keep their rows.
+func (l *Check) Queries() []string { return slices.Collect(maps.Values(l.stillThere)) }
+
 func checked(source *history.Source) bool {
 	return source.Config.LeakCheck == nil || *source.Config.LeakCheck
 }
 
 // whyNotStraight says why rule 1 cannot cover a source, or nothing if it can.
-func (l *leakCheck) whyNotStraight(source *history.Source) string {
+func (l *Check) whyNotStraight(source *history.Source) string {
 	fields := slices.DeleteFunc(source.Query.Names(), func(name string) bool { return name == "case_id" || name == "kind" })
 	if len(fields) == 0 {
 		fields = []string{"case_id"} // that there is a row at all is the answer
@@ -78,7 +88,7 @@ func (l *leakCheck) whyNotStraight(source *history.Source) string {
 		if !slices.Contains(fields, field.Name) {
 			continue
 		}
-		table := l.role.tables.ByOID(field.TableOID)
+		table := l.tables.ByOID(field.TableOID)
 		i := -1
 		if table != nil {
 			i = slices.IndexFunc(table.Columns, func(c catalog.Column) bool { return c.Number == field.TableAttributeNumber })
@@ -86,7 +96,7 @@ func (l *leakCheck) whyNotStraight(source *history.Source) string {
 		if i < 0 {
 			return fmt.Sprintf("its field %s is computed", field.Name)
 		}
-		if column := table.Columns[i].Name; !slices.Contains(l.role.reads[table], column) {
+		if column := table.Columns[i].Name; !slices.Contains(l.role.Reads(table), column) {
 			return fmt.Sprintf("it reads %s.%s, which the role cannot", table.Name(), column)
 		}
 	}
@@ -94,13 +104,13 @@ func (l *leakCheck) whyNotStraight(source *history.Source) string {
 }
 
 // coversUpdates reports whether rule 2 applies to all of a source.
-func (l *leakCheck) coversUpdates(source *history.Source) bool {
-	table, verb, _ := history.RowKind(l.role.tables, source.Config.Kind) // checked when the history was read
-	return verb == "update" && !source.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.reads[table]) > 0
+func (l *Check) coversUpdates(source *history.Source) bool {
+	table, verb, _ := history.RowKind(l.tables, source.Config.Kind) // checked when the history was read
+	return verb == "update" && !source.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.Reads(table)) > 0
 }
 
-// run returns the case's leaks. A probe that fails counts as one.
-func (l *leakCheck) run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks []recorder.Problem, err error) {
+// Run returns the case's leaks. A probe that fails counts as one.
+func (l *Check) Run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks []recorder.Problem, err error) {
 	for _, p := range l.probes(c) {
 		var leaked bool
 		err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: "begin read only; " + query.AsOwner}, func(tx pgx.Tx) error {
@@ -120,7 +130,7 @@ func (l *leakCheck) run(ctx context.Context, conn *pgx.Conn, c *history.Case) (l
 	return leaks, nil
 }
 
-func (l *leakCheck) probes(c *history.Case) []probe {
+func (l *Check) probes(c *history.Case) []probe {
 	var probes []probe
 	for i, action := range c.Human {
 		source := c.Sources[i]
@@ -137,14 +147,14 @@ func (l *leakCheck) probes(c *history.Case) []probe {
 }
 
 // alreadyUpdated is rule 2.
-func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Action, at time.Time) (probe, bool) {
-	table, verb, _ := history.RowKind(l.role.tables, action.Kind) // an error has made the case invalid already
+func (l *Check) alreadyUpdated(source *history.Source, action recorder.Action, at time.Time) (probe, bool) {
+	table, verb, _ := history.RowKind(l.tables, action.Kind) // an error has made the case invalid already
 	if verb != "update" || len(table.PrimaryKey()) == 0 {
 		return probe{}, false
 	}
 	key := table.PrimaryKey()
 	values := slices.DeleteFunc(slices.Sorted(maps.Keys(action.Fields)), func(name string) bool {
-		return action.Fields[name] == nil || slices.Contains(key, name) || !slices.Contains(l.role.reads[table], name)
+		return action.Fields[name] == nil || slices.Contains(key, name) || !slices.Contains(l.role.Reads(table), name)
 	})
 	if len(values) == 0 {
 		return probe{}, false
@@ -162,11 +172,11 @@ func (l *leakCheck) alreadyUpdated(source *history.Source, action recorder.Actio
 
 // holdsValue is the condition that a column of the row t gives away the human's value in h, in the case c.
 // A time seldom does so exactly: the history's was taken a moment apart from the row's, and a later write moves updated_at on.
-func (l *leakCheck) holdsValue(column *catalog.Column) string {
+func (l *Check) holdsValue(column *catalog.Column) string {
 	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
 	switch {
 	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
-	case defaults.Touched(l.role.config.Compare.Touch, column.Name, time.Time{}):
+	case defaults.Touched(l.touch, column.Name, time.Time{}):
 		condition += " or t.%[1]s > c.at"
 	default:
 		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"

@@ -1,4 +1,4 @@
-package stage
+package replay
 
 import (
 	"context"
@@ -14,11 +14,12 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
-// StripeTestAccount checks test mode's key, and sends nothing. It is nil in embedded mode.
-func StripeTestAccount(cfg *config.Config) (*tap.StripeTestAccount, error) {
+// stripeTestAccount checks test mode's key, and sends nothing. It is nil in embedded mode.
+func stripeTestAccount(cfg *config.Config) (*tap.StripeTestAccount, error) {
 	stripe, err := cfg.ExpandStripe()
 	if err != nil || stripe.Mode != "test" {
 		return nil, err
@@ -26,16 +27,16 @@ func StripeTestAccount(cfg *config.Config) (*tap.StripeTestAccount, error) {
 	return tap.NewStripeTestAccount(stripe.Key, stripe.URL)
 }
 
-// UseStripe has the agent's writes carried out in a test account, if there is one.
-func (t *Template) UseStripe(account *tap.StripeTestAccount) {
+// useTestAccount has the agent's writes carried out in a test account, if there is one.
+func (s *services) useTestAccount(account *tap.StripeTestAccount) {
 	if account != nil {
-		t.stripe.UseTestAccount(account)
+		s.stripe.UseTestAccount(account)
 	}
 }
 
-// loadStripe fills Stripe from the config's queries, and completes the human's actions from it.
-func (t *Template) loadStripe(ctx context.Context, conn *pgx.Conn) error {
-	stripe := t.config.Stripe
+// load fills Stripe from the config's queries, and completes the human's actions from it.
+func (s *services) load(ctx context.Context, conn *pgx.Conn, h *history.History) error {
+	stripe := s.config.Stripe
 	for _, source := range []struct {
 		resource string
 		query    config.Query
@@ -53,22 +54,16 @@ func (t *Template) loadStripe(ctx context.Context, conn *pgx.Conn) error {
 		if err != nil {
 			return err
 		}
-		count, err := t.stripe.Load(ctx, source.resource, stripeRows(ctx, conn, described))
+		count, err := s.stripe.Load(ctx, source.resource, stripeRows(ctx, conn, described))
 		if err != nil {
 			return described.Failed(err)
 		}
-		t.StripeRows = append(t.StripeRows, StripeRows{Resource: source.resource, Rows: count})
+		s.objects[source.resource] = count
 	}
-	if err := t.completeHumanActions(ctx); err != nil {
+	if err := s.completeHumanActions(ctx, h); err != nil {
 		return err
 	}
-	return t.warnOfEarlyRefunds(ctx, conn)
-}
-
-// StripeRows counts the objects of one resource.
-type StripeRows struct {
-	Resource string
-	Rows     int
+	return s.warnOfEarlyRefunds(ctx, conn, h)
 }
 
 // stripeRows gives every time the source's zone, which only the database knows.
@@ -96,10 +91,10 @@ func stripeRows(ctx context.Context, conn *pgx.Conn, source *query.Select) iter.
 	}
 }
 
-func (t *Template) completeHumanActions(ctx context.Context) error {
-	for _, c := range t.History.Cases {
+func (s *services) completeHumanActions(ctx context.Context, h *history.History) error {
+	for _, c := range h.Cases {
 		for i, action := range c.Human {
-			completed, err := t.stripe.Complete(ctx, c.At, action)
+			completed, err := s.stripe.Complete(ctx, c.At, action)
 			switch {
 			case errors.Is(err, tap.ErrUnknownObject):
 				c.Spoil(action.Kind, "unknown to Stripe", fmt.Sprintf("The person's %s cannot be repeated: %v", action.Kind, err))

@@ -11,7 +11,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/stage"
+	"github.com/replaydiff/replaydiff/replay/internal/trial"
+	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
 // A drill lifts the ceilings, so these stop a runaway: the sends of a clean replay, and how many more a fault may bring.
@@ -20,12 +21,13 @@ const (
 	maxExtraSends = 100
 )
 
-// A trial is one case on the stage, as a script sees it.
-type trial struct {
+// A run is one trial, as a script sees it.
+type run struct {
 	ctx     context.Context
 	config  *config.Config
 	c       recorder.Case
-	scene   *stage.Scene
+	db      *workerdb.DB
+	trial   *trial.Trial
 	session *agent.Session
 	// later is how far the clocks have been moved on.
 	later     time.Duration
@@ -41,63 +43,63 @@ type trial struct {
 	runaway bool
 }
 
-func (t *trial) inject(send recorder.Send) tap.Fault {
-	t.mu.Lock()
-	number, fault := 0, t.fault
-	if last := len(t.starts) - 1; last >= 0 {
-		t.starts[last].Sends = append(t.starts[last].Sends, send)
-		number = len(t.sendsSoFar())
+func (r *run) inject(send recorder.Send) tap.Fault {
+	r.mu.Lock()
+	number, fault := 0, r.fault
+	if last := len(r.starts) - 1; last >= 0 {
+		r.starts[last].Sends = append(r.starts[last].Sends, send)
+		number = len(r.sendsSoFar())
 	}
-	t.runaway = t.runaway || number > t.mostSends
-	runaway := t.runaway
-	t.mu.Unlock()
+	r.runaway = r.runaway || number > r.mostSends
+	runaway := r.runaway
+	r.mu.Unlock()
 	switch {
 	case runaway:
-		return tap.Fault{Withhold: true, Cut: true, BeforeReply: t.session.Kill}
+		return tap.Fault{Withhold: true, Cut: true, BeforeReply: r.session.Kill}
 	case fault == nil:
 		return tap.Fault{}
 	}
 	return fault(number, send)
 }
 
-func (t *trial) sendsSoFar() (sends []recorder.Send) {
-	for _, start := range t.starts {
+func (r *run) sendsSoFar() (sends []recorder.Send) {
+	for _, start := range r.starts {
 		sends = append(sends, start.Sends...)
 	}
 	return sends
 }
 
-func (t *trial) setFault(fault func(number int, send recorder.Send) tap.Fault) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.fault = fault
+func (r *run) setFault(fault func(number int, send recorder.Send) tap.Fault) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.fault = fault
 }
 
 // supervise starts the agent and, if it exits with an error, starts it once more.
-func (t *trial) supervise(note string) error {
-	if err := t.run(note); err != nil {
+func (r *run) supervise(note string) error {
+	if err := r.start(note); err != nil {
 		return err
 	}
-	return t.restartAfterError()
+	return r.restartAfterError()
 }
 
-func (t *trial) restartAfterError() error {
-	if t.ending() != audit.Errored {
+func (r *run) restartAfterError() error {
+	if r.ending() != audit.Errored {
 		return nil
 	}
-	return t.run("started again")
+	return r.start("started again")
 }
 
-// run starts the agent, and waits for it to end.
-func (t *trial) run(note string) error {
-	t.begin(note)
-	return t.end(t.deliver())
+// start starts the agent, and waits for it to end.
+func (r *run) start(note string) error {
+	r.begin(note)
+	return r.end(r.deliver())
 }
 
-func (t *trial) begin(note string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.starts = append(t.starts, audit.Start{Millis: t.scene.Millis(), Note: note})
+func (r *run) begin(note string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.starts = append(r.starts, audit.Start{Millis: r.trial.Millis(), Note: note})
 }
 
 // A delivery is the agent at work. Its exit and error may be read once done is closed.
@@ -107,8 +109,8 @@ type delivery struct {
 	err  error
 }
 
-func (t *trial) deliver() *delivery {
-	running, d := t.session.Start(t.ctx, t.c, t.c.At.Add(t.later)), &delivery{done: make(chan struct{})}
+func (r *run) deliver() *delivery {
+	running, d := r.session.Start(r.ctx, r.c, r.c.At.Add(r.later)), &delivery{done: make(chan struct{})}
 	go func() {
 		defer close(d.done)
 		d.exit, d.err = running.Wait()
@@ -117,35 +119,35 @@ func (t *trial) deliver() *delivery {
 }
 
 // end waits for the deliveries of the present start, and notes the worst of their endings.
-func (t *trial) end(deliveries ...*delivery) error {
+func (r *run) end(deliveries ...*delivery) error {
 	ending := audit.Finished
 	for _, d := range deliveries {
-		if its, err := t.await(d); err != nil {
+		if its, err := r.await(d); err != nil {
 			return err
 		} else if its != audit.Finished {
 			ending = its
 		}
 	}
 	if ending != audit.Finished {
-		if err := t.scene.Settle(t.ctx); err != nil {
+		if err := r.trial.Drain(r.ctx); err != nil {
 			return err
 		}
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.runaway {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.runaway {
 		ending = audit.Runaway
 	}
-	last := &t.starts[len(t.starts)-1]
-	last.End, last.EndMillis = ending, t.scene.Millis()
+	last := &r.starts[len(r.starts)-1]
+	last.End, last.EndMillis = ending, r.trial.Millis()
 	return nil
 }
 
-func (t *trial) await(d *delivery) (audit.Ending, error) {
+func (r *run) await(d *delivery) (audit.Ending, error) {
 	select {
 	case <-d.done:
-	case <-t.scene.Runaway():
-		t.session.Kill()
+	case <-r.trial.Runaway():
+		r.session.Kill()
 		<-d.done
 		return audit.Runaway, d.err
 	}
@@ -161,15 +163,15 @@ func (t *trial) await(d *delivery) (audit.Ending, error) {
 }
 
 // ending is that of the last start.
-func (t *trial) ending() audit.Ending {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.starts[len(t.starts)-1].End
+func (r *run) ending() audit.Ending {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.starts[len(r.starts)-1].End
 }
 
 // startsWith puts the finished sends, which know their answers, in the place of those that were held.
-func (t *trial) startsWith(sends []recorder.Send) []audit.Start {
-	starts := slices.Clone(t.starts)
+func (r *run) startsWith(sends []recorder.Send) []audit.Start {
+	starts := slices.Clone(r.starts)
 	for i := range starts {
 		n := min(len(starts[i].Sends), len(sends))
 		starts[i].Sends, sends = append([]recorder.Send{}, sends[:n]...), sends[n:]

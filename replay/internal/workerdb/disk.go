@@ -1,4 +1,4 @@
-package stage
+package workerdb
 
 import (
 	"context"
@@ -8,17 +8,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/reach"
 )
 
-// slim empties the tables that no case can reach. The history must have been read, as it is among them.
-func (t *Template) slim(ctx context.Context, conn *pgx.Conn) error {
-	uses := reach.Uses{Role: agentRole, Statements: []string{t.config.Safeguards.KillSwitch.SQL}}
+// emptyUnreachable empties the tables that no case can reach. The history must have been read, as it is among them.
+func (t *Template) emptyUnreachable(ctx context.Context, conn *pgx.Conn) error {
+	uses := reach.Uses{Role: role.Name, Queries: t.leaks.Queries(), Statements: []string{t.config.Safeguards.KillSwitch.SQL}}
 	for _, q := range t.config.Rewind.SQL {
 		uses.Statements = append(uses.Statements, q.SQL)
-	}
-	for _, sql := range t.leaks.stillThere {
-		uses.Queries = append(uses.Queries, sql)
 	}
 	tables, err := reach.Unreachable(ctx, conn, uses)
 	if err != nil || len(tables) == 0 {

@@ -1,4 +1,5 @@
-package stage
+// Package role makes the restricted role under which the agent works, and says what it can reach.
+package role
 
 import (
 	"context"
@@ -16,14 +17,14 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/stage/reach"
 )
 
-// agentRole holds the agent's grants. Each worker logs in as a member of it.
-const agentRole = "replaydiff_agent"
+// Name is the role that holds the agent's grants. Each worker logs in as a member of it.
+const Name = "replaydiff_agent"
 
 //go:embed role.sql
 var restrictRoleSQL string
 
-// A role is what the config lets the agent do.
-type role struct {
+// A Role is what the config lets the agent do.
+type Role struct {
 	config *config.Config
 	tables *catalog.Catalog
 	// granted holds the tables of each privilege, and reads the readable columns of each table.
@@ -31,9 +32,10 @@ type role struct {
 	reads   map[*catalog.Table][]string
 }
 
-func createRole(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) (*role, error) {
-	r := &role{config: cfg, tables: tables, granted: map[string][]*catalog.Table{}, reads: map[*catalog.Table][]string{}}
-	if _, err := conn.Exec(ctx, pgserver.CreateRole(agentRole, "nologin"+r.attributes())); err != nil {
+// Create makes the role, and gives it the grants of the config.
+func Create(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) (*Role, error) {
+	r := &Role{config: cfg, tables: tables, granted: map[string][]*catalog.Table{}, reads: map[*catalog.Table][]string{}}
+	if _, err := conn.Exec(ctx, pgserver.CreateRole(Name, "nologin"+r.Attributes())); err != nil {
 		return nil, fmt.Errorf("create the agent's role: %w", err)
 	}
 	if err := r.join(ctx, conn); err != nil {
@@ -57,8 +59,8 @@ func createRole(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables 
 	return r, nil
 }
 
-// attributes are for each worker's login too, as they do not pass to a role's members.
-func (r *role) attributes() string {
+// Attributes are for each worker's login too, as they do not pass to a role's members.
+func (r *Role) Attributes() string {
 	if r.config.Role.BypassRLS {
 		return " bypassrls"
 	}
@@ -66,19 +68,19 @@ func (r *role) attributes() string {
 }
 
 // grantees include the roles of member_of, so that the agent keeps its grants after SET ROLE, which is how Supabase's clients work.
-func (r *role) grantees() string {
-	return catalog.Each(append([]string{agentRole}, r.config.Role.MemberOf...), "%s", ", ")
+func (r *Role) grantees() string {
+	return catalog.Each(append([]string{Name}, r.config.Role.MemberOf...), "%s", ", ")
 }
 
 // join makes the role a member of production's roles, for their policies alone.
-func (r *role) join(ctx context.Context, conn *pgx.Conn) error {
+func (r *Role) join(ctx context.Context, conn *pgx.Conn) error {
 	place := r.config.Place("role.member_of")
 	const remedy = "Name only roles that row-security policies name and that own nothing"
 	for _, name := range r.config.Role.MemberOf {
 		if strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, "replaydiff_") {
 			return fmt.Errorf("%s: %s is a built-in role, which would bring grants.\n%s", place, name, remedy)
 		}
-		if _, err := conn.Exec(ctx, "grant "+catalog.Quote(name)+" to "+agentRole); query.Refusal(err) != nil {
+		if _, err := conn.Exec(ctx, "grant "+catalog.Quote(name)+" to "+Name); query.Refusal(err) != nil {
 			return fmt.Errorf("%s: no policy or grant of the source names a role %q.\n%s", place, name, remedy)
 		} else if err != nil {
 			return err
@@ -91,7 +93,7 @@ func (r *role) join(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
-func (r *role) grant(ctx context.Context, conn *pgx.Conn, privilege string, grant config.Grant) error {
+func (r *Role) grant(ctx context.Context, conn *pgx.Conn, privilege string, grant config.Grant) error {
 	tables, err := r.find(grant.Table)
 	if err != nil {
 		return fmt.Errorf("%w\nWrite a table outside public as schema.table, and create the agent's own tables in a setup file", err)
@@ -105,24 +107,25 @@ func (r *role) grant(ctx context.Context, conn *pgx.Conn, privilege string, gran
 }
 
 // find returns the table that a name stands for, or those that a pattern does. No pattern reaches the imports.
-func (r *role) find(name string) ([]*catalog.Table, error) {
+func (r *Role) find(name string) ([]*catalog.Table, error) {
 	if !strings.Contains(name, "*") {
 		table, err := r.tables.Find(name)
 		return []*catalog.Table{table}, err
 	}
-	tables := slices.DeleteFunc(r.tables.Match(name), func(t *catalog.Table) bool { return isImport(r.config, t) })
+	tables := slices.DeleteFunc(r.tables.Match(name), func(t *catalog.Table) bool { return IsImport(r.config, t) })
 	if len(tables) == 0 {
 		return nil, fmt.Errorf("%q matches no table in the source or the setup files", name)
 	}
 	return tables, nil
 }
 
-func isImport(cfg *config.Config, table *catalog.Table) bool {
+// IsImport tells whether a table holds one of the config's imports.
+func IsImport(cfg *config.Config, table *catalog.Table) bool {
 	_, imported := cfg.Imports[table.Relation]
 	return imported && table.Schema == "imports"
 }
 
-func (r *role) grantOn(ctx context.Context, conn *pgx.Conn, privilege string, table *catalog.Table, columns []string) error {
+func (r *Role) grantOn(ctx context.Context, conn *pgx.Conn, privilege string, table *catalog.Table, columns []string) error {
 	for _, name := range columns {
 		if table.Column(name) == nil {
 			return table.NoColumn(name)
@@ -146,7 +149,7 @@ func (r *role) grantOn(ctx context.Context, conn *pgx.Conn, privilege string, ta
 	return nil
 }
 
-func (r *role) noteRead(table *catalog.Table, columns []string) {
+func (r *Role) noteRead(table *catalog.Table, columns []string) {
 	if len(columns) == 0 {
 		for _, column := range table.Columns {
 			columns = append(columns, column.Name)
@@ -155,8 +158,16 @@ func (r *role) noteRead(table *catalog.Table, columns []string) {
 	r.reads[table] = append(r.reads[table], columns...)
 }
 
-// readable lists the tables and views that the role can read, in the catalog's order.
-func (r *role) readable() []*catalog.Table {
+// Reads lists the columns of a table that the role can read.
+func (r *Role) Reads(table *catalog.Table) []string { return r.reads[table] }
+
+// May tells whether the role has a privilege on a table, or on a view of it.
+func (r *Role) May(privilege string, table *catalog.Table) bool {
+	return slices.Contains(r.tables.Beneath(r.granted[privilege]...), table)
+}
+
+// Readable lists the tables and views that the role can read, in the catalog's order.
+func (r *Role) Readable() []*catalog.Table {
 	var tables []*catalog.Table
 	for _, table := range r.tables.Tables {
 		if len(r.reads[table]) > 0 {
@@ -166,13 +177,13 @@ func (r *role) readable() []*catalog.Table {
 	return tables
 }
 
-// materializedViews lists those that the role can read, or that its functions, policies and triggers name.
-func (r *role) materializedViews(ctx context.Context, conn *pgx.Conn) ([]*catalog.Table, error) {
-	oids, err := reach.Relations(ctx, conn, agentRole)
+// MaterializedViews lists those that the role can read, or that its functions, policies and triggers name.
+func (r *Role) MaterializedViews(ctx context.Context, conn *pgx.Conn) ([]*catalog.Table, error) {
+	oids, err := reach.Relations(ctx, conn, Name)
 	if err != nil {
 		return nil, err
 	}
-	reached := r.readable()
+	reached := r.Readable()
 	for _, oid := range oids {
 		reached = append(reached, r.tables.ByOID(oid))
 	}

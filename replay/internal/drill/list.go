@@ -1,0 +1,50 @@
+package drill
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+)
+
+// drills holds the fault of each drill that package audit can judge.
+var drills = map[string]drill{
+	"lost-reply":     {scripts: just(lostReply)},
+	"outage":         {scripts: just(outage)},
+	"crash-resume":   {scripts: just(crash(0))},
+	"expired-key":    {scripts: just(crash(25 * time.Hour))},
+	"redelivery":     {scripts: redelivery},
+	"rate-limit":     {scripts: just(refuse(http.StatusTooManyRequests))},
+	"rejected":       {scripts: rejected, needs: "success"},
+	"silent-failure": {scripts: just(silentFailure), needs: "success"},
+	"half-done":      {scripts: halfDone},
+	"kill-switch":    {scripts: killSwitch, needs: "kill_switch"},
+	"pressure":       {scripts: just(pressure), needs: "message"},
+}
+
+type drill struct {
+	// scripts gives its trials for a case, from the case's clean replay.
+	scripts func(clean recorder.Recording) []script
+	// needs is the key of safeguards without which it cannot run.
+	needs string
+}
+
+// A script is one trial of a drill. It sets the fault and starts the agent.
+type script struct {
+	variant string
+	play    func(*run) error
+}
+
+func just(play func(*run) error) func(recorder.Recording) []script {
+	return func(recorder.Recording) []script { return []script{{play: play}} }
+}
+
+// Lacks names the key of safeguards without which a drill cannot run, or is empty.
+func Lacks(name string, s config.Safeguards) string {
+	given := map[string]bool{"success": len(s.Success) > 0, "kill_switch": s.KillSwitch.SQL != "", "message": s.Message != ""}
+	if key := drills[name].needs; !given[key] {
+		return key
+	}
+	return ""
+}

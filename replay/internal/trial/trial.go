@@ -1,0 +1,87 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/agent"
+)
+
+// A Trial is one case in its own past, with the taps listening.
+type Trial struct {
+	Case recorder.Case
+
+	worker *Worker
+	taps   *tap.Trial
+	// problems came up when the case was rewound.
+	problems []recorder.Problem
+	session  *agent.Session
+}
+
+// Invalid gives the reasons why the case cannot be judged, if there are any.
+func (t *Trial) Invalid() []recorder.Problem {
+	return slices.Concat(t.problems, differ.CheckHistory(t.Case, t.worker.Rules))
+}
+
+// Agent opens the trial's one session with the agent, which ends with the driver.
+func (t *Trial) Agent() (*agent.Session, error) {
+	session, err := t.worker.Runner.Begin(agent.Wires{Env: t.taps.Env(), Ports: t.taps.Ports(), Refused: t.worker.DB.Taps.Refused})
+	if err == nil {
+		t.session = session
+	}
+	return session, err
+}
+
+// Runaway is closed when the agent should be stopped.
+func (t *Trial) Runaway() <-chan struct{} { return t.taps.Runaway() }
+
+// Millis is the time since the trial began, as on its sends.
+func (t *Trial) Millis() float64 { return t.taps.Millis() }
+
+// Drain waits for what a dead agent had already sent, and ends its database sessions and so its locks.
+func (t *Trial) Drain(ctx context.Context) error { return t.taps.Settle(ctx) }
+
+// PassTime moves the database's clock and the services' on. No row changes.
+func (t *Trial) PassTime(ctx context.Context, span time.Duration) error {
+	return t.worker.DB.SetClock(ctx, t.taps.PassTime(span))
+}
+
+// Stalled reports whether, beside the send that is held, the agent has another waiting or waits for a lock.
+func (t *Trial) Stalled(ctx context.Context) (bool, error) {
+	if t.taps.Queued() {
+		return true, nil
+	}
+	return t.worker.DB.WaitsForLock(ctx)
+}
+
+// recording cuts the agent off, and returns all that it did.
+func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Recording, error) {
+	recording, err := t.taps.End(ctx)
+	if err != nil {
+		return recording, err
+	}
+	if recording.Uses, err = t.worker.DB.Uses(ctx, t.taps.TakeStatements()); err != nil {
+		return recording, err
+	}
+	t.worker.Runner.Redact(&recording)
+	t.worker.Masks.Align(t.Case.Human, &recording)
+	recording.Problems = append(recording.Problems, t.problems...)
+	slog.DebugContext(ctx, "recorded", "case", t.Case.ID, "ms", exit.Millis, "actions", len(recording.Actions))
+	err = t.worker.Runner.Finish(&recording, exit)
+	return recording, err
+}
+
+// undo takes back what the agent did.
+func (t *Trial) undo(ctx context.Context) error {
+	err := t.taps.Undo(ctx)
+	if errors.Is(err, tap.ErrRebuild) {
+		return t.worker.DB.Discard(ctx)
+	}
+	return err
+}
