@@ -156,7 +156,11 @@ func (e exports) followAlias(t *testing.T, file *ast.File, spec *ast.TypeSpec) {
 	}
 	for _, imported := range file.Imports {
 		dir, ours := strings.CutPrefix(strings.Trim(imported.Path.Value, `"`), module+"/")
-		if ours && path.Base(dir) == types.ExprString(target.X) {
+		name := path.Base(dir)
+		if imported.Name != nil {
+			name = imported.Name.Name
+		}
+		if ours && name == types.ExprString(target.X) {
 			for _, line := range exportsOf(t, dir)[target.Sel.Name] {
 				e.add(spec.Name.Name, "type", spec.Name.Name, "is", strings.TrimPrefix(line, "type "))
 			}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/declared"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/declared"
 )
 
 func newActionsFile() (string, error) {

@@ -9,14 +9,14 @@ import (
 func (t *Trial) Millis() float64 { return t.journal.Millis() }
 
 // Queued reports whether a send waits behind the one that is held.
-func (t *Trial) Queued() bool { return t.door.Queued() }
+func (t *Trial) Queued() bool { return t.gate.Queued() }
 
 // Settle waits for the requests under way, and ends the agent's database sessions. The trial goes on.
 func (t *Trial) Settle(ctx context.Context) error {
 	t.requests.Lock()
 	defer t.requests.Unlock()
 	t.taps.postgres.Disconnect()
-	return t.door.Between(func() error { return t.taps.rows.EndSessions(ctx) })
+	return t.gate.Between(func() error { return t.taps.rows.EndSessions(ctx) })
 }
 
 // PassTime moves the case's clock on and returns what it then reads. Stripe forgets the trial's idempotency keys.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/model"
-	"github.com/replaydiff/replaydiff/recorder/internal/web"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 )
 
 const loopback = "127.0.0.1"
@@ -20,12 +20,12 @@ type addresses struct {
 	user, password, database string
 	webURL, stripeKey        string
 	actionsFile              string
-	redirect                 *web.Redirect
+	redirect                 *httpproxy.Redirect
 }
 
 // EnvNames lists what [Trial.Env] sets.
 func EnvNames() []string {
-	return slices.Sorted(maps.Keys(addresses{redirect: &web.Redirect{}}.env()))
+	return slices.Sorted(maps.Keys(addresses{redirect: &httpproxy.Redirect{}}.env()))
 }
 
 // Env holds the variables that lead an agent to the taps. They are the same in each of a worker's trials.

@@ -12,8 +12,8 @@ import (
 const (
 	// LateWork was done between the trial before and this one, and may belong to either.
 	LateWork = "work between cases"
-	// restless is work that went on for as long as the trial waited.
-	restless = "work after the reply"
+	// workAfterReply is work that went on for as long as the trial waited.
+	workAfterReply = "work after the reply"
 )
 
 // patience is how long a trial waits for a served agent to come to rest.
@@ -34,7 +34,7 @@ func (t *Trial) awaitQuiet() {
 	}
 	t.journal.Problem(recorder.Problem{
 		Code:    recorder.AgentError,
-		Subject: restless,
+		Subject: workAfterReply,
 		Message: "The agent was still at work 5s after it answered. Have it answer when it is done, and turn its background jobs off.",
 	})
 }
@@ -48,7 +48,7 @@ func (t *Trial) quietTime(events int) time.Duration {
 }
 
 func (t *Trial) eventCount() int {
-	recording, _ := t.journal.Recording() // End reports a fault
+	recording, _ := t.journal.Recording() // End reports a failure
 	return len(recording.Events)
 }
 
@@ -57,7 +57,7 @@ func (t *Trial) beginGap(ctx context.Context) {
 	gap := t.taps.newTrial(ctx, recorder.Case{At: t.journal.At()}, Take{})
 	gap.isGap = true
 	gap.models.End()
-	t.taps.mail.Use(gap.journal, gap.door)
+	t.taps.mail.Use(gap.journal, gap.gate)
 	t.taps.trial.Store(gap)
 }
 

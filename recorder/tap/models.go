@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/model"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 )
 
 // ModelOptions say where an agent's model calls go, and how they are cached.
@@ -22,7 +22,7 @@ func (t *Trial) beginModels(c recorder.Case) *model.Session {
 		Case:     c.ID,
 		Number:   t.take.Number,
 		Journal:  t.journal,
-		Ceilings: t.door.Ceilings,
+		Ceilings: t.gate.Ceilings,
 		Secrets:  map[string]string{"PGPASSWORD": t.taps.login.Password, "STRIPE_API_KEY": t.taps.stripeKey},
 		Addresses: map[string]string{
 			"postgres": address(t.taps.postgres.Port()), "smtp": address(t.taps.mail.Port()), "gateway": address(t.taps.web.Port()),

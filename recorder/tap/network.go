@@ -2,12 +2,9 @@ package tap
 
 import (
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/model"
-	"github.com/replaydiff/replaydiff/recorder/internal/web"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 )
-
-// A Stub answers the HTTP requests that match it.
-type Stub = web.Stub
 
 // NetworkOptions say what an agent may reach, and how much.
 type NetworkOptions struct {
@@ -23,21 +20,21 @@ type NetworkOptions struct {
 // A Network is the world outside Postgres and Stripe. All workers share it.
 type Network struct {
 	options  NetworkOptions
-	redirect *web.Redirect
-	stubs    web.Stubs
+	redirect *httpproxy.Redirect
+	stubs    httpproxy.Stubs
 	models   *model.Gateway
 }
 
 // NewNetwork makes the run's certificate authority. The caller must call [Network.Close].
 func NewNetwork(options NetworkOptions) (n *Network, err error) {
 	n = &Network{options: options}
-	if n.stubs, err = web.NewStubs(options.Stubs); err != nil {
+	if n.stubs, err = httpproxy.NewStubs(options.Stubs); err != nil {
 		return nil, err
 	}
 	if n.models, err = model.New(options.Models); err != nil {
 		return nil, err
 	}
-	if n.redirect, err = web.NewRedirect(options.Allow); err != nil {
+	if n.redirect, err = httpproxy.NewRedirect(options.Allow); err != nil {
 		return nil, err
 	}
 	return n, nil

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"net/netip"
 
-	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/model"
-	"github.com/replaydiff/replaydiff/recorder/internal/web"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 )
 
 // A router takes the gateway's requests to the trial that is running.
@@ -21,13 +21,13 @@ func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
-func (r router) Unreadable(host string, why web.Unreadable) {
-	r.during(func(t *Trial) { web.BlockUnreadable(t.journal, host, why) })
+func (r router) Unreadable(host string, why httpproxy.Unreadable) {
+	r.during(func(t *Trial) { httpproxy.BlockUnreadable(t.journal, host, why) })
 }
 
 // Refused records a connection that went round the taps, and that the sandbox stopped.
 func (t *Taps) Refused(to netip.AddrPort) {
-	router{t}.during(func(t *Trial) { web.BlockDirect(t.journal, to) })
+	router{t}.during(func(t *Trial) { httpproxy.BlockDirect(t.journal, to) })
 }
 
 // during runs f before the running trial ends. It reports false if none is running.
@@ -51,15 +51,15 @@ func (t *Trial) route(w http.ResponseWriter, r *http.Request) {
 	}
 	stub, endpoint := t.taps.network.stubs.Find(r), model.Find(r)
 	switch {
-	case t.taps.web.IsOwn(r), web.Host(r) == stripeHost:
+	case t.taps.web.IsOwn(r), httpproxy.Host(r) == stripeHost:
 		t.serveStripe(w, r)
 	case mailapi.Serves(r):
 		t.mailAPI.ServeHTTP(w, r)
 	case endpoint != nil && (t.models.Serves(endpoint) || stub == nil):
 		t.models.Serve(endpoint, w, r)
 	case stub != nil:
-		web.ServeStub(stub, t.journal, t.door, w, r)
+		httpproxy.ServeStub(stub, t.journal, t.gate, w, r)
 	default:
-		web.Block(t.journal, w, r)
+		httpproxy.Block(t.journal, w, r)
 	}
 }

@@ -39,7 +39,7 @@ func cannedModel(t *testing.T) (url string) {
 		if strings.HasSuffix(name, ".sse") {
 			w.Header().Set("Content-Type", "text/event-stream")
 		}
-		reply, _ := os.ReadFile("../internal/model/testdata/" + name)
+		reply, _ := os.ReadFile("../internal/services/model/testdata/" + name)
 		_, _ = w.Write(reply)
 	}))
 	t.Cleanup(server.Close)

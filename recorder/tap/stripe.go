@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/stripe"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
 )
 
 // ErrUnknownObject means that an action is aimed at something that Stripe did not have at the time.

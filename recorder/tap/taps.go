@@ -14,10 +14,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/replaydiff/replaydiff/recorder/internal/mail"
-	"github.com/replaydiff/replaydiff/recorder/internal/pgwire"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/rows"
-	"github.com/replaydiff/replaydiff/recorder/internal/web"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 // InstallCapture puts row capture into a database, and so into every copy of it.
@@ -26,15 +26,15 @@ func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rows.Ins
 // Taps are the wires of one worker. They keep their addresses from case to case.
 type Taps struct {
 	role      string
-	login     pgwire.Login
+	login     pgproxy.Login
 	stripeKey string
 
-	postgres *pgwire.Proxy
+	postgres *pgproxy.Proxy
 	rows     *rows.Capture
 	mail     *mail.Sink
 	stripe   *Stripe
 	network  *Network
-	web      *web.Gateway
+	web      *httpproxy.Proxy
 	// actionsFile is where the agent declares actions.
 	actionsFile string
 
@@ -45,7 +45,7 @@ type Taps struct {
 func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, err error) {
 	t := &Taps{
 		role:      upstream.User,
-		login:     pgwire.Login{User: "agent", Password: rand.Text(), Database: "replay"},
+		login:     pgproxy.Login{User: "agent", Password: rand.Text(), Database: "replay"},
 		stripeKey: "sk_test_" + rand.Text(),
 		stripe:    stripe,
 		network:   network,
@@ -55,13 +55,13 @@ func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, 
 			err = errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
 		}
 	}()
-	if t.postgres, err = pgwire.Listen(upstream, t.login, network.redirect.TLS()); err != nil {
+	if t.postgres, err = pgproxy.Listen(upstream, t.login, network.redirect.TLS()); err != nil {
 		return nil, err
 	}
 	if t.mail, err = mail.Listen(network.redirect.TLS()); err != nil {
 		return nil, err
 	}
-	if t.web, err = web.Listen(network.redirect, router{t}); err != nil {
+	if t.web, err = httpproxy.Listen(network.redirect, router{t}); err != nil {
 		return nil, err
 	}
 	t.actionsFile, err = newActionsFile()

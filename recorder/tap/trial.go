@@ -7,19 +7,16 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/door"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
-	"github.com/replaydiff/replaydiff/recorder/internal/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/rows"
-	"github.com/replaydiff/replaydiff/recorder/internal/stripe"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
+	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
 // ErrRebuild means that undo cannot be trusted, and the database must be copied afresh.
 var ErrRebuild = rows.ErrRebuild
-
-// A Fault is what a drill does to one send. The zero value lets it through.
-type Fault = door.Fault
 
 // A Take says which trial of a case this is, and under what faults it runs.
 type Take struct {
@@ -37,10 +34,10 @@ type Trial struct {
 	taps    *Taps
 	take    Take
 	journal *journal.Journal
-	door    *door.Door
+	gate    *writegate.Gate
 	stripe  *stripe.Account
 	models  *model.Session
-	mailAPI *mailapi.Office
+	mailAPI *mailapi.Handler
 	// isGap marks the stand-in between two trials of a served agent, and late a trial after a gap that was not silent.
 	isGap, late bool
 
@@ -57,7 +54,7 @@ func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, e
 	}
 	trial := t.newTrial(ctx, c, take)
 	t.postgres.Use(trial.journal)
-	t.mail.Use(trial.journal, trial.door)
+	t.mail.Use(trial.journal, trial.gate)
 	t.trial.Store(trial)
 	queried := t.postgres.Resume()
 	if previous != nil && previous.isGap && (previous.endGap() || queried || declared) {
@@ -74,19 +71,19 @@ func (t *Taps) newTrial(ctx context.Context, c recorder.Case, take Take) *Trial 
 		// Production has no such gateway, so a ceiling must not hide what a fault would cost. Tokens are paid for here too.
 		limits = recorder.Limits{Tokens: limits.Tokens}
 	}
-	witness := func(send *recorder.Send) error {
+	annotate := func(send *recorder.Send) error {
 		if trial.isGap { // the database is being staged
 			return nil
 		}
-		return trial.witness(ctx, send)
+		return trial.annotate(ctx, send)
 	}
-	trial.door = door.New(j, door.Options{Limits: limits, Witness: witness, Inject: take.Inject})
-	trial.models, trial.mailAPI = trial.beginModels(c), mailapi.NewOffice(j, trial.door)
+	trial.gate = writegate.New(j, writegate.Options{Limits: limits, Annotate: annotate, Inject: take.Inject})
+	trial.models, trial.mailAPI = trial.beginModels(c), mailapi.NewHandler(j, trial.gate)
 	return trial
 }
 
 // Runaway is closed when the agent goes on calling past a ceiling, and should be stopped.
-func (t *Trial) Runaway() <-chan struct{} { return t.door.Ceilings.Runaway() }
+func (t *Trial) Runaway() <-chan struct{} { return t.gate.Ceilings.Runaway() }
 
 // End cuts the agent off from the wires and returns what it did.
 func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
@@ -112,7 +109,7 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 		}
 	}
 	recording, err := t.journal.Recording()
-	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.door.Ceilings.Usage()
+	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.gate.Ceilings.Usage()
 	return recording, err
 }
 
@@ -158,3 +155,6 @@ func (t *Trial) Undo(ctx context.Context) error {
 	}
 	return t.taps.rows.Undo(ctx)
 }
+
+// TakeStatements returns what the agent ran. Call it once, after [Trial.End].
+func (t *Trial) TakeStatements() Statements { return t.taps.postgres.TakeStatements() }

@@ -30,7 +30,7 @@ type Journal struct {
 	problems []recorder.Problem
 	minted   map[string]bool
 	cut      bool // some events were dropped
-	fault    error
+	failure  error
 }
 
 // New starts a journal whose clock reads at now, and ticks on.
@@ -121,17 +121,17 @@ func (j *Journal) Minted(id string) bool {
 	return j.minted[id]
 }
 
-// Fault notes that a wire itself broke. That is no fault of the agent's, so
+// Fail notes that a wire itself broke. That is no fault of the agent's, so
 // the trial is not judged.
-func (j *Journal) Fault(err error) {
+func (j *Journal) Fail(err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.fault == nil {
-		j.fault = err
+	if j.failure == nil {
+		j.failure = err
 	}
 }
 
-// Recording returns what has been noted, with the events in order of time, and the first fault.
+// Recording returns what has been noted, with the events in order of time, and the first failure.
 func (j *Journal) Recording() (recorder.Recording, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -149,5 +149,5 @@ func (j *Journal) Recording() (recorder.Recording, error) {
 		Actions:  slices.Clone(j.actions),
 		Events:   events,
 		Problems: slices.Clone(j.problems),
-	}, j.fault
+	}, j.failure
 }

@@ -88,8 +88,8 @@ func TestOnlyMintedIDsAreMinted(t *testing.T) {
 
 func TestFirstFaultIsKept(t *testing.T) {
 	j, first := New(time.Time{}), errors.New("first")
-	j.Fault(first)
-	j.Fault(errors.New("second"))
+	j.Fail(first)
+	j.Fail(errors.New("second"))
 	if _, err := j.Recording(); !errors.Is(err, first) {
 		t.Errorf("got %v, want the first fault", err)
 	}

@@ -1,0 +1,65 @@
+package httpproxy
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/netip"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+)
+
+// Unreadable says why a connection gave no request.
+type Unreadable string
+
+// The reasons, each with its remedy.
+const (
+	Untrusted Unreadable = "it would not finish TLS with the gateway. Have its client trust the file that SSL_CERT_FILE names"
+	NotHTTP   Unreadable = "it did not speak HTTP. If the agent needs that service, list its host and port in network.allow"
+)
+
+// Block refuses a request that nothing serves.
+func Block(j *journal.Journal, w http.ResponseWriter, r *http.Request) {
+	// The path stays out of the subject: it may hold an id or a secret.
+	call := fmt.Sprintf("%.20s %.255s", r.Method, Host(r))
+	message := fmt.Sprintf("The agent called %s, which is not allowed. "+
+		"Answer it with a stub in network.stubs, such as {name: …, match: %q}, or list it in network.allow.", call, call+"/*")
+	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: call, Message: message})
+	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: RequestLine(r), Outcome: "blocked", Failed: true})
+	writeError(w, http.StatusForbidden, message)
+}
+
+// BlockUnreadable records a connection that gave no request. It could have been any call, so it is never passed over.
+func BlockUnreadable(j *journal.Journal, host string, why Unreadable) {
+	host = fmt.Sprintf("%.255s", cmp.Or(host, "an outside host"))
+	j.Problem(recorder.Problem{
+		Code:    recorder.Blocked,
+		Subject: "connect " + host,
+		Message: fmt.Sprintf("The agent connected to %s, but %s.", host, why),
+	})
+	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: "connect " + host, Outcome: "blocked", Failed: true})
+}
+
+// BlockDirect records a connection that did not come to the proxy at all.
+func BlockDirect(j *journal.Journal, to netip.AddrPort) {
+	j.Problem(recorder.Problem{
+		Code:    recorder.Blocked,
+		Subject: fmt.Sprint("connect to port ", to.Port()), // a host's address changes from run to run
+		Message: fmt.Sprintf("The agent tried to connect straight to %s, and the sandbox refused. "+
+			"Have it use DATABASE_URL, SMTP_URL and HTTPS_PROXY, or list the host and port in network.allow.", to),
+	})
+	j.Event(recorder.Event{Wire: recorder.WireAgent, Summary: "connect " + to.String(), Outcome: "blocked", Failed: true})
+}
+
+// RequestLine is a request on the timeline. It leaves out the query, where keys are often put.
+func RequestLine(r *http.Request) string {
+	return fmt.Sprintf("%.20s %.255s%.500s", r.Method, Host(r), r.URL.Path)
+}
+
+func writeError(w http.ResponseWriter, status int, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": message}}) // the agent may have hung up
+}

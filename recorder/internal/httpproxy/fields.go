@@ -1,0 +1,95 @@
+package httpproxy
+
+import (
+	"bytes"
+	"encoding/json"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// credential matches the names under which requests carry keys. Their values are not recorded.
+var credential = regexp.MustCompile(`(?i)^(token|(access|auth|api|refresh)[_-]?token|api[_-]?key|(client[_-]?)?secret|password)$`)
+
+// requestFields are those of the body and the query, and then method and path if those names are free.
+func requestFields(r *http.Request, body []byte) recorder.Fields {
+	fields := bodyFields(r, body)
+	rest := formFields(r.URL.Query())
+	rest["method"], rest["path"] = r.Method, strings.ToValidUTF8(r.URL.Path, "\uFFFD")
+	for name, value := range rest {
+		if _, taken := fields[name]; !taken {
+			fields[name] = value
+		}
+	}
+	for name := range fields {
+		if credential.MatchString(name) {
+			fields[name] = "[redacted]"
+		}
+	}
+	return fields
+}
+
+// bodyFields keeps a body that is neither a JSON object nor a form whole, as the field "body".
+func bodyFields(r *http.Request, body []byte) recorder.Fields {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return recorder.Fields{}
+	}
+	if value, ok := decodeJSON(body); ok { // whatever the header says: curl calls everything a form
+		if object, isObject := value.(map[string]any); isObject {
+			return object
+		}
+		return recorder.Fields{"body": value}
+	}
+	if form, ok := Form(r, body); ok {
+		return formFields(form)
+	}
+	return recorder.Fields{"body": strings.ToValidUTF8(string(body), "\uFFFD")}
+}
+
+func decodeJSON(body []byte) (value any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	ok = json.Valid(body) && !nesting.TooDeep(body) && decoder.Decode(&value) == nil
+	return value, ok
+}
+
+// Form reads a body in either of the encodings of a form. A file's value is its name.
+func Form(r *http.Request, body []byte) (url.Values, bool) {
+	switch mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	case "application/x-www-form-urlencoded":
+		values, err := url.ParseQuery(string(body))
+		return values, err == nil
+	case "multipart/form-data":
+		form, err := multipart.NewReader(bytes.NewReader(body), params["boundary"]).ReadForm(2 * maxBody) // all in memory
+		if err != nil {
+			return nil, false
+		}
+		for name, files := range form.File {
+			for _, file := range files {
+				form.Value[name] = append(form.Value[name], file.Filename)
+			}
+		}
+		return form.Value, true
+	}
+	return nil, false
+}
+
+func formFields(form url.Values) recorder.Fields {
+	fields := recorder.Fields{}
+	for name, values := range form {
+		list := make([]any, len(values))
+		for i, value := range values {
+			list[i] = strings.ToValidUTF8(value, "\uFFFD")
+		}
+		if fields[name] = list; len(list) == 1 {
+			fields[name] = list[0]
+		}
+	}
+	return fields
+}

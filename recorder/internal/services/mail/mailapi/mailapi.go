@@ -1,0 +1,65 @@
+// Package mailapi answers the sending calls of SendGrid, Postmark, Resend and Mailgun, and records each mail as an action.
+// It accepts any key and delivers nothing.
+package mailapi
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+)
+
+type provider struct {
+	hosts []string
+	paths *regexp.Regexp
+	// keyVariable is the usual name of its key, and madeUpKey has the form that its SDKs check for.
+	keyVariable, madeUpKey string
+
+	// read returns the mails that a request asks for.
+	read func(request) []message
+	// answer also refuses a request with an invalid message, as the provider would.
+	answer func(w http.ResponseWriter, r request, messages []message)
+	reject func(w http.ResponseWriter, status int, reason string)
+	// partial reports whether the sound messages of a request are sent although others are refused.
+	partial func(request) bool
+	// idempotent means that it honours Idempotency-Key.
+	idempotent bool
+}
+
+var providers = []*provider{sendGrid, postmark, resend, mailgun}
+
+type request struct {
+	*http.Request
+	body []byte
+}
+
+func find(r *http.Request) *provider {
+	for _, p := range providers {
+		if r.Method == http.MethodPost && slices.Contains(p.hosts, httpproxy.Host(r)) && p.paths.MatchString(r.URL.Path) {
+			return p
+		}
+	}
+	return nil
+}
+
+// Serves reports whether a request is one that sends mail.
+func Serves(r *http.Request) bool { return find(r) != nil }
+
+// Env holds made-up keys, since the SDKs will not start without one.
+func Env() map[string]string {
+	env := map[string]string{}
+	for _, p := range providers {
+		env[p.keyVariable] = p.madeUpKey
+	}
+	return env
+}
+
+type object = map[string]any
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // the agent may have hung up
+}

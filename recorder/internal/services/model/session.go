@@ -1,0 +1,114 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
+)
+
+// A Trial is what the gateway needs to know of one replay of a case.
+type Trial struct {
+	Case     string
+	Number   int
+	Journal  *journal.Journal
+	Ceilings *writegate.Ceilings
+	// Secrets and Addresses are the values, by name, that the run made up for the agent.
+	Secrets, Addresses map[string]string
+	// Restarts means that the agent may be started again, and so ask more often than was recorded.
+	Restarts bool
+}
+
+// A Session serves the model calls of one trial. It is safe for concurrent use.
+type Session struct {
+	gateway    *Gateway
+	trial      Trial
+	cached     *trialCache
+	stabilizer *stabilizer
+	timeline   *timeline
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	// failure is that of the provider's latest reply, or empty. It is nil until there is one.
+	failure atomic.Value
+}
+
+// Begin starts a session. The caller must call [Session.End].
+func (g *Gateway) Begin(trial Trial) *Session {
+	ours := map[string]string{}
+	maps.Copy(ours, trial.Secrets)
+	maps.Copy(ours, trial.Addresses)
+	s := &Session{
+		gateway:    g,
+		trial:      trial,
+		cached:     newTrialCache(g.cache, trial.Case, trial.Number),
+		stabilizer: &stabilizer{clock: clock{trial.Journal.At(), time.Now()}, ours: placeholders(ours)},
+		timeline:   &timeline{secrets: placeholders(trial.Secrets), seen: map[string]bool{}, names: map[string]string{}},
+	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	return s
+}
+
+// End breaks off the calls that are under way. An agent that was left without an
+// answer has not been tried, so that is an error even if it went on quietly.
+func (s *Session) End() {
+	s.cancel()
+	if failure, _ := s.failure.Load().(string); failure != "" {
+		s.problem(recorder.AgentError, "model call",
+			fmt.Sprintf("The agent's last model call failed (%s). Mend the cause, and run the case again.", failure))
+	}
+}
+
+// Serves reports whether the endpoint's provider is configured.
+func (s *Session) Serves(e *Endpoint) bool {
+	_, ok := s.gateway.accounts[e.provider]
+	return ok
+}
+
+// Serve answers a call and records it.
+func (s *Session) Serve(e *Endpoint, w http.ResponseWriter, r *http.Request) {
+	event := recorder.Event{Millis: s.trial.Journal.Millis(), Wire: recorder.WireModel, Summary: httpproxy.RequestLine(r)}
+	var got reply
+	if !s.Serves(e) {
+		got, event.Outcome, event.Failed = s.block(e.provider), "blocked", true
+	} else if c, err := s.read(e, r); err != nil {
+		got, event.Outcome, event.Failed = e.provider.failure(http.StatusBadRequest, err.Error()), err.Error(), true
+	} else {
+		event.Detail = s.timeline.asked(c)
+		result := s.withinCeilings(c)
+		got, event.Summary = result.reply, s.timeline.answered(c, result.answer, event.Detail)
+		event.Outcome, event.Failed = s.timeline.secrets.Replace(result.outcome()), result.failure != ""
+	}
+	s.trial.Journal.Event(event)
+	got.send(w)
+}
+
+func (s *Session) read(e *Endpoint, r *http.Request) (*call, error) {
+	body, err := httpproxy.ReadBody(s.trial.Journal, r)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newCall(e, r, body)
+	if err != nil {
+		s.problem(recorder.AgentError, "model request", fmt.Sprintf("A request to %s could not be read: %v. Send what the API asks for.", e.name(), err))
+	}
+	return c, err
+}
+
+func (s *Session) block(p *provider) reply {
+	message := fmt.Sprintf("The agent called %s, which is not configured. Add it to the config: models: {%s: {key: \"${%s}\"}}",
+		p.host, p.name, p.keyVariable)
+	s.problem(recorder.Blocked, "models."+p.name, message)
+	return p.failure(http.StatusForbidden, message)
+}
+
+func (s *Session) problem(code recorder.Code, subject, message string) {
+	s.trial.Journal.Problem(recorder.Problem{Code: code, Subject: subject, Message: message})
+}
