@@ -1,10 +1,11 @@
 package snapshot
 
 import (
-	"errors"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // An address is a connection string with its password kept apart, so that the
@@ -14,12 +15,15 @@ type address struct {
 	password string
 }
 
-// It quotes nothing: in a malformed string there is no telling which part is the password.
-var errMalformedAddress = errors.New("source.url is not a PostgreSQL connection string.\n" +
-	"Write postgres://user:password@host:5432/database, with any of @ / : ? # % in the password percent-encoded")
+// urlKey is the place of every error about a live source.
+const urlKey = "source.url"
 
-var errKeyPassword = errors.New("source.url has an sslpassword, which pg_dump would show among its arguments.\n" +
-	"Put it in a connection service file, and name that with service=")
+// It quotes nothing: in a malformed string there is no telling which part is the password.
+var errMalformedAddress = usererr.New("this is not a PostgreSQL connection string").At(urlKey).
+	Fix("Write postgres://user:password@host:5432/database, with any of @ / : ? # %% in the password percent-encoded")
+
+var errKeyPassword = usererr.New("it has an sslpassword, which pg_dump would show among its arguments").At(urlKey).
+	Fix("Put it in a connection service file, and name that with service=")
 
 // libpqOption matches the options that pg_dump understands. Applications' URLs
 // often carry others, such as pool_max_conns and schema.

@@ -90,7 +90,10 @@ func (c *cluster) elevate(ctx context.Context, on bool) error {
 	return c.exec(ctx, "alter role %s nosuperuser", Owner)
 }
 
-func (c *cluster) connectAsOwner(ctx context.Context, database string) (*pgx.Conn, error) {
+func (c *cluster) connectAsOwner(ctx context.Context, database string, superuser bool) (*pgx.Conn, error) {
+	if err := c.elevate(ctx, superuser); err != nil {
+		return nil, err
+	}
 	config, err := c.server.Config(database)
 	if err != nil {
 		return nil, err

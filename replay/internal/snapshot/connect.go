@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -42,13 +43,13 @@ func Read(ctx context.Context, conn *pgx.Conn, read func() error) error {
 func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
 	config, err := pgx.ParseConfig(a.public)
 	if err != nil {
-		return nil, fmt.Errorf("source.url: %w.\nCorrect the connection string", err)
+		return nil, usererr.Error{Place: urlKey, Cause: err, Remedy: "Correct the connection string"}
 	}
 	config.Password = cmp.Or(a.password, config.Password)
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // leaves no prepared statement in a pooler
 	if config.RuntimeParams["gssencmode"] == "require" {
-		return nil, errors.New("source.url: gssencmode=require is not supported.\nEncrypt with sslmode=require, or use source.dump")
+		return nil, usererr.New("gssencmode=require is not supported").At(urlKey).Fix("Encrypt with sslmode=require, or use source.dump")
 	}
 	// pgx would send libpq's own options, such as keepalives, as settings. PGTZ would hide the source's time zone.
 	maps.DeleteFunc(config.RuntimeParams, func(name, _ string) bool { return name != "options" })
@@ -67,7 +68,7 @@ func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
 	case undefinedDatabase:
 		remedy = "Check the database's name"
 	}
-	return nil, fmt.Errorf("source.url: %s.\n%s", withoutRepeats(err), remedy)
+	return nil, usererr.Error{Place: urlKey, Cause: errors.New(withoutRepeats(err)), Remedy: remedy}
 }
 
 // withoutRepeats drops a line that is like the one before, since pgx tries each address with TLS and then without.

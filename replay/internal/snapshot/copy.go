@@ -140,10 +140,7 @@ func (t *target) finish(ctx context.Context) error {
 	if err := t.sweep(ctx); err != nil {
 		return err
 	}
-	if err := t.cluster.elevate(ctx, false); err != nil {
-		return err
-	}
-	conn, err := t.cluster.connectAsOwner(ctx, t.database)
+	conn, err := t.cluster.connectAsOwner(ctx, t.database, false)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // extensions are those that the copy goes without because the server lacks them, or because the config skips them.
@@ -96,8 +97,8 @@ func (r *runner) withoutExtensions(s statement, sql string, complaint *pgconn.Pg
 		return "", nil
 	}
 	if s.is("CREATE POLICY") && s.has("AS RESTRICTIVE") && len(r.extensions.met) > 0 {
-		return "", fmt.Errorf("%w, and without this restrictive policy the agent would see more rows than in production.\n"+
-			"Install the extension that it needs, and take that out of source.skip_extensions", complaint)
+		return "", usererr.New("%w, and without this restrictive policy the agent would see more rows than in production", complaint).
+			Fix("Install the extension that it needs, and take that out of source.skip_extensions")
 	}
 	rest, why, thing := withoutPart(s, sql, complaint)
 	// A dump does not say which extension an object was from. With some skipped, it is theirs unless it is named after another.

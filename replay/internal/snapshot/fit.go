@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // CheckFit finds, without changing the server, the version or the extensions that it lacks.
@@ -50,8 +51,8 @@ func (c *cluster) checkNotTaken(name string) error {
 	if !c.server.HadRole(name) {
 		return nil
 	}
-	return fmt.Errorf("the server in postgres.url has a role %s already, and the copy needs that name.\n"+
-		"Drop the role there, or use a cluster that has none of the source's roles", name)
+	return usererr.New("the server in postgres.url has a role %s already, and the copy needs that name", name).
+		Fix("Drop the role there, or use a cluster that has none of the source's roles")
 }
 
 // checkSparesRoles refuses a statement that could change a shared server's own roles, or make one that we would not remove.
@@ -61,11 +62,11 @@ func (c *cluster) checkSparesRoles(s statement) error {
 	case !c.server.Shared():
 		return nil
 	case s.is("DO") && s.needsSuperuser(), s.is("COMMENT ON ROLE"):
-		return errors.New("this statement could leave a role behind on a shared server.\n" + remedy)
+		return usererr.New("this statement could leave a role behind on a shared server").Fix(remedy)
 	case s.is("GRANT", "REVOKE") && !s.has("ON"), s.has("ON PARAMETER"), s.has("ON TABLESPACE"),
 		s.is("CREATE ROLE", "CREATE USER", "CREATE GROUP", "ALTER GROUP", "DROP GROUP", "DROP OWNED"):
 		if i := slices.IndexFunc(s.words, func(word string) bool { return c.server.HadRole(unquote(word)) }); i >= 0 {
-			return fmt.Errorf("this statement would change %s, one of the server's own roles.\n%s", unquote(s.words[i]), remedy)
+			return usererr.New("this statement would change %s, one of the server's own roles", unquote(s.words[i])).Fix(remedy)
 		}
 	}
 	return nil

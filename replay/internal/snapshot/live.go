@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
@@ -62,7 +63,7 @@ func inspectLive(ctx context.Context, source Source) (*Origin, error) {
 		return conn.QueryRow(ctx, query("size"), l.excludedOIDs()).Scan(&origin.size)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("source.url: read the catalogs: %w.\n%s", err, catalogRemedy(err))
+		return nil, usererr.New("read the catalogs: %w", err).At(urlKey).Fix("%s", catalogRemedy(err))
 	}
 	origin.Major, origin.locale = l.major, l.locale
 	return origin, l.checkReadable(obstacles, conn.Config().User)
@@ -142,12 +143,12 @@ func (l *live) checkReadable(obstacles []obstacle, user string) error {
 		}
 	}
 	if len(denied) > 0 {
-		return fmt.Errorf("source.url: the login %s may not read %s.\n"+
-			"Grant it SELECT on them and USAGE on their schemas, or all at once: grant pg_read_all_data to %s", user, list(denied), quote(user))
+		return usererr.New("the login %s may not read %s", user, list(denied)).At(urlKey).
+			Fix("Grant it SELECT on them and USAGE on their schemas, or all at once: grant pg_read_all_data to %s", quote(user))
 	}
 	if len(filtered) > 0 {
-		return fmt.Errorf("source.url: row security would hide rows of %s from the login %s.\n"+
-			"List them under source.exclude, or let it see every row: alter role %s bypassrls", list(filtered), user, quote(user))
+		return usererr.New("row security would hide rows of %s from the login %s", list(filtered), user).At(urlKey).
+			Fix("List them under source.exclude, or let it see every row: alter role %s bypassrls", quote(user))
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A script is SQL to run as Owner: a plain dump, an archive's schema or a setup file.
@@ -40,10 +41,7 @@ type runner struct {
 
 func (t *target) run(ctx context.Context, s script) error {
 	// A session may only take on other users if it began as a superuser's.
-	if err := t.cluster.elevate(ctx, true); err != nil {
-		return err
-	}
-	conn, err := t.cluster.connectAsOwner(ctx, t.database)
+	conn, err := t.cluster.connectAsOwner(ctx, t.database, true)
 	if err != nil {
 		return err
 	}
@@ -187,7 +185,7 @@ func (r *runner) send(ctx context.Context, s statement, sql string) (err error) 
 	return err
 }
 
-// explain puts the place before an error, and a remedy after it.
+// explain puts the place before an error, and a remedy after one that has none.
 func (r *runner) explain(s sqltext.Statement, err error) error {
 	complaint := serverError(err)
 	letters := []rune(s.SQL)
@@ -198,12 +196,12 @@ func (r *runner) explain(s sqltext.Statement, err error) error {
 	}
 	remedy := r.remedy
 	switch {
-	case complaint.Code == "" && strings.Contains(err.Error(), ".\n"):
-		return fmt.Errorf("%s: %w", place, err) // it has its own
+	case usererr.Remedy(err) != "":
+		return fmt.Errorf("%s: %w", place, err)
 	case complaint.Code == insufficientPrivilege:
 		remedy = "Only plain CREATE, ALTER and GRANT statements run as a superuser here, and nothing may use the server's programs or files"
 	case r.omitted.explains(err):
 		remedy = "It needs something that could reach outside the copy. Use a dump without this statement as source.dump"
 	}
-	return fmt.Errorf("%s: %w.\n%s", place, err, remedy)
+	return usererr.Error{Place: place, Cause: err, Remedy: remedy}
 }

@@ -8,13 +8,17 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
 // connect first inspects the source as a run would, so that a login that cannot copy it is found out now.
 func connect(ctx context.Context, url string) (*pgx.Conn, error) {
-	if _, err := snapshot.Inspect(ctx, snapshot.Source{URL: url, Exclude: []string{"*.*"}}); err != nil {
-		return nil, errors.New(strings.Replace(err.Error(), "source.url", "--source", 1))
+	_, err := snapshot.Inspect(ctx, snapshot.Source{URL: url, Exclude: []string{"*.*"}})
+	if problem, ok := errors.AsType[usererr.Error](err); ok {
+		return nil, problem.At("--source") // there is no config yet
+	} else if err != nil {
+		return nil, err
 	}
 	return snapshot.Connect(ctx, url)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
@@ -133,8 +134,10 @@ func (r *auditReader) find(name string) (*catalog.Table, error) {
 	table, err := r.tables.Find(name)
 	if err != nil {
 		similar := r.tables.Similar(name)
-		if len(similar) != 1 {
+		if len(similar) == 0 {
 			return nil, err
+		} else if len(similar) > 1 {
+			return nil, fmt.Errorf("the table %q could be %s or %s", name, similar[0].Name(), similar[1].Name())
 		}
 		table = similar[0]
 	}
@@ -154,9 +157,8 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 		return errors.New("at is null.\nGive every change a time, or leave such rows out")
 	}
 	if fault != nil {
-		fault = fmt.Errorf("%w.\nTranslate the name in the query (schema.table outside public), or leave such rows out",
-			errors.New(strings.TrimSuffix(fault.Error(), "?")))
-		return r.addFault(&change{auditRow: row}, fault)
+		const remedy = "Translate the name in the query (schema.table outside public), or leave such rows out"
+		return r.addFault(&change{auditRow: row}, usererr.Error{Cause: fault, Remedy: remedy})
 	}
 	c, fault := parseChange(table, row)
 	if fault != nil {

@@ -138,4 +138,3 @@ func parseObject(raw []byte) (recorder.Fields, error) {
 	}
 	return fields, err
 }
-
