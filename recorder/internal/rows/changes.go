@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-const changesSQL = "select count(*) from replaydiff.row_log where login <> session_user and stage = 'written' and rel = any($1)"
+const changesSQL = "select count(*) from replaydiff.row_log where login <> session_user and phase = 'written' and rel = any($1)"
 
 // Changes counts the row changes that the agent has committed to the named tables so far.
 func (c *Capture) Changes(ctx context.Context, names []string) (count int, err error) {

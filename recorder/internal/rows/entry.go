@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The stages of an entry. Only tables with BEFORE triggers, partitions, and
+// The phases of an entry. Only tables with BEFORE triggers, partitions, and
 // views with INSTEAD OF triggers have the first two.
 const (
 	proposed  = "proposed" // a write as it was asked for, before the application's triggers
@@ -18,7 +18,7 @@ const (
 
 // An entry is a line of the log.
 type entry struct {
-	stage, op              string
+	phase, op              string
 	rel                    uint32
 	tx                     string
 	depth                  int // 1 for a statement of the agent's, and one more within each trigger
@@ -58,7 +58,7 @@ func writes(log []*entry) []*entry {
 	var result []*entry
 	moving := map[level]*entry{}
 	for _, e := range log {
-		if e.stage != written || e.table == nil {
+		if e.phase != written || e.table == nil {
 			continue
 		}
 		// A move between partitions is proposed as an update, and written as a delete and an insert.
@@ -83,7 +83,7 @@ func nest(log []*entry) {
 	for _, e := range log {
 		stack := stacks[e.tx]
 		for len(stack) > 0 && stack[len(stack)-1].depth >= e.depth {
-			if top := stack[len(stack)-1]; e.stage == passed && top.depth == e.depth {
+			if top := stack[len(stack)-1]; e.phase == passed && top.depth == e.depth {
 				top.outcome = e
 			}
 			stack = stack[:len(stack)-1]
@@ -91,7 +91,7 @@ func nest(log []*entry) {
 		if len(stack) > 0 && stack[len(stack)-1].depth == e.depth-1 {
 			e.within = stack[len(stack)-1]
 		}
-		if e.stage == proposed {
+		if e.phase == proposed {
 			stack = append(stack, e)
 		}
 		stacks[e.tx] = stack
@@ -111,9 +111,9 @@ func attachProposals(log []*entry) map[version]row {
 			updates[e.oldVersion] = e.new
 		case e.outcome != nil && e.op == "INSERT":
 			inserts[e.outcome.content()] = e.new
-		case e.stage == written && e.op == "UPDATE":
+		case e.phase == written && e.op == "UPDATE":
 			e.proposal = updates[e.oldVersion]
-		case e.stage == written && e.op == "INSERT" && len(inserts) > 0:
+		case e.phase == written && e.op == "INSERT" && len(inserts) > 0:
 			e.proposal = inserts[e.content()]
 		}
 	}

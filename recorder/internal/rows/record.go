@@ -103,7 +103,7 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 			break
 		}
 		e := new(entry)
-		err := rows.Scan(&e.stage, &e.op, &e.rel, &e.tx, &e.depth, &e.oldVersion.id, &e.newVersion.id, &e.old, &e.new, &e.statement)
+		err := rows.Scan(&e.phase, &e.op, &e.rel, &e.tx, &e.depth, &e.oldVersion.id, &e.newVersion.id, &e.old, &e.new, &e.statement)
 		if err != nil {
 			return err
 		}
@@ -141,10 +141,10 @@ func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
 	seen := map[string]bool{}
 	for _, e := range r.log {
 		switch {
-		case e.stage == truncated && e.table != nil && !seen[e.table.kind("truncate")]:
+		case e.phase == truncated && e.table != nil && !seen[e.table.kind("truncate")]:
 			seen[e.table.kind("truncate")] = true
 			j.Action(observed(e.table.kind("truncate"), recorder.Fields{}))
-		case e.stage == ddl && !seen[e.op]:
+		case e.phase == ddl && !seen[e.op]:
 			seen[e.op] = true
 			addDDL(e.op)
 		}
@@ -160,7 +160,7 @@ func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
 // recordNotifications leaves out those of the application's triggers, which follow from a write that is judged itself.
 func (r *reading) recordNotifications(j *journal.Journal) error {
 	for _, e := range r.log {
-		if e.stage != notified || !e.byAgent() {
+		if e.phase != notified || !e.byAgent() {
 			continue
 		}
 		fields, err := e.new.fields()

@@ -33,10 +33,10 @@ func (a archive) restore(ctx context.Context, t *target) error {
 	if err := a.restoreSchema(ctx, t, before...); err != nil {
 		return err
 	}
-	if err := t.sweep(ctx); err != nil {
+	if err := t.dropOutbound(ctx); err != nil {
 		return err
 	}
-	if err := t.setChecksAside(ctx); err != nil {
+	if err := t.dropChecks(ctx); err != nil {
 		return err
 	}
 	if err := a.restoreRows(ctx, t); err != nil {

@@ -104,10 +104,10 @@ func (c *cluster) connectAsOwner(ctx context.Context, database string, superuser
 
 func quote(name ...string) string { return pgx.Identifier(name).Sanitize() }
 
-// serverError returns the server's complaint within err, or an empty one.
+// serverError returns the server's error within err, or an empty one.
 func serverError(err error) *pgconn.PgError {
-	if complaint, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return complaint
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr
 	}
 	return &pgconn.PgError{}
 }

@@ -36,7 +36,7 @@ type Info struct {
 // CopyTo creates the database and fills it. After an error the database does not exist.
 func (o *Origin) CopyTo(ctx context.Context, server *pgserver.Server, database string, opts Options) (Info, error) {
 	if disk, known := server.Disk(); known {
-		if err := o.checkRoom(disk); err != nil {
+		if err := o.checkDiskSpace(disk); err != nil {
 			return Info{}, err
 		}
 	}
@@ -137,7 +137,7 @@ func (t *target) allWarnings() []string {
 
 // finish cuts the copy off, and only then runs the queries of its materialized views.
 func (t *target) finish(ctx context.Context) error {
-	if err := t.sweep(ctx); err != nil {
+	if err := t.dropOutbound(ctx); err != nil {
 		return err
 	}
 	conn, err := t.cluster.connectAsOwner(ctx, t.database, false)

@@ -51,7 +51,7 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &refined{content: origin.content, config: cfg}
+	r := &maskedContent{content: origin.content, config: cfg}
 	if err := r.open(); err != nil {
 		return nil, err
 	}
@@ -76,8 +76,8 @@ func checkImportsHidden(cfg *config.Config) error {
 	return nil
 }
 
-// refined is a source's content with the imports added and the masks applied.
-type refined struct {
+// maskedContent is a source's content with the imports added and the masks applied.
+type maskedContent struct {
 	content
 	config   *config.Config
 	data     *Data
@@ -87,7 +87,7 @@ type refined struct {
 }
 
 // open finds what is wrong with the files and the secret before anything is copied.
-func (r *refined) open() (err error) {
+func (r *maskedContent) open() (err error) {
 	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
 		file, err := imports.Open(name, r.config.Imports[name])
 		if err != nil {
@@ -102,12 +102,12 @@ func (r *refined) open() (err error) {
 }
 
 // restore masks before the copy is analyzed, or its statistics would hold real values.
-func (r *refined) restore(ctx context.Context, t *target) (time.Time, error) {
+func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, error) {
 	at, err := r.content.restore(ctx, t)
 	if err != nil || len(r.files) == 0 && r.secret == "" {
 		return at, err
 	}
-	if err := t.sweep(ctx); err != nil {
+	if err := t.dropOutbound(ctx); err != nil {
 		return at, err
 	}
 	if err := t.cluster.elevate(ctx, false); err != nil {
@@ -130,7 +130,7 @@ func (r *refined) restore(ctx context.Context, t *target) (time.Time, error) {
 	})
 }
 
-func (r *refined) load(ctx context.Context, t *target, tx pgx.Tx) error {
+func (r *maskedContent) load(ctx context.Context, t *target, tx pgx.Tx) error {
 	settings, err := databaseSettings(ctx, tx.Conn())
 	if err != nil {
 		return err
@@ -149,7 +149,7 @@ func (r *refined) load(ctx context.Context, t *target, tx pgx.Tx) error {
 }
 
 // identity digests the dump, the imports and the secret.
-func (r *refined) identity(dump string) (string, error) {
+func (r *maskedContent) identity(dump string) (string, error) {
 	paths := []string{dump}
 	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
 		paths = append(paths, r.config.Imports[name].File)

@@ -92,17 +92,17 @@ func (e *extensions) warnings() (warnings []string) {
 }
 
 // withoutExtensions returns what is left to run of a statement that failed for want of an extension, which may be nothing.
-func (r *runner) withoutExtensions(s statement, sql string, complaint *pgconn.PgError) (string, error) {
-	if r.followsOmitted(s, complaint) {
+func (r *runner) withoutExtensions(s statement, sql string, pgErr *pgconn.PgError) (string, error) {
+	if r.followsOmitted(s, pgErr) {
 		return "", nil
 	}
 	if s.is("CREATE POLICY") && s.has("AS RESTRICTIVE") && len(r.extensions.met) > 0 {
-		return "", usererr.New("%w, and without this restrictive policy the agent would see more rows than in production", complaint).
+		return "", usererr.New("%w, and without this restrictive policy the agent would see more rows than in production", pgErr).
 			Fix("Install the extension that it needs, and take that out of source.skip_extensions")
 	}
-	rest, why, thing := withoutPart(s, sql, complaint)
+	rest, why, thing := withoutPart(s, sql, pgErr)
 	// A dump does not say which extension an object was from. With some skipped, it is theirs unless it is named after another.
-	namesLacking := slices.ContainsFunc(r.extensions.lacking, func(name string) bool { return strings.Contains(complaint.Message, name) })
+	namesLacking := slices.ContainsFunc(r.extensions.lacking, func(name string) bool { return strings.Contains(pgErr.Message, name) })
 	if len(r.extensions.met) == 0 || namesLacking {
 		r.extensions.needs = append(r.extensions.needs, thing)
 	}
@@ -111,7 +111,7 @@ func (r *runner) withoutExtensions(s statement, sql string, complaint *pgconn.Pg
 }
 
 // followsOmitted tells whether a statement only concerns an extension's own objects, or one that is left out already.
-func (r *runner) followsOmitted(s statement, complaint *pgconn.PgError) bool {
+func (r *runner) followsOmitted(s statement, pgErr *pgconn.PgError) bool {
 	subject := s.subject()
 	inOwnSchema := len(subject) == 2 && slices.Contains(r.extensions.schemas, subject[0])
 	switch {
@@ -119,7 +119,7 @@ func (r *runner) followsOmitted(s statement, complaint *pgconn.PgError) bool {
 		return false
 	case s.is("COPY", "INSERT", "SELECT", "DROP", "ALTER EXTENSION"), s.has("OWNER TO"), s.is("ALTER DEFAULT PRIVILEGES"):
 		return r.byPgDump || inOwnSchema
-	case s.is("ALTER TABLE", "CREATE POLICY") && strings.Contains(complaint.Message, `"`+strings.Join(subject, ".")+`"`):
+	case s.is("ALTER TABLE", "CREATE POLICY") && strings.Contains(pgErr.Message, `"`+strings.Join(subject, ".")+`"`):
 		return true
 	default:
 		return inOwnSchema
@@ -128,12 +128,12 @@ func (r *runner) followsOmitted(s statement, complaint *pgconn.PgError) bool {
 
 // withoutPart keeps a table's rows where it can: a column of a missing type becomes text,
 // and a default or a check that calls a missing function goes. Any other object goes whole.
-func withoutPart(s statement, sql string, complaint *pgconn.PgError) (rest string, why reason, thing string) {
+func withoutPart(s statement, sql string, pgErr *pgconn.PgError) (rest string, why reason, thing string) {
 	name := strings.TrimPrefix(strings.Join(s.subject(), "."), "public.")
 	holdsColumns := s.is("CREATE TABLE", "CREATE UNLOGGED", "CREATE FOREIGN", "CREATE DOMAIN", "CREATE TYPE") || s.has("ADD COLUMN")
-	if letters := []rune(sql); holdsColumns && 0 < complaint.Position && int(complaint.Position) <= len(letters) {
-		at := len(string(letters[:complaint.Position-1]))
-		if strings.HasPrefix(complaint.Message, "type ") || complaint.Code == undefinedSchema {
+	if runes := []rune(sql); holdsColumns && 0 < pgErr.Position && int(pgErr.Position) <= len(runes) {
+		at := len(string(runes[:pgErr.Position-1]))
+		if strings.HasPrefix(pgErr.Message, "type ") || pgErr.Code == undefinedSchema {
 			if rest, typeName := sqltext.ReplaceType(sql, at, "text"); typeName != "" {
 				return rest, madeText, "type " + typeName + " in " + name
 			}

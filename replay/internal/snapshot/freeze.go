@@ -38,13 +38,13 @@ func leftovers(dir string) (paths []string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w.\nName a folder for the snapshot", err)
 	}
-	if _, err := os.Stat(filepath.Join(dir, labelFile)); err == nil {
+	if _, err := os.Stat(filepath.Join(dir, manifestFile)); err == nil {
 		return nil, fmt.Errorf("%s already holds a snapshot.\nName another folder, or remove that one", dir)
 	}
 	ignored, _ := os.ReadFile(filepath.Join(dir, ignoreFile)) // without it the folder is not ours
 	for _, entry := range entries {
 		name := entry.Name()
-		ours := name == ignoreFile || name == dumpFile || strings.HasPrefix(name, "."+dumpFile) || strings.HasPrefix(name, "."+labelFile)
+		ours := name == ignoreFile || name == dumpFile || strings.HasPrefix(name, "."+dumpFile) || strings.HasPrefix(name, "."+manifestFile)
 		if !ours || string(ignored) != ignoreAll {
 			return nil, fmt.Errorf("%s holds other files, such as %s.\nName a new or empty folder for the snapshot", dir, name)
 		}
@@ -60,29 +60,29 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 	if info, err = d.Whole.CopyTo(ctx, server, server.Name(frozenDatabase), Options{}); err != nil {
 		return info, "", err
 	}
-	l := label{
+	m := manifest{
 		Format: frozenFormat, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
 		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
 		Key: d.key.Excerpt(d.config),
 	}
-	if l.Roles, err = stubRoles(ctx, server); err != nil {
+	if m.Roles, err = stubRoles(ctx, server); err != nil {
 		return info, "", err
 	}
-	if err := claim(dir); err != nil {
+	if err := prepareDir(dir); err != nil {
 		return info, "", err
 	}
 	rows := filepath.Join(dir, dumpFile)
 	if err := atomicfile.Write(rows, 0o600, func(w io.Writer) error { return dumpTo(ctx, server, w) }); err != nil {
 		return info, "", err
 	}
-	if l.Digest, err = digestPath(rows); err != nil {
+	if m.Digest, err = digestPath(rows); err != nil {
 		return info, "", err
 	}
-	return info, l.identity(), atomicfile.WriteJSON(filepath.Join(dir, labelFile), 0o600, l)
+	return info, m.identity(), atomicfile.WriteJSON(filepath.Join(dir, manifestFile), 0o600, m)
 }
 
-// claim makes the folder empty, private and unseen by git.
-func claim(dir string) error {
+// prepareDir makes the folder empty, private and unseen by git.
+func prepareDir(dir string) error {
 	paths, err := leftovers(dir)
 	if err != nil {
 		return err
@@ -116,11 +116,11 @@ func dumpTo(ctx context.Context, server *pgserver.Server, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := server.Tool(ctx, "pg_dump", "--dbname", server.Name(frozenDatabase), "--encoding=UTF8", "--no-password")
-	cmd.Stdout, cmd.Stderr = zipped, &complaint
+	cmd.Stdout, cmd.Stderr = zipped, &stderr
 	if err := cmd.Run(); err != nil {
-		return cmp.Or(ctx.Err(), fmt.Errorf("pg_dump: %w: %s", err, strings.TrimSpace(complaint.String())))
+		return cmp.Or(ctx.Err(), fmt.Errorf("pg_dump: %w: %s", err, strings.TrimSpace(stderr.String())))
 	}
 	return zipped.Close()
 }

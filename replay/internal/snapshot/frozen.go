@@ -18,14 +18,14 @@ import (
 
 const (
 	frozenFormat = 1
-	// labelFile is written last, and so marks the snapshot as complete.
-	labelFile = "snapshot.json"
-	dumpFile  = "data.sql.gz"
-	takeAgain = "Take it again with replaydiff snapshot"
+	// manifestFile is written last, and so marks the snapshot as complete.
+	manifestFile = "snapshot.json"
+	dumpFile     = "data.sql.gz"
+	takeAgain    = "Take it again with replaydiff snapshot"
 )
 
-// A label holds what a snapshot's dump does not say.
-type label struct {
+// A manifest holds what a snapshot's dump does not say.
+type manifest struct {
 	Format int `json:"format"`
 	// At is the source's time, and Digest is that of the dump.
 	At     time.Time `json:"at"`
@@ -42,13 +42,13 @@ type label struct {
 	Warnings []string                 `json:"warnings,omitempty"`
 }
 
-func (l label) identity() string {
-	return identify(l.Digest + l.At.UTC().Format(time.RFC3339Nano) + fmt.Sprint(l.Settings, l.Roles))
+func (m manifest) identity() string {
+	return identify(m.Digest + m.At.UTC().Format(time.RFC3339Nano) + fmt.Sprint(m.Settings, m.Roles))
 }
 
 // frozen is the content of a snapshot folder.
 type frozen struct {
-	label
+	manifest
 	dump *dump
 }
 
@@ -71,17 +71,17 @@ func (f *frozen) read(dir string) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return errors.New("there is no such folder.\nName one that replaydiff snapshot --out wrote")
 	}
-	text, err := os.ReadFile(filepath.Join(dir, labelFile))
+	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("it has no %s, so it is not a snapshot or was never finished.\n%s", labelFile, takeAgain)
+		return fmt.Errorf("it has no %s, so it is not a snapshot or was never finished.\n%s", manifestFile, takeAgain)
 	} else if err != nil {
 		return fmt.Errorf("%w.\nMake it readable for this user", err)
 	}
-	switch err := json.Unmarshal(text, &f.label); {
+	switch err := json.Unmarshal(text, &f.manifest); {
 	case f.Format > frozenFormat:
 		return fmt.Errorf("it has format %d, and this replaydiff reads only format %d.\nUpgrade replaydiff", f.Format, frozenFormat)
 	case err != nil || f.Format != frozenFormat || f.At.IsZero():
-		return fmt.Errorf("%s is damaged.\n%s", labelFile, takeAgain)
+		return fmt.Errorf("%s is damaged.\n%s", manifestFile, takeAgain)
 	}
 	if digest, err := digestPath(f.dump.path); err != nil || digest != f.Digest {
 		return fmt.Errorf("%s is missing, cut short or changed.\nCopy the folder again, or take a new snapshot", dumpFile)

@@ -27,7 +27,7 @@ type live struct {
 	settings   map[string]string
 	excluded   []table
 	// withheld are the extensions' own tables that the login cannot read in full.
-	withheld []obstacle
+	withheld []unreadableTable
 }
 
 // A liveExtension is installed in the source.
@@ -52,12 +52,12 @@ func inspectLive(ctx context.Context, source Source) (*Origin, error) {
 
 	l := &live{address: address, skipped: source.SkipExtensions}
 	origin := &Origin{source: source, content: l}
-	var obstacles []obstacle
+	var unreadable []unreadableTable
 	err = Read(ctx, conn, func() (err error) {
 		if err := l.readCatalogs(ctx, conn, source.Exclude); err != nil {
 			return err
 		}
-		if obstacles, err = collect(ctx, conn, pgx.RowToStructByPos[obstacle], query("unreadable")); err != nil {
+		if unreadable, err = collect(ctx, conn, pgx.RowToStructByPos[unreadableTable], query("unreadable")); err != nil {
 			return err
 		}
 		return conn.QueryRow(ctx, query("size"), l.excludedOIDs()).Scan(&origin.size)
@@ -66,7 +66,7 @@ func inspectLive(ctx context.Context, source Source) (*Origin, error) {
 		return nil, usererr.New("read the catalogs: %w", err).At(urlKey).Fix("%s", catalogRemedy(err))
 	}
 	origin.Major, origin.locale = l.major, l.locale
-	return origin, l.checkReadable(obstacles, conn.Config().User)
+	return origin, l.checkReadable(unreadable, conn.Config().User)
 }
 
 func catalogRemedy(err error) string {
@@ -118,8 +118,8 @@ func (l *live) excludedOIDs() []uint32 {
 	return oids
 }
 
-// An obstacle is a table or sequence that pg_dump would stop at.
-type obstacle struct {
+// An unreadableTable is a table or sequence that pg_dump would stop at.
+type unreadableTable struct {
 	OID          uint32
 	Name, Quoted string
 	// Denied is false if row security is what hides its rows.
@@ -128,18 +128,18 @@ type obstacle struct {
 	Extension string
 }
 
-// checkReadable names all the obstacles at once, where pg_dump would name the first.
+// checkReadable names them all at once, where pg_dump would name the first.
 // Hosted databases often deny an extension's tables to every login, so those are copied without rows.
-func (l *live) checkReadable(obstacles []obstacle, user string) error {
+func (l *live) checkReadable(unreadable []unreadableTable, user string) error {
 	var denied, filtered []string
-	for _, o := range obstacles {
+	for _, table := range unreadable {
 		switch {
-		case o.Extension != "":
-			l.withheld = append(l.withheld, o)
-		case o.Denied:
-			denied = append(denied, o.Name)
-		case !slices.Contains(l.excludedOIDs(), o.OID):
-			filtered = append(filtered, o.Name)
+		case table.Extension != "":
+			l.withheld = append(l.withheld, table)
+		case table.Denied:
+			denied = append(denied, table.Name)
+		case !slices.Contains(l.excludedOIDs(), table.OID):
+			filtered = append(filtered, table.Name)
 		}
 	}
 	if len(denied) > 0 {

@@ -28,7 +28,7 @@ const (
 // omissions are what the copy lacks on purpose.
 type omissions struct {
 	things map[reason][]string
-	// names match, in the server's complaints, the objects that went with them.
+	// names match, in the server's errors, the objects that went with them.
 	names []*regexp.Regexp
 	// extensions are those that were left out, for whatever reason.
 	extensions []string
@@ -84,10 +84,10 @@ func (t *target) omit(why reason, thing string) error {
 	return nil
 }
 
-// sweep removes, by the catalogs, what the statements' text did not give away:
+// dropOutbound removes, by the catalogs, what the statements' text did not give away:
 // a wrapper in an extension that we do not know, or one made in a DO block.
-func (t *target) sweep(ctx context.Context) error {
-	return t.dropAll(ctx, reachesOut, query("sweep"), reachingExtension.String())
+func (t *target) dropOutbound(ctx context.Context) error {
+	return t.dropAll(ctx, reachesOut, query("outbound"), reachingExtension.String())
 }
 
 // dropAll runs a query for things and the statements that drop them, and then those.
@@ -129,8 +129,8 @@ func (o *omissions) addCreated(s statement) string {
 	return ""
 }
 
-// excuses tells whether a statement may fail as it did, because of what was left out.
-func (o *omissions) excuses(s statement, err error) bool {
+// tolerates tells whether a statement may fail as it did, because of what was left out.
+func (o *omissions) tolerates(s statement, err error) bool {
 	switch {
 	case len(o.things) == 0 || !isUndefined(err):
 		return false

@@ -29,8 +29,8 @@ func (l *live) dump(ctx context.Context, t *target, dir string) error {
 	if l.pooled {
 		dump = l.dumpThroughPooler
 	}
-	err = l.givingWay(ctx, t, session, func(ctx context.Context) error { return dump(ctx, t, session, dir, args) })
-	if _, gaveWay := errors.AsType[blockingError](err); err == nil || gaveWay {
+	err = l.yieldToLockWaiters(ctx, t, session, func(ctx context.Context) error { return dump(ctx, t, session, dir, args) })
+	if _, yielded := errors.AsType[blockingError](err); err == nil || yielded {
 		return err
 	}
 	return fmt.Errorf("source.url: %w.\nCheck that pg_dump works with this login, or make a dump and name it with source.dump", err)

@@ -24,7 +24,7 @@ func (r *runner) relax(ctx context.Context, s statement) error {
 		if err := r.pinSearchPaths(ctx); err != nil {
 			return err
 		}
-		return r.setChecksAside(ctx)
+		return r.dropChecks(ctx)
 	case !r.pinned && (s.is("CREATE") && s.has("GENERATED ALWAYS AS (") || s.has("PARTITION BY") || s.is("CREATE INDEX", "CREATE UNIQUE")):
 		return r.pinSearchPaths(ctx)
 	}
@@ -39,8 +39,8 @@ func (r *runner) pinSearchPaths(ctx context.Context) error {
 	return nil
 }
 
-// setChecksAside drops the checks while rows load. One that reads the clock or another table may refuse them today.
-func (t *target) setChecksAside(ctx context.Context) error {
+// dropChecks drops the checks while rows load. One that reads the clock or another table may refuse them today.
+func (t *target) dropChecks(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, t.admin, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "set local search_path = pg_catalog"); err != nil { // so that names are written in full
 			return err
@@ -59,8 +59,8 @@ func (t *target) setChecksAside(ctx context.Context) error {
 	})
 }
 
-// bringChecksBack adds as NOT VALID those that old rows break. They then bind new rows only, as in production.
-func (r *runner) bringChecksBack(ctx context.Context) error {
+// restoreChecks adds as NOT VALID those that old rows break. They then bind new rows only, as in production.
+func (r *runner) restoreChecks(ctx context.Context) error {
 	if len(r.checks) == 0 {
 		return nil
 	}
@@ -81,6 +81,6 @@ func (r *runner) bringChecksBack(ctx context.Context) error {
 }
 
 // oldRowsBreak tells whether a constraint was refused for rows that came in while it was not enforced.
-func oldRowsBreak(s statement, complaint *pgconn.PgError) bool {
-	return s.has("ADD CONSTRAINT") && (complaint.Code == foreignKeyViolation || complaint.Code == checkViolation)
+func oldRowsBreak(s statement, pgErr *pgconn.PgError) bool {
+	return s.has("ADD CONSTRAINT") && (pgErr.Code == foreignKeyViolation || pgErr.Code == checkViolation)
 }

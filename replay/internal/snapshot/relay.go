@@ -65,7 +65,7 @@ func (r *relay) serve() {
 		if err != nil {
 			return
 		}
-		if r.greet(client) {
+		if r.handshake(client) {
 			r.serving.Go(func() { pipe(client, r.source.Conn) })
 			pipe(r.source.Conn, client)
 			return
@@ -80,8 +80,8 @@ func pipe(to, from net.Conn) {
 	_ = to.Close()
 }
 
-// greet logs a client in, as the source did us.
-func (r *relay) greet(client net.Conn) bool {
+// handshake logs a client in, as the source did us.
+func (r *relay) handshake(client net.Conn) bool {
 	_ = client.SetDeadline(time.Now().Add(connectTimeout))
 	defer client.SetDeadline(time.Time{}) //nolint:errcheck // fails only on a closed connection
 	backend := pgproto3.NewBackend(client, client)

@@ -117,9 +117,9 @@ func (c *cluster) join(ctx context.Context, member, group string) error {
 	return err
 }
 
-// standIn returns who takes a source role's place as an owner: its stub, or
+// safeOwner returns who takes a source role's place as an owner: its stub, or
 // Owner if the name belongs to a superuser here.
-func (c *cluster) standIn(ctx context.Context, name string) (string, error) {
+func (c *cluster) safeOwner(ctx context.Context, name string) (string, error) {
 	if err := c.addStub(ctx, guessRole(name)); err != nil || !c.stubs[name] {
 		return name, err
 	}

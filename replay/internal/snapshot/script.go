@@ -72,7 +72,7 @@ func (r *runner) end(ctx context.Context) error {
 	if err := r.pinSearchPaths(ctx); err != nil {
 		return err
 	}
-	return r.bringChecksBack(ctx)
+	return r.restoreChecks(ctx)
 }
 
 func (r *runner) step(ctx context.Context, next sqltext.Statement) error {
@@ -95,7 +95,7 @@ func (r *runner) step(ctx context.Context, next sqltext.Statement) error {
 			return err
 		}
 	}
-	sql, err := r.screen(ctx, s)
+	sql, err := r.filter(ctx, s)
 	if sql == "" || err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (r *runner) meta(line string) error {
 
 var missingRole = regexp.MustCompile(`^role "(.*)" does not exist$`)
 
-// execute runs a statement, and again after each complaint that can be mended.
+// execute runs a statement, and again after each error that can be mended.
 func (r *runner) execute(ctx context.Context, s statement, sql string) error {
 	if err := r.cluster.elevate(ctx, s.needsSuperuser()); err != nil {
 		return err
@@ -129,18 +129,18 @@ func (r *runner) execute(ctx context.Context, s statement, sql string) error {
 	var tried []string
 	for sql != "" {
 		err := r.attempt(ctx, s, sql)
-		complaint := serverError(err)
-		missing := missingRole.FindStringSubmatch(complaint.Message)
+		pgErr := serverError(err)
+		missing := missingRole.FindStringSubmatch(pgErr.Message)
 		switch {
 		case missing != nil && s.Copy == nil && !slices.Contains(tried, missing[1]):
 			tried = append(tried, missing[1])
 			err = r.cluster.addStub(ctx, guessRole(missing[1]))
-		case complaint.Code == duplicateSchema && s.nameAfter("CREATE SCHEMA") == "public", r.omitted.excuses(s, err):
+		case pgErr.Code == duplicateSchema && s.nameAfter("CREATE SCHEMA") == "public", r.omitted.tolerates(s, err):
 			return nil
-		case r.byPgDump && oldRowsBreak(s, complaint) && !strings.HasSuffix(sql, notValid):
+		case r.byPgDump && oldRowsBreak(s, pgErr) && !strings.HasSuffix(sql, notValid):
 			sql, err = sqltext.TrimStatement(sql)+notValid, nil
 		case r.extensions.explain(err):
-			sql, err = r.withoutExtensions(s, sql, complaint)
+			sql, err = r.withoutExtensions(s, sql, pgErr)
 		default:
 			return err
 		}
@@ -187,9 +187,9 @@ func (r *runner) send(ctx context.Context, s statement, sql string) (err error) 
 
 // explain puts the place before an error, and a remedy after one that has none.
 func (r *runner) explain(s sqltext.Statement, err error) error {
-	complaint := serverError(err)
-	letters := []rune(s.SQL)
-	before := string(letters[:min(int(complaint.Position), len(letters))])
+	pgErr := serverError(err)
+	runes := []rune(s.SQL)
+	before := string(runes[:min(int(pgErr.Position), len(runes))])
 	place := fmt.Sprintf("%s:%d", r.name, s.Line+strings.Count(before, "\n"))
 	if r.generated {
 		place = r.name + ": " + excerpt(s.SQL)
@@ -198,7 +198,7 @@ func (r *runner) explain(s sqltext.Statement, err error) error {
 	switch {
 	case usererr.Remedy(err) != "":
 		return fmt.Errorf("%s: %w", place, err)
-	case complaint.Code == insufficientPrivilege:
+	case pgErr.Code == insufficientPrivilege:
 		remedy = "Only plain CREATE, ALTER and GRANT statements run as a superuser here, and nothing may use the server's programs or files"
 	case r.omitted.explains(err):
 		remedy = "It needs something that could reach outside the copy. Use a dump without this statement as source.dump"

@@ -47,7 +47,7 @@ func (t *target) runSetupFile(ctx context.Context, path string) error {
 	if err := t.run(ctx, script{name: path, text: file, remedy: "Correct the setup file"}); err != nil {
 		return err
 	}
-	if err := t.sweep(ctx); err != nil {
+	if err := t.dropOutbound(ctx); err != nil {
 		return fmt.Errorf("%s: %w.\nCorrect the setup file", path, err)
 	}
 	return nil

@@ -104,8 +104,8 @@ func (s statement) needsSuperuser() bool {
 func excerpt(sql string) string {
 	const most = 100
 	line, _, _ := strings.Cut(sql, "\n")
-	if letters := []rune(line); len(letters) > most {
-		return string(letters[:most]) + "…"
+	if runes := []rune(line); len(runes) > most {
+		return string(runes[:most]) + "…"
 	}
 	return strings.TrimRight(line, " (;\r")
 }

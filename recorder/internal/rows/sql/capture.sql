@@ -9,7 +9,7 @@ create table replaydiff.row_log (
     tx          xid8   not null default pg_current_xact_id(),
     depth       int    not null default pg_trigger_depth(),
     -- written, proposed, passed, truncate, ddl or notify; entry.go explains them.
-    stage       text   not null,
+    phase       text   not null,
     op          text   not null,
     rel         oid    not null default 0,
     -- xmin:ctid names one version of one row, with or without a key.
@@ -30,7 +30,7 @@ language plpgsql security definer as $$
 declare
     by_agent boolean := session_user <> tg_argv[0];
 begin
-    insert into replaydiff.row_log (stage, op, rel, old_version, new_version, old_image, new_image, old_json, new_json, statement)
+    insert into replaydiff.row_log (phase, op, rel, old_version, new_version, old_image, new_image, old_json, new_json, statement)
     values (
         'written', tg_op, tg_relid,
         old.xmin::text || ':' || old.ctid::text,
@@ -45,7 +45,7 @@ begin
 end $$;
 
 -- Runs before and after the application's BEFORE and INSTEAD OF triggers, to
--- show what they did to the agent's write. The argument is the stage.
+-- show what they did to the agent's write. The argument is the phase.
 create function replaydiff.log_proposal() returns trigger
 language plpgsql security definer as $$
 declare
@@ -54,7 +54,7 @@ begin
     if tg_when = 'BEFORE' then -- a view's rows have no version
         version := old.xmin::text || ':' || old.ctid::text;
     end if;
-    insert into replaydiff.row_log (stage, op, rel, old_version, new_json)
+    insert into replaydiff.row_log (phase, op, rel, old_version, new_json)
     values (tg_argv[0], tg_op, tg_relid, version, to_json(new));
     if tg_op = 'DELETE' then
         return old;
@@ -65,7 +65,7 @@ end $$;
 create function replaydiff.log_truncate() returns trigger
 language plpgsql security definer as $$
 begin
-    insert into replaydiff.row_log (stage, op, rel) values ('truncate', tg_op, tg_relid);
+    insert into replaydiff.row_log (phase, op, rel) values ('truncate', tg_op, tg_relid);
     return null;
 end $$;
 
@@ -88,6 +88,6 @@ begin
         lasting := exists (select from pg_event_trigger_ddl_commands() where schema_name is distinct from 'pg_temp');
     end if;
     if lasting then
-        insert into replaydiff.row_log (stage, op) values ('ddl', tg_tag);
+        insert into replaydiff.row_log (phase, op) values ('ddl', tg_tag);
     end if;
 end $$;

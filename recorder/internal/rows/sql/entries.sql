@@ -1,5 +1,5 @@
 -- The entries of every login but ours, oldest first.
-select stage, op, rel, tx::text, depth,
+select phase, op, rel, tx::text, depth,
        coalesce(old_version, ''), coalesce(new_version, ''), old_json, new_json, coalesce(statement, '')
 from replaydiff.row_log
 where login <> session_user

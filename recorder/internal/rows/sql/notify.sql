@@ -15,7 +15,7 @@ begin
     get diagnostics callers = pg_context; -- a line for each, and one for this function
     if callers ~ '\n' or current_query() !~* '\mpg_notify\M' then
         -- A write is logged from within a trigger, and so one level deeper.
-        insert into replaydiff.row_log (stage, op, depth, new_json)
+        insert into replaydiff.row_log (phase, op, depth, new_json)
         values ('notify', 'NOTIFY', pg_trigger_depth() + 1, json_build_object('channel', $1, 'payload', $2));
     end if;
 end $$;

@@ -60,7 +60,7 @@ end $$;
 create function replaydiff.refuse_lasting() returns void
 language plpgsql as $$
 declare
-    culprit text := (select op from replaydiff.row_log where stage in ('truncate', 'ddl') limit 1);
+    culprit text := (select op from replaydiff.row_log where phase in ('truncate', 'ddl') limit 1);
 begin
     if culprit is not null then
         raise '% cannot be undone', culprit;
@@ -93,7 +93,7 @@ begin
             select rel, version, min(image collate "C") as image, sum(sign) as net
             from replaydiff.row_log,
                  lateral (values (old_version, old_image, -1), (new_version, null, 1)) side (version, image, sign)
-            where stage = 'written' and version is not null
+            where phase = 'written' and version is not null
             group by rel, version
         ) versions
         group by rel

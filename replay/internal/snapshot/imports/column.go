@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -25,9 +23,9 @@ var errTooWide = errors.New("the file is over the limit of 1,600 columns.\nExpor
 var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
 type column struct {
-	name, kind string
-	habits     habits
-	zone       *time.Location // nil until it is known
+	name, kind  string
+	conventions conventions
+	zone        *time.Location // nil until it is known
 }
 
 // addColumn numbers a name that is taken: comment, comment_2.
@@ -78,11 +76,6 @@ func snakeCase(label string) string {
 		previous = r
 	}
 	return name.String()
-}
-
-// pattern compiles on first use, since most starts of the program import nothing.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // tidy removes what differs between two savings of one text, and NUL, which Postgres cannot store.

@@ -10,14 +10,16 @@ import (
 	"time"
 
 	"golang.org/x/text/width"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
-// habits are the spellings that the unambiguous values of a column show.
-type habits struct{ decimalMark, dateOrder string }
+// conventions are the spellings that the unambiguous values of a column show.
+type conventions struct{ decimalMark, dateOrder string }
 
 const mixed = "mixed"
 
-func (h *habits) add(seen habits) {
+func (h *conventions) add(seen conventions) {
 	h.decimalMark, h.dateOrder = agree(h.decimalMark, seen.decimalMark), agree(h.dateOrder, seen.dateOrder)
 }
 
@@ -28,7 +30,7 @@ func agree(a, b string) string {
 	return cmp.Or(a, b)
 }
 
-var damagedID = pattern(`^\d(?:[.,]\d+)?[eE]\+(?:1[1-9]|[2-9]\d)$`)
+var damagedID = lazy.Regexp(`^\d(?:[.,]\d+)?[eE]\+(?:1[1-9]|[2-9]\d)$`)
 
 // survey learns from a value. What is wrong with it is found when it is converted.
 func (f *File) survey(c *column, line int, value cell) {
@@ -36,7 +38,7 @@ func (f *File) survey(c *column, line int, value cell) {
 		f.warn("damaged "+c.name, line, "column %s has a long number that a spreadsheet rounded, so it matches no id; "+
 			"export the file again and do not open it", c.name)
 	}
-	var seen habits
+	var seen conventions
 	switch c.kind {
 	case "integer", "decimal":
 		if n, ok := splitNumber(width.Fold.String(value.text)); ok && !value.number {
@@ -47,8 +49,8 @@ func (f *File) survey(c *column, line int, value cell) {
 			seen.dateOrder = t.order()
 		}
 	}
-	c.habits.add(seen)
-	f.habits.add(seen)
+	c.conventions.add(seen)
+	f.conventions.add(seen)
 }
 
 var nulls = []string{"", "-", "–", "—", "null", "none", "nil", "n/a", "na", "nan", "nat", `\n`}
@@ -67,14 +69,14 @@ func (f *File) convert(c *column, value cell, fallbackZone string) (converted st
 	case "boolean":
 		converted, err = parseBoolean(text)
 	case "integer", "decimal":
-		mark := cmp.Or(f.settings.DecimalMark, c.habits.decimalMark, f.habits.decimalMark)
+		mark := cmp.Or(f.settings.DecimalMark, c.conventions.decimalMark, f.conventions.decimalMark)
 		if value.number {
 			mark = point
 		}
 		converted, err = parseNumber(text, mark, f.settings.DecimalMark != "", c.kind == "integer")
 	default:
 		reader := timeReader{
-			order: cmp.Or(f.settings.DateOrder, c.habits.dateOrder, f.habits.dateOrder), orderIsSet: f.settings.DateOrder != "",
+			order: cmp.Or(f.settings.DateOrder, c.conventions.dateOrder, f.conventions.dateOrder), orderIsSet: f.settings.DateOrder != "",
 			repeated: f.settings.RepeatedTime, zone: func() (*time.Location, error) { return f.zoneOf(c, fallbackZone) },
 		}
 		converted, err = reader.parse(text, c.kind == "date")

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A spelledTime is a date and a time of day, taken apart but not yet understood.
@@ -21,10 +23,10 @@ type spelledTime struct {
 
 var (
 	errNotATime = notA("a date or a time")
-	clockShape  = pattern(`(?i)(?:T|,? +(?:at +|- +)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? *(?:([ap])\.?m\b\.?)?` +
+	clockShape  = lazy.Regexp(`(?i)(?:T|,? +(?:at +|- +)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? *(?:([ap])\.?m\b\.?)?` +
 		` *((?:UTC|GMT)? ?[-+]\d{1,2}(?::?\d\d)?|[a-z]{1,5})?(?: +(?:UTC|\(.*\)))?$`)
-	numericDate = pattern(`^(\d{1,4})([-/.年]) ?(\d{1,2})[-/.月] ?(\d{1,4})[.日]?$|^((?:19|20)\d\d)(\d\d)(\d\d)$`)
-	namedDate   = pattern(`(?i)^(?:\pL+\.?,? +)??(?:(\d{1,2})(?:st|nd|rd|th|\.)?[- /]+(?:de )?(\pL+)\.?|(\pL+)\.? +(\d{1,2})(?:st|nd|rd|th)?)` +
+	numericDate = lazy.Regexp(`^(\d{1,4})([-/.年]) ?(\d{1,2})[-/.月] ?(\d{1,4})[.日]?$|^((?:19|20)\d\d)(\d\d)(\d\d)$`)
+	namedDate   = lazy.Regexp(`(?i)^(?:\pL+\.?,? +)??(?:(\d{1,2})(?:st|nd|rd|th|\.)?[- /]+(?:de )?(\pL+)\.?|(\pL+)\.? +(\d{1,2})(?:st|nd|rd|th)?)` +
 		`,?[- /]+(?:de )?(\d{4}|\d\d)$`)
 )
 

@@ -12,7 +12,7 @@ import (
 const maxCellSize = 10 << 20
 
 // delimited reads CSV and its kin.
-func (f *File) delimited(open opener, sample []byte) source {
+func (f *File) delimited(open opener, sample []byte) rowReader {
 	separator, declared := declaredSeparator(sample)
 	switch given := f.settings.Separator; {
 	case given == "tab":
@@ -82,8 +82,8 @@ func scan(text io.Reader, separator byte, visit func(row) error) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if r.cells = append(r.cells, cell{text: tidy(unguard(string(s.text)))}); len(r.cells) > maxWidth {
-			return faultAt(r.line, 0, "%w", errTooWide)
+		if r.cells = append(r.cells, cell{text: tidy(unwrapFormula(string(s.text)))}); len(r.cells) > maxWidth {
+			return errorAt(r.line, 0, "%w", errTooWide)
 		}
 		if err == nil && end == separator {
 			continue
@@ -100,8 +100,8 @@ func scan(text io.Reader, separator byte, visit func(row) error) error {
 	}
 }
 
-// unguard undoes ="00123", which keeps Excel from dropping zeros.
-func unguard(text string) string {
+// unwrapFormula undoes ="00123", which keeps Excel from dropping zeros.
+func unwrapFormula(text string) string {
 	if len(text) > 2 && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) {
 		return text[2 : len(text)-1]
 	}
@@ -138,15 +138,15 @@ func (s *scanner) cell(column int) (byte, error) {
 		b, err := s.next()
 		switch {
 		case open && errors.Is(err, io.EOF):
-			return 0, faultAt(line, column, "a quote opens here and is never closed.\nClose it, or export the file again if it was cut short")
+			return 0, errorAt(line, column, "a quote opens here and is never closed.\nClose it, or export the file again if it was cut short")
 		case err != nil, !open && (b == s.separator || b == '\n'):
 			return b, err
 		case len(s.text) > maxCellSize:
-			return 0, faultAt(line, column, "the value is over the limit of 10 MiB.\nLook for a quote that is not closed")
+			return 0, errorAt(line, column, "the value is over the limit of 10 MiB.\nLook for a quote that is not closed")
 		case open && b == '"' && !s.skip('"'):
 			open, closed = false, true
 		case closed && b != ' ':
-			return 0, faultAt(line, column, "text follows the closing quote.\nDouble each quote within a quoted value (\"\"), or set separator")
+			return 0, errorAt(line, column, "text follows the closing quote.\nDouble each quote within a quoted value (\"\"), or set separator")
 		case !open && b == '"' && len(bytes.TrimLeft(s.text, " ")) == 0:
 			open = true
 		default:

@@ -21,7 +21,7 @@ func FuzzScanReadsWhatEncodingCSVReads(f *testing.F) {
 		var want, got [][]string
 		for _, record := range records {
 			for i := range record {
-				record[i] = tidy(unguard(record[i]))
+				record[i] = tidy(unwrapFormula(record[i]))
 			}
 			if strings.Join(record, "") != "" {
 				want = append(want, record)

@@ -20,7 +20,7 @@ const (
 var errEmpty = errors.New("the file is empty.\nExport it again")
 
 // detect goes by what the file holds, since exports are often misnamed.
-func (f *File) detect() (source, error) {
+func (f *File) detect() (rowReader, error) {
 	head, err := readHead(f.settings.File)
 	switch {
 	case err != nil:

@@ -78,7 +78,7 @@ func (f *File) guessCharset(marked bool) (encoding.Encoding, error) {
 	case firstStray == 0:
 		return encoding.Nop, nil
 	case marked || wide > 0 || longestRun > 2:
-		return nil, faultAt(firstStray, 0, "the text is not in UTF-8.\nSave it as UTF-8, or set encoding, as in encoding: windows-1251")
+		return nil, errorAt(firstStray, 0, "the text is not in UTF-8.\nSave it as UTF-8, or set encoding, as in encoding: windows-1251")
 	}
 	f.warn("encoding", firstStray, "the text is not in UTF-8 and was read as windows-1252; set encoding to confirm or change that")
 	return charmap.Windows1252, nil

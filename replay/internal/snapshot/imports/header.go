@@ -6,13 +6,13 @@ import (
 
 // findHeader passes over titles and notes. The header is the row that has the
 // typed columns, or else the first that fills most of the table's width.
-func (f *File) findHeader(grid source) (row, error) {
+func (f *File) findHeader(grid rowReader) (row, error) {
 	rows, err := f.top(grid)
 	switch line := f.settings.HeaderLine; {
 	case err != nil:
 		return row{}, err
 	case line > 0 && (len(rows) == 0 || rows[0].line != line):
-		return row{}, faultAt(line, 0, "no row starts on this line.\nSet header_line to the line that names the columns")
+		return row{}, errorAt(line, 0, "no row starts on this line.\nSet header_line to the line that names the columns")
 	case line > 0:
 		return rows[0], nil
 	case len(rows) == 0:
@@ -23,7 +23,7 @@ func (f *File) findHeader(grid source) (row, error) {
 	at := slices.IndexFunc(rows, func(r row) bool { return fillsMost(r) && f.hasTypedColumns(r) })
 	if at < 0 {
 		at = max(slices.IndexFunc(rows, fillsMost), 0)
-		if err := doubt(rows[at], rows[at+1:]); err != nil {
+		if err := checkHeader(rows[at], rows[at+1:]); err != nil {
 			return row{}, err
 		}
 	}
@@ -52,10 +52,10 @@ func (f *File) hasTypedColumns(r row) bool {
 	return len(f.settings.Types) > 0
 }
 
-// doubt objects to a header that looks like data, or that has a likelier one below it.
-func doubt(header row, below []row) error {
+// checkHeader objects to a header that looks like data, or that has a likelier one below it.
+func checkHeader(header row, below []row) error {
 	if !header.isLabels() {
-		return faultAt(header.line, 0, "this line should name the columns, but holds a number or a date.\n"+
+		return errorAt(header.line, 0, "this line should name the columns, but holds a number or a date.\n"+
 			"Add a header, or set header_line to the line that is one")
 	}
 	for _, r := range below {
@@ -63,7 +63,7 @@ func doubt(header row, below []row) error {
 			break
 		}
 		if len(r.texts()) > len(header.texts()) && len(header.cells) >= r.width() {
-			return faultAt(header.line, 0, "either this line or line %d names the columns.\nSet header_line to the one that does", r.line)
+			return errorAt(header.line, 0, "either this line or line %d names the columns.\nSet header_line to the one that does", r.line)
 		}
 	}
 	return nil

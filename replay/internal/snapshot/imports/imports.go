@@ -13,28 +13,28 @@ import (
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // slim CI images have no zone files
+	_ "time/tzdata" // small CI images have no zone files
 
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
 // A File is an import that has been surveyed.
 type File struct {
-	name     string
-	settings config.Import
-	source   source
-	columns  []*column
-	margin   int            // how many columns on the left have neither a header nor a value
-	uses     map[string]int // of each name among the columns
-	zone     *time.Location // nil unless the settings name one
-	habits   habits         // of all columns together
+	name        string
+	settings    config.Import
+	eachRow     rowReader
+	columns     []*column
+	margin      int            // how many columns on the left have neither a header nor a value
+	uses        map[string]int // of each name among the columns
+	zone        *time.Location // nil unless the settings name one
+	conventions conventions    // of all columns together
 
 	warnings []string
 	warned   map[string]bool
 }
 
-// A source passes each row of a file to visit, with its cells in the order of the file's columns.
-type source func(visit func(row) error) error
+// A rowReader passes each row of a file to visit, with its cells in the order of the file's columns.
+type rowReader func(visit func(row) error) error
 
 type row struct {
 	line  int
@@ -62,11 +62,11 @@ func (f *File) open() (err error) {
 			return fmt.Errorf("there is no time zone %q.\nSet timezone to a name such as Europe/Amsterdam", zone)
 		}
 	}
-	if f.source, err = f.detect(); err != nil {
+	if f.eachRow, err = f.detect(); err != nil {
 		return err
 	}
 	rows := 0
-	err = f.source(func(r row) error {
+	err = f.eachRow(func(r row) error {
 		rows++
 		f.margin = min(f.margin, r.indent())
 		for i, c := range r.cells {
@@ -97,29 +97,29 @@ func (f *File) checkTypes() error {
 // Times that name no zone are in fallback, unless the settings or their header name one.
 func (f *File) rows(fallback string, visit func([]string) error) error {
 	values := make([]string, len(f.columns))
-	return f.explain(f.source(func(r row) (err error) {
+	return f.explain(f.eachRow(func(r row) (err error) {
 		clear(values)
 		for i, c := range r.cells {
 			if values[i], err = f.convert(f.columns[i], c, fallback); err != nil {
-				return &fault{r.line, fmt.Sprintf("column %d (%s)", i+1, f.columns[i].name), err}
+				return &positionError{r.line, fmt.Sprintf("column %d (%s)", i+1, f.columns[i].name), err}
 			}
 		}
 		return visit(values[f.margin:])
 	}))
 }
 
-// A fault is an error at a place in the file.
-type fault struct {
+// A positionError is an error at a place in the file.
+type positionError struct {
 	line   int
 	column string
 	cause  error
 }
 
-func (f *fault) Error() string { return f.cause.Error() }
+func (f *positionError) Error() string { return f.cause.Error() }
 
-// faultAt takes 0 for no column.
-func faultAt(line, column int, format string, args ...any) error {
-	at := &fault{line: line, cause: fmt.Errorf(format, args...)}
+// errorAt takes 0 for no column.
+func errorAt(line, column int, format string, args ...any) error {
+	at := &positionError{line: line, cause: fmt.Errorf(format, args...)}
 	if column > 0 {
 		at.column = fmt.Sprintf("column %d", column)
 	}
@@ -131,8 +131,8 @@ func (f *File) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	at, _ := errors.AsType[*fault](err)
-	at = cmp.Or(at, &fault{})
+	at, _ := errors.AsType[*positionError](err)
+	at = cmp.Or(at, &positionError{})
 	if at.column != "" {
 		return fmt.Errorf("%s: %s: %w", f.place(f.settings.File, at.line), at.column, err)
 	}

@@ -20,7 +20,7 @@ type jsonReader struct {
 	visit     func(row) error
 }
 
-func (f *File) json(open opener) (source, error) {
+func (f *File) json(open opener) (rowReader, error) {
 	records, err := f.findRecords(open)
 	positions := map[string]int{}
 	return func(visit func(row) error) error {
@@ -65,7 +65,7 @@ func (r *jsonReader) document() error {
 }
 
 func (r *jsonReader) notARecord() error {
-	return faultAt(r.line(), 0, "this is not a record.\nWrite a list of objects, or one object a line")
+	return errorAt(r.line(), 0, "this is not a record.\nWrite a list of objects, or one object a line")
 }
 
 // list reads what follows a [.
@@ -118,10 +118,10 @@ func (r *jsonReader) wrapper(path []string) error {
 		case len(path) > 1 && start == json.Delim('{'):
 			return r.wrapper(path[1:])
 		}
-		return faultAt(r.line(), 0, "there is no list under %q.\nSet records to the path of the list, as in data.tickets", dotted(r.records))
+		return errorAt(r.line(), 0, "there is no list under %q.\nSet records to the path of the list, as in data.tickets", dotted(r.records))
 	})
 	if err == nil && !found {
-		return faultAt(line, 0, "the object has no key %q.\nSet records to the path of the list, as in data.tickets", path[0])
+		return errorAt(line, 0, "the object has no key %q.\nSet records to the path of the list, as in data.tickets", path[0])
 	}
 	return err
 }
@@ -158,7 +158,7 @@ func (r *jsonReader) put(current *row, key string, raw json.RawMessage) error {
 		err = errors.New("the record has this key twice.\nKeep one")
 	}
 	if err != nil {
-		return &fault{current.line, fmt.Sprintf("key %q", key), err}
+		return &positionError{current.line, fmt.Sprintf("key %q", key), err}
 	}
 	current.cells[position] = value
 	return nil
@@ -167,13 +167,13 @@ func (r *jsonReader) put(current *row, key string, raw json.RawMessage) error {
 func (r *jsonReader) explainSyntax(err error) error {
 	_, malformed := errors.AsType[*json.SyntaxError](err)
 	if cutShort := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); cutShort {
-		return faultAt(r.line(), 0, "the JSON ends in the middle of a record.\nExport the file again: it was cut short")
+		return errorAt(r.line(), 0, "the JSON ends in the middle of a record.\nExport the file again: it was cut short")
 	} else if !malformed {
 		return err
 	}
 	line, column := r.lines.at(r.decoder.InputOffset())
 	if nesting.Overflowed(err) {
-		return faultAt(line, column, "%w", errTooDeep)
+		return errorAt(line, column, "%w", errTooDeep)
 	}
-	return faultAt(line, column, "this is not JSON: %w.\nCorrect it; JSON has no comments, single quotes or comma after the last item", err)
+	return errorAt(line, column, "this is not JSON: %w.\nCorrect it; JSON has no comments, single quotes or comma after the last item", err)
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/currency"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // The decimal marks, as the setting spells them.
@@ -23,9 +25,9 @@ type number struct {
 
 var (
 	money       = `(?:[A-Z]{0,2}\p{Sc}|([A-Z]{3})|kr\.?|zł|Kč|đ)?`
-	numberShape = pattern(`^([-+]?) ?` + money + ` ?([-+]?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-|\.)?([eE][-+]?\d{1,3})? ?` + money + `(-?)$`)
+	numberShape = lazy.Regexp(`^([-+]?) ?` + money + ` ?([-+]?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-|\.)?([eE][-+]?\d{1,3})? ?` + money + `(-?)$`)
 	// In India the groups before the last have two digits.
-	grouped      = pattern(`^(?:\d*|[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3})$`)
+	grouped      = lazy.Regexp(`^(?:\d*|[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3})$`)
 	plainSigns   = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-", "–", "-")
 	withoutMarks = strings.NewReplacer(".", "_", ",", "_", " ", "_", "'", "_")
 )

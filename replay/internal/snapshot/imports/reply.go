@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // An outline is what a JSON file's first object holds. It tells a record from an API's reply that wraps the records.
@@ -17,7 +19,7 @@ type outline struct {
 	alone bool
 }
 
-var pagingKey = pattern(`^(next|page|paging|pagination|has_more|total_(count|pages)|count$|cursor|links$|jsonrpc)`)
+var pagingKey = lazy.Regexp(`^(next|page|paging|pagination|has_more|total_(count|pages)|count$|cursor|links$|jsonrpc)`)
 
 // findRecords returns the keys that lead to the list of records, or nil if each object is a record.
 func (f *File) findRecords(open opener) ([]string, error) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 type (
@@ -27,7 +29,7 @@ type (
 
 const dateFormat = "date"
 
-var formatLiteral = pattern(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
+var formatLiteral = lazy.Regexp(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 
 // classify reduces a number format to dateFormat, a row of zeros to pad to, or nothing.
 func classify(id int, code string) string {
@@ -82,7 +84,7 @@ func (w *workbook) rows(archive fs.FS, visit func(row) error) error {
 			}
 			value, err := w.cell(c)
 			if err != nil {
-				return faultAt(line, len(r.cells)+1, "%w", err)
+				return errorAt(line, len(r.cells)+1, "%w", err)
 			}
 			r.cells = append(r.cells, value)
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // table turns a grid into the rows below its header. In a padded grid every row spells out its empty cells.
-func (f *File) table(grid source, padded bool) (source, error) {
+func (f *File) table(grid rowReader, padded bool) (rowReader, error) {
 	header, err := f.findHeader(grid)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (f *File) table(grid source, padded bool) (source, error) {
 func (f *File) fit(r *row, padded bool) error {
 	switch columns := len(f.columns); {
 	case r.width() > columns:
-		return faultAt(r.line, r.width(), "the row has a value here, and the header names only %d columns.\n"+
+		return errorAt(r.line, r.width(), "the row has a value here, and the header names only %d columns.\n"+
 			"Put quotes around values that hold the separator, or set header_line, separator or skip_lines", columns)
 	case len(r.cells) > columns:
 		r.cells = r.cells[:columns]
@@ -111,7 +111,7 @@ func (r row) isTotal() bool {
 var errEnough = errors.New("enough rows")
 
 // top returns the first rows, among which the header must be.
-func (f *File) top(grid source) (rows []row, err error) {
+func (f *File) top(grid rowReader) (rows []row, err error) {
 	const most = 50
 	err = grid(func(r row) error {
 		if r.line >= f.settings.HeaderLine && !slices.Contains(f.settings.SkipLines, r.line) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A timeReader knows what a column's times leave unsaid.
@@ -19,9 +21,9 @@ type timeReader struct {
 }
 
 var (
-	unixTime   = pattern(`^(\d{9,10})(?:\.(\d{1,9})|(\d{3}|\d{6}))?$`)
-	serialDate = pattern(`^[2-7]\d{4}(?:[.,]\d+)?$`)
-	zoneOffset = pattern(`^(?:Z|(?:UTC|GMT)? ?(?:([-+])(\d{1,2}):?(\d\d)?)?)$`)
+	unixTime   = lazy.Regexp(`^(\d{9,10})(?:\.(\d{1,9})|(\d{3}|\d{6}))?$`)
+	serialDate = lazy.Regexp(`^[2-7]\d{4}(?:[.,]\d+)?$`)
+	zoneOffset = lazy.Regexp(`^(?:Z|(?:UTC|GMT)? ?(?:([-+])(\d{1,2}):?(\d\d)?)?)$`)
 	serialZero = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 )
 

@@ -10,6 +10,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A workbook is what the cells of one xlsx sheet refer to. No library reads it, because excelize v2.11.1
@@ -22,7 +24,7 @@ type workbook struct {
 	from1904 bool
 }
 
-func (f *File) workbook() (source, error) {
+func (f *File) workbook() (rowReader, error) {
 	w := &workbook{}
 	if err := f.inArchive(func(archive fs.FS) error { return w.load(archive, f) }); err != nil {
 		return nil, err
@@ -106,7 +108,7 @@ type (
 	}
 )
 
-var escapedCharacter = pattern(`_x[0-9A-F]{4}_`)
+var escapedCharacter = lazy.Regexp(`_x[0-9A-F]{4}_`)
 
 func (t textXML) String() string {
 	return tidy(escapedCharacter().ReplaceAllStringFunc(t.Plain+strings.Join(t.Runs, ""), func(escape string) string {

@@ -7,16 +7,18 @@ import (
 	"time"
 
 	"golang.org/x/text/width"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 var (
-	zoneName = pattern(`[A-Z][A-Za-z]+/[\w/+-]+`)
+	zoneName = lazy.Regexp(`[A-Z][A-Za-z]+/[\w/+-]+`)
 	// An offset without UTC before it needs its minutes or brackets, so that "Due +1 day" has none.
-	headerOffset = pattern(`(?i)(?:UTC|GMT)[ _]?([-+±]|plus|minus)[ _]?(\d{1,2})(?:[:._h]?(\d\d)|[.,](5))?(?:\D|$)` +
+	headerOffset = lazy.Regexp(`(?i)(?:UTC|GMT)[ _]?([-+±]|plus|minus)[ _]?(\d{1,2})(?:[:._h]?(\d\d)|[.,](5))?(?:\D|$)` +
 		`|(?:^|[ _(\[,])([-+])(\d\d|\d:):?(00|30|45)(?:\D|$)|[(\[]([-+])(\d{1,2})[)\]]`)
-	headerUTC    = pattern(`(?:^|_)(?:utc|gmt|zulu)(_?\d)?(?:\d|_|$)`)
-	placeAfter   = pattern(`\d[)\]] *\pL|[(\[][^)\]]*\d[ ,]+\pL`)
-	abbreviation = pattern(`[(\[]([A-Z]{2,3}T)[)\]]`)
+	headerUTC    = lazy.Regexp(`(?:^|_)(?:utc|gmt|zulu)(_?\d)?(?:\d|_|$)`)
+	placeAfter   = lazy.Regexp(`\d[)\]] *\pL|[(\[][^)\]]*\d[ ,]+\pL`)
+	abbreviation = lazy.Regexp(`[(\[]([A-Z]{2,3}T)[)\]]`)
 	dashes       = strings.NewReplacer("−", "-", "–", "-", "—", "-", "‐", "-", "‑", "-", "\u00a0", " ", "\u202f", " ")
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -29,7 +30,7 @@ func (k *Key) Align(human []recorder.Action, recording *recorder.Recording) {
 	if k.secret == "" && a.unsure {
 		notes = append(notes, "The agent may have written the real value behind a mask of the person's. Set "+SecretVariable+" to compare them")
 	}
-	if slices.ContainsFunc(recording.Events, k.searchesInVain) {
+	if slices.ContainsFunc(recording.Events, k.searchesForRealValue) {
 		notes = append(notes, "The agent searched for a real value that is masked in the copy, and so cannot have found it. "+
 			"Pass it the value through cases.query")
 	}
@@ -38,9 +39,9 @@ func (k *Key) Align(human []recorder.Action, recording *recorder.Recording) {
 	}
 }
 
-var search = pattern(`(?i)\bwhere\b|^GET `)
+var search = lazy.Regexp(`(?i)\bwhere\b|^GET `)
 
-func (k *Key) searchesInVain(e recorder.Event) (found bool) {
+func (k *Key) searchesForRealValue(e recorder.Event) (found bool) {
 	if e.Wire != recorder.WireSQL && e.Wire != recorder.WireStripe || !search().MatchString(e.Summary) {
 		return false
 	}

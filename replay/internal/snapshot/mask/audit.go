@@ -3,6 +3,8 @@ package mask
 import (
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // This file decides which values in audit rows belong to a masked column. Taking
@@ -81,7 +83,7 @@ func (all rules) ofKey(key string, siblings []*node, h hints) kind {
 	return none
 }
 
-var valueColumn = pattern(`(?i)^(old|new|previous|before|after|from|to)_?val(ue)?$|^val(ue)?_?(old|new|before|after)$`)
+var valueColumn = lazy.Regexp(`(?i)^(old|new|previous|before|after|from|to)_?val(ue)?$|^val(ue)?_?(old|new|before|after)$`)
 
 // ofCell also covers audit tables with a row for each changed column: field, old_value, new_value.
 func (all rules) ofCell(c *column, h hints) kind {
@@ -98,7 +100,7 @@ func (all rules) ofCell(c *column, h hints) kind {
 	return none
 }
 
-var historyWord = pattern(`^(histor(y|ies|ical)|hist|aud(its?)?|versions?|revisions?|events?|changes|` +
+var historyWord = lazy.Regexp(`^(histor(y|ies|ical)|hist|aud(its?)?|versions?|revisions?|events?|changes|` +
 	`(audit|change)?logs?|archived?|backup|bak|old)\d*$`)
 
 // keepsHistory is true of names such as customers_history and shop_historicalcustomer.

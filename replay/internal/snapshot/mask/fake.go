@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A faker makes replacements. Baselines depend on them, so they must never change.
@@ -68,7 +70,7 @@ func (f faker) letters(purpose, value string, syllables int) string {
 }
 
 // maskShape finds the letters of an address, a name or a redacted value.
-var maskShape = pattern(`(?i)\b([^\W\daeiouy_][aeiou][^\W\daeiouy_]){4,6}\b`)
+var maskShape = lazy.Regexp(`(?i)\b([^\W\daeiouy_][aeiou][^\W\daeiouy_]){4,6}\b`)
 
 func capitalize(word string) string {
 	for i := range word {
@@ -83,7 +85,7 @@ func (f faker) address(address string) string { return f.letters("email", addres
 
 func (f faker) redacted(value string) string { return redactedPrefix + f.letters("redact", value, 5) }
 
-var anyWord = pattern(`[\pL\pN\pM]+`)
+var anyWord = lazy.Regexp(`[\pL\pN\pM]+`)
 
 // name goes word by word, so that a first name agrees with the full name and with a greeting.
 func (f faker) name(name string) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -35,7 +36,7 @@ func Reopen(cfg *config.Config, excerpt Excerpt) *Key {
 	if len(cfg.Mask) == 0 {
 		return nil
 	}
-	return &Key{rules: cfg.Mask, secret: secretAtHand(cfg.Dir), excerpt: excerpt}
+	return &Key{rules: cfg.Mask, secret: existingSecret(cfg.Dir), excerpt: excerpt}
 }
 
 // Excerpt returns what is needed to mask the values that stand in the project's files.
@@ -89,8 +90,8 @@ func (m *masker) maskLiterals(cfg *config.Config) map[string]string {
 }
 
 var (
-	sqlQuoted  = pattern(`(?s)--[^\n]*|/\*.*?\*/|"[^"]*"|'(?:[^']|'')*'`)
-	comparison = pattern(`(?i)(=|<>|like|\bin\s*\([^()]*)\s*$`)
+	sqlQuoted  = lazy.Regexp(`(?s)--[^\n]*|/\*.*?\*/|"[^"]*"|'(?:[^']|'')*'`)
+	comparison = lazy.Regexp(`(?i)(=|<>|like|\bin\s*\([^()]*)\s*$`)
 )
 
 // editLiterals passes a query's literal as a label unless it is compared, so that 'refund' as kind is nobody's name.

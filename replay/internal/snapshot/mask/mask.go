@@ -53,7 +53,7 @@ func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner str
 		return nil, nil, fmt.Errorf("mask: read the copy's checks: %w", err)
 	}
 	key = &Key{rules: cfg.Mask, secret: secret, known: m.known}
-	err = quietly(ctx, tx, owner, checks, func() (err error) {
+	err = withoutChecksOrTriggers(ctx, tx, owner, checks, func() (err error) {
 		if key.erased, err = m.learnErased(ctx); err != nil {
 			return err
 		}
@@ -83,8 +83,8 @@ func (m *masker) warn(format string, args ...any) {
 	}
 }
 
-// quietly works with the checks off. So is every trigger, or an audit trigger would record the unmasked rows.
-func quietly(ctx context.Context, tx pgx.Tx, owner string, checks []check, work func() error) error {
+// withoutChecksOrTriggers works with the checks off. So is every trigger, or an audit trigger would record the unmasked rows.
+func withoutChecksOrTriggers(ctx context.Context, tx pgx.Tx, owner string, checks []check, work func() error) error {
 	switches, err := collect(ctx, tx, pgx.RowToStructByPos[struct{ Off, On string }], query("triggers"))
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package mask
 import (
 	"iter"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A phone number is known by its last nine digits, which its national and
@@ -83,7 +85,7 @@ func (k *known) maskPhoneColumn(text string) string {
 	return applyEdits(text, edits)
 }
 
-var leadingDate = pattern(`^(?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]\d[-./][01]\d[-./](?:19|20)\d\d)\b`)
+var leadingDate = lazy.Regexp(`^(?:(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]\d[-./][01]\d[-./](?:19|20)\d\d)\b`)
 
 func (k *known) findPhones(text string) (edits []edit) {
 	if len(k.phones) == 0 || countDigits(text) < maskedDigits {

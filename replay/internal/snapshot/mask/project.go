@@ -7,14 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
 var (
 	// sourceFile leaves out the formats of exports, dumps and results, which are full of customers.
-	sourceFile = pattern(`\.([cm]?[jt]sx?|py|go|rb|php|java|kt|cs|rs|exs?|(ba)?sh|ya?ml|toml|md|txt|prompt|j2|jinja2?|tmpl)$`)
+	sourceFile = lazy.Regexp(`\.([cm]?[jt]sx?|py|go|rb|php|java|kt|cs|rs|exs?|(ba)?sh|ya?ml|toml|md|txt|prompt|j2|jinja2?|tmpl)$`)
 	// foreignFolder holds the code of others.
-	foreignFolder = pattern(`^(\..*|node_modules|vendor|venv|site-packages)$`)
+	foreignFolder = lazy.Regexp(`^(\..*|node_modules|vendor|venv|site-packages)$`)
 )
 
 // projectFiles are the config, what it names as setup or agent, and the code and prompts in its folder.

@@ -1,17 +1,21 @@
 package mask
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
+)
 
 const addressLetter = `\p{Latin}\p{Greek}\p{Cyrillic}\pM\d`
 
 var (
-	addressShape = pattern(`[` + addressLetter + `][` + addressLetter + `._%+'-]*@[` + addressLetter + `-]+(?:\.[` + addressLetter + `-]*[` +
+	addressShape = lazy.Regexp(`[` + addressLetter + `][` + addressLetter + `._%+'-]*@[` + addressLetter + `-]+(?:\.[` + addressLetter + `-]*[` +
 		addressLetter + `])+`)
-	cardShape    = pattern(`\b(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b`)
-	ibanShape    = pattern(`(?i)\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?\b`)
-	accountShape = pattern(`(?i)\b(?:account|acct|routing|iban|card|konto|rekening|compte|cuenta)[a-z]*\W{0,3}(?:(?:number|no|nr|is)\W{1,3}){0,2}` +
+	cardShape    = lazy.Regexp(`\b(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b`)
+	ibanShape    = lazy.Regexp(`(?i)\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?\b`)
+	accountShape = lazy.Regexp(`(?i)\b(?:account|acct|routing|iban|card|konto|rekening|compte|cuenta)[a-z]*\W{0,3}(?:(?:number|no|nr|is)\W{1,3}){0,2}` +
 		`((?:[a-z]{2}\d\d ?[a-z]{0,4} ?)?\d(?:[ -]?\d){7,25})\b`)
-	internationalPhone = pattern(`\+\d(?:[ ().-]{0,2}\d){7,14}\b`)
+	internationalPhone = lazy.Regexp(`\+\d(?:[ ().-]{0,2}\d){7,14}\b`)
 )
 
 // learnFromProse learns what shows by its shape alone, so that it is replaced in other columns too.

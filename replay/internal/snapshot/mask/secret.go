@@ -35,8 +35,8 @@ func Secret(project string) (secret string, warnings []string, err error) {
 		"a baseline holds only under the same secret, so set the variable to it on other machines", SecretVariable, secretFile)}, nil
 }
 
-// secretAtHand makes none, and is empty if there is none.
-func secretAtHand(project string) string {
+// existingSecret makes none, and is empty if there is none.
+func existingSecret(project string) string {
 	kept, _ := os.ReadFile(filepath.Join(project, secretFile)) // a snapshot needs no secret
 	return cmp.Or(strings.TrimSpace(os.Getenv(SecretVariable)), strings.TrimSpace(string(kept)))
 }

@@ -9,20 +9,22 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/replaydiff/replaydiff/internal/lazy"
 )
 
 // A view is a text as its reader would see it: without URL, backslash and HTML escapes, and in NFC.
 type view struct {
-	text, source string
-	// at gives the place in source of each byte of text, and of its end. It is nil if the two are the same.
+	text, original string
+	// at gives the place in original of each byte of text, and of its end. It is nil if the two are the same.
 	at []int
 }
 
 // deepestEncoding allows for a link within a link within JSON.
 const deepestEncoding = 4
 
-func decode(source string) view {
-	v := view{text: source, source: source}
+func decode(original string) view {
+	v := view{text: original, original: original}
 	for depth := 0; depth < deepestEncoding && mayHaveEscape(v.text); depth++ {
 		before := len(v.text)
 		if v = v.through(unescape); len(v.text) == before {
@@ -60,7 +62,7 @@ func (v view) through(step func(string) (string, int)) view {
 	if string(text) == v.text {
 		return v
 	}
-	return view{text: string(text), source: v.source, at: append(at, len(v.source))}
+	return view{text: string(text), original: v.original, at: append(at, len(v.original))}
 }
 
 func (v view) place(i int) int {
@@ -76,8 +78,8 @@ func compose(text string) (string, int) {
 }
 
 var (
-	unicodeEscape = pattern(`^(?:\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4})`)
-	entity        = pattern(`^&#?\w{1,31};`)
+	unicodeEscape = lazy.Regexp(`^(?:\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4})`)
+	entity        = lazy.Regexp(`^&#?\w{1,31};`)
 )
 
 func unescape(text string) (piece string, size int) {
@@ -112,9 +114,9 @@ type edit struct {
 	weak bool
 }
 
-// inSource carries an edit of the view over. A mask's letters and digits need no escape
-// anywhere, and its other characters are spelled as the source spelled them.
-func (v view) inSource(e edit) edit {
+// inOriginal carries an edit of the view over. A mask's letters and digits need no escape
+// anywhere, and its other characters are spelled as the original spelled them.
+func (v view) inOriginal(e edit) edit {
 	var with strings.Builder
 	next := e.from
 	for _, r := range e.with {
@@ -122,7 +124,7 @@ func (v view) inSource(e edit) edit {
 		if i := strings.IndexRune(v.text[next:e.to], r); i >= 0 && !inWord(r) {
 			start := next + i
 			next = min(start+len(spelling), e.to)
-			spelling = v.source[v.at[start]:v.at[next]]
+			spelling = v.original[v.at[start]:v.at[next]]
 		}
 		with.WriteString(spelling)
 	}
@@ -138,7 +140,7 @@ func editBoth(text string, find func(string) []edit) string {
 			edits[i].weak = !outsideEscape
 		}
 		for _, e := range find(v.text) {
-			edits = append(edits, v.inSource(e))
+			edits = append(edits, v.inOriginal(e))
 		}
 	}
 	return applyEdits(text, edits)

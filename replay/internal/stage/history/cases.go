@@ -42,7 +42,7 @@ type Case struct {
 	recorder.Case
 	// Problems make the case invalid.
 	Problems []recorder.Problem
-	// Sources holds, for each of the human's actions, the source that gave it.
+	// Sources holds, for each of the human's actions, the query that gave it.
 	Sources []*Source
 }
 

@@ -69,18 +69,18 @@ func looseID(id string) string {
 }
 
 // warnOfNearMiss finds a row that is lost to its spelling, so that the person seems to have done nothing and an idle agent matches.
-func (h *History) warnOfNearMiss(ctx context.Context, conn *pgx.Conn, source *query.Select) error {
+func (h *History) warnOfNearMiss(ctx context.Context, conn *pgx.Conn, q *query.Select) error {
 	var given, meant *string
 	var count int
 	err := conn.QueryRow(ctx, `select (array_agg(q.case_id::text))[1], (array_agg(c.id))[1], count(*)
-		from `+source.From()+` join replaydiff_cases c on `+looseID("c.id")+` = `+looseID("q.case_id::text")+`
+		from `+q.From()+` join replaydiff_cases c on `+looseID("c.id")+` = `+looseID("q.case_id::text")+`
 		where not exists (select from replaydiff_cases e where e.id = q.case_id::text)`).Scan(&given, &meant, &count)
 	if err != nil {
-		return source.Failed(err)
+		return q.Failed(err)
 	}
 	if count > 0 {
 		h.Warnings = append(h.Warnings, fmt.Sprintf("%s: a row is left out because its case_id is %q, not %q (%d in all). Spell the ids alike.",
-			source.Place.Path, *given, *meant, count))
+			q.Place.Path, *given, *meant, count))
 	}
 	return nil
 }

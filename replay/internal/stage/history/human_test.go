@@ -31,7 +31,7 @@ func TestHumanSources(t *testing.T) {
 		{reason: "an unknown table", kind: "db.order.update", sql: "select 11 as case_id", err: `no table "order"`},
 		{reason: "a view", kind: "db.open_orders.update", sql: "select 11 as case_id", err: "is a view"},
 		{reason: "a partition", kind: "db.orders_all.update", sql: "select 11 as case_id", err: "Write the kind as db.orders.update"},
-		{reason: "an unknown column spoils the case", kind: "db.orders.update", sql: "select 11 as case_id, 1 as state",
+		{reason: "an unknown column makes the case invalid", kind: "db.orders.update", sql: "select 11 as case_id, 1 as state",
 			actions: `db.orders.update{"state":1}`, problem: `no column "state"`},
 		{reason: "so does a null kind", sql: "select 11 as case_id, null as kind", actions: "{}", problem: "has no kind"},
 		{reason: "and fields that are no object", kind: "a", sql: "select 11 as case_id, '[]' as fields", actions: "a{}", problem: "JSON object"},

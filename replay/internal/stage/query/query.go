@@ -95,7 +95,7 @@ func (s *Select) Moment(name string) string {
 // Failed explains an error from running the query.
 func (s *Select) Failed(err error) error { return Failed(s.Place, "", err) }
 
-// Failed explains an error from a user's SQL. Given the text that was sent, it quotes the line at fault.
+// Failed explains an error from a user's SQL. Given the text that was sent, it quotes the offending line.
 func Failed(place config.Place, sql string, err error) error {
 	refusal := Refusal(err)
 	if refusal == nil {
@@ -121,7 +121,7 @@ func excerpt(sql string, position int) string {
 }
 
 // Refusal returns the server's objection to a statement or its data. It is nil
-// when the server itself is in trouble, which is no fault of the config or the history.
+// when the server itself is in trouble, for which neither the config nor the history is to blame.
 func Refusal(err error) *pgconn.PgError {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {

@@ -18,7 +18,7 @@ import (
 
 // An auditRow is a row of a rewind.changes query.
 type auditRow struct {
-	Source         int
+	Query          int
 	At             *time.Time
 	Table, Op      string
 	Key, Old, Diff []byte
@@ -26,13 +26,13 @@ type auditRow struct {
 	JSONAsText     *bool
 }
 
-const auditColumns = `source, at, "table", op, key, old, diff, pairs, json_as_text`
+const auditColumns = `query, at, "table", op, key, old, diff, pairs, json_as_text`
 
 // An auditReader turns audit rows into the plan's statements and spool.
 type auditReader struct {
 	*Plan
 	conn    *pgx.Conn
-	sources []*query.Select
+	queries []*query.Select
 	shapes  map[string]int
 	// previous holds the rows seen at the latest moment, to notice ties.
 	previous   map[string]bool
@@ -52,22 +52,22 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 	}
 	var selects []string
 	for i, q := range p.config.Rewind.Changes {
-		source, err := query.Describe(ctx, conn, q, "at", "table", "op", "key", "old")
+		trail, err := query.Describe(ctx, conn, q, "at", "table", "op", "key", "old")
 		if err != nil {
 			return err
 		}
-		if err := r.noteAudited(ctx, source); err != nil {
+		if err := r.noteAudited(ctx, trail); err != nil {
 			return err
 		}
-		r.sources = append(r.sources, source)
-		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, source), source.Moment("at")))
+		r.queries = append(r.queries, trail)
+		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, trail), trail.Moment("at")))
 	}
 	if len(selects) == 0 {
 		return nil
 	}
 	// A cursor leaves the connection free for looking at today's rows in between.
 	if _, err := conn.Exec(ctx, "declare changes no scroll cursor for select "+auditColumns+" from ("+strings.Join(selects, " union all ")+
-		") changes order by at desc, source desc, position desc", p.oldest); err != nil {
+		") changes order by at desc, query desc, position desc", p.oldest); err != nil {
 		return query.Failed(p.config.Place("rewind.changes"), "", err)
 	}
 	if err := r.readAll(ctx); err != nil {
@@ -88,7 +88,7 @@ func (r *auditReader) readAll(ctx context.Context) error {
 		}
 		for _, row := range batch {
 			if err := r.add(ctx, row); err != nil {
-				return fmt.Errorf("%s: a change to %s (key %s): %w", r.sources[row.Source].Place, row.Table, row.Key, err)
+				return fmt.Errorf("%s: a change to %s (key %s): %w", r.queries[row.Query].Place, row.Table, row.Key, err)
 			}
 		}
 		if len(batch) < batchSize {
@@ -97,29 +97,29 @@ func (r *auditReader) readAll(ctx context.Context) error {
 	}
 }
 
-func auditSQL(index int, source *query.Select) string {
+func auditSQL(index int, trail *query.Select) string {
 	optional := func(name, given, otherwise string) string {
-		if source.Has(name) {
+		if trail.Has(name) {
 			return given
 		}
 		return otherwise
 	}
-	return fmt.Sprintf(`select %d as source, %s as at, row_number() over (%s) as position,
+	return fmt.Sprintf(`select %d as query, %s as at, row_number() over (%s) as position,
 		coalesce(q."table"::text, '') as "table", coalesce(q.op::text, '') as op, to_jsonb(q.key) as key, to_jsonb(q.old) as old,
 		%s as diff, %s as pairs, %s::boolean as json_as_text from %s`,
-		index, source.Moment("at"), optional("seq", "order by q.seq", ""), optional("diff", "to_jsonb(q.diff)", "null::jsonb"),
-		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), source.From())
+		index, trail.Moment("at"), optional("seq", "order by q.seq", ""), optional("diff", "to_jsonb(q.diff)", "null::jsonb"),
+		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), trail.From())
 }
 
 // noteAudited looks at the whole audit trail, since a table with no recent change is exact too.
-func (r *auditReader) noteAudited(ctx context.Context, source *query.Select) error {
-	rows, _ := r.conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+source.From()) // CollectRows reports the error
+func (r *auditReader) noteAudited(ctx context.Context, trail *query.Select) error {
+	rows, _ := r.conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+trail.From()) // CollectRows reports the error
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
-		return source.Failed(err)
+		return trail.Failed(err)
 	}
 	if len(names) == 0 {
-		r.warn("%s: the query returns no rows, so it takes nothing back.", source.Place)
+		r.warn("%s: the query returns no rows, so it takes nothing back.", trail.Place)
 	}
 	for _, name := range names {
 		if table, err := r.find(name); err == nil && !table.Own {
@@ -147,25 +147,25 @@ func (r *auditReader) find(name string) (*catalog.Table, error) {
 	return r.tables.ByOID(table.Root), nil
 }
 
-// add spools a change. One that cannot be read is spooled too, with its fault, for the cases that lie before it.
+// add spools a change. One that cannot be read is spooled too, with the reason, for the cases that lie before it.
 func (r *auditReader) add(ctx context.Context, row auditRow) error {
-	table, fault := r.find(row.Table)
-	if fault == nil && (table.Own || table.Emptied) {
+	table, err := r.find(row.Table)
+	if err == nil && (table.Own || table.Emptied) {
 		return nil
 	}
 	if row.At == nil {
 		return errors.New("at is null.\nGive every change a time, or leave such rows out")
 	}
-	if fault != nil {
+	if err != nil {
 		const remedy = "Translate the name in the query (schema.table outside public), or leave such rows out"
-		return r.addFault(&change{auditRow: row}, usererr.Error{Cause: fault, Remedy: remedy})
+		return r.addUnreadable(&change{auditRow: row}, usererr.Error{Cause: err, Remedy: remedy})
 	}
-	c, fault := parseChange(table, row)
-	if fault != nil {
-		return r.addFault(c, fault)
+	c, err := parseChange(table, row)
+	if err != nil {
+		return r.addUnreadable(c, err)
 	}
 	// The query's own text is all that tells which library wrote the trail.
-	c.paperTrail = strings.Contains(r.sources[row.Source].From(), "item_id")
+	c.paperTrail = strings.Contains(r.queries[row.Query].From(), "item_id")
 	if c.op == updated && r.newest[table] == nil {
 		r.newest[table] = c
 	}
@@ -184,9 +184,9 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 	return r.spool.add(r.statement(c), c, "")
 }
 
-func (r *auditReader) addFault(c *change, fault error) error {
+func (r *auditReader) addUnreadable(c *change, err error) error {
 	u := undo{table: c.table, op: c.op, key: names(c.key)}
-	return r.spool.add(r.index("unread "+c.Table+c.Op+fmt.Sprint(u.key), func() undo { return u }), c, fault.Error())
+	return r.spool.add(r.index("unread "+c.Table+c.Op+fmt.Sprint(u.key), func() undo { return u }), c, err.Error())
 }
 
 // statement returns the index of the undo for a change.
@@ -194,7 +194,7 @@ func (r *auditReader) statement(c *change) int {
 	return r.index(c.shape(), func() undo {
 		u, madeUp := c.undo()
 		if len(madeUp) > 0 {
-			r.doubt(c.table)
+			r.markInexact(c.table)
 			r.warn("rewind.changes: deleted rows of %s have no old value for %s. They come back with empty ones.",
 				c.table.Name(), strings.Join(madeUp, ", "))
 		}
@@ -212,8 +212,8 @@ func (r *auditReader) index(shape string, first func() undo) int {
 }
 
 func (r *auditReader) noteTie(table *catalog.Table, row auditRow) {
-	source := r.sources[row.Source]
-	if source.Has("seq") {
+	trail := r.queries[row.Query]
+	if trail.Has("seq") {
 		return
 	}
 	if !row.At.Equal(r.previousAt) {
@@ -221,9 +221,9 @@ func (r *auditReader) noteTie(table *catalog.Table, row auditRow) {
 	}
 	id := row.Table + string(row.Key)
 	if r.previous[id] {
-		r.doubt(table)
+		r.markInexact(table)
 		r.warn("%s: a row of %s changed twice at the same moment, and the order is a guess. Add a column named seq.",
-			source.Place, row.Table)
+			trail.Place, row.Table)
 	}
 	r.previous[id] = true
 }

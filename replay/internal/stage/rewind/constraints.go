@@ -22,18 +22,18 @@ const (
 	integrityViolation = "23"
 )
 
-// A lift gets one constraint out of the way, and back in force.
-type lift struct{ Name, Off, On string }
+// A suspension gets one constraint out of the way, and back in force.
+type suspension struct{ Name, Off, On string }
 
-// writeAsThen runs write in a transaction, with triggers off. An old row need not meet a constraint that came
-// after it, so each one that objects is lifted for this transaction. It holds again for whatever is written next.
-func writeAsThen(ctx context.Context, conn *pgx.Conn, write func(pgx.Tx) error) (lifts []lift, err error) {
-	var objection error
+// writeOldRows runs write in a transaction, with triggers off. An old row need not meet a constraint that came
+// after it, so each one that it breaks is suspended for this transaction. It holds again for whatever is written next.
+func writeOldRows(ctx context.Context, conn *pgx.Conn, write func(pgx.Tx) error) (suspensions []suspension, err error) {
+	var violation error
 	for {
 		err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: "begin; " + triggersOff}, func(tx pgx.Tx) error {
-			for _, l := range lifts {
-				if _, err := tx.Exec(ctx, l.Off); query.Refusal(err) != nil {
-					return objection // as for the NOT NULL of a primary key
+			for _, s := range suspensions {
+				if _, err := tx.Exec(ctx, s.Off); query.Refusal(err) != nil {
+					return violation // as for the NOT NULL of a primary key
 				} else if err != nil {
 					return err
 				}
@@ -41,31 +41,31 @@ func writeAsThen(ctx context.Context, conn *pgx.Conn, write func(pgx.Tx) error) 
 			if err := write(tx); err != nil {
 				return err
 			}
-			for _, l := range lifts {
-				if _, err := tx.Exec(ctx, "reset role; "+l.On); err != nil {
+			for _, s := range suspensions {
+				if _, err := tx.Exec(ctx, "reset role; "+s.On); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 		if !refusedAs(integrityViolation, err) {
-			return lifts, err
+			return suspensions, err
 		}
-		objection = err
-		l, err := findLift(ctx, conn, objection)
-		if errors.Is(err, pgx.ErrNoRows) || slices.Contains(lifts, l) {
-			return nil, objection
+		violation = err
+		s, err := findSuspension(ctx, conn, violation)
+		if errors.Is(err, pgx.ErrNoRows) || slices.Contains(suspensions, s) {
+			return nil, violation
 		} else if err != nil {
 			return nil, err
 		}
-		lifts = append(lifts, l)
+		suspensions = append(suspensions, s)
 	}
 }
 
-func findLift(ctx context.Context, conn *pgx.Conn, objection error) (lift, error) {
-	e := query.Refusal(objection)
+func findSuspension(ctx context.Context, conn *pgx.Conn, violation error) (suspension, error) {
+	e := query.Refusal(violation)
 	rows, _ := conn.Query(ctx, constraintsSQL, e.Code, e.SchemaName, e.TableName, e.ColumnName, e.DataTypeName, e.ConstraintName)
-	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[lift]) // which reports the query's error
+	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[suspension]) // which reports the query's error
 }
 
 func refusedAs(class string, err error) bool {

@@ -1,6 +1,6 @@
--- Finds the constraint that refused a row, and the statements that lift it and put it back for new writes only.
+-- Finds the constraint that refused a row, and the statements that suspend it and put it back for new writes only.
 -- The parameters are the error's: code, schema, table, column, type and constraint.
--- A primary key is never lifted, nor any unique index of a table without one: they tell rows apart.
+-- A primary key is never suspended, nor any unique index of a table without one: they tell rows apart.
 with recursive tables (oid) as (
     select c.oid from pg_class c join pg_namespace n on n.oid = c.relnamespace where nspname = $2::text and relname = $3::text
     union

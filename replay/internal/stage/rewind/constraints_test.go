@@ -37,3 +37,16 @@ func TestOldRowsNeedNotMeetNewerConstraints(t *testing.T) {
 		{reason: "the primary key stays", schema: plainTable, audit: `('u', 1, '{"id": null}')`, err: "violates not-null", refused: "insert into t values (1)"},
 	})
 }
+
+func TestFunctionsMayRelyOnTheSearchPath(t *testing.T) {
+	const functions = plainTable + `create function low(text) returns text immutable return lower($1);
+		create function loose(text) returns text language plpgsql immutable as 'begin return low($1); end';`
+	const then = `('u', 1, '{"v": "Then"}'), ('d', 2, '{"v": "Gone"}')`
+	runScenarios(t, []scenario{
+		{reason: "an index", schema: functions + "create unique index on t (loose(v))", audit: then, rows: "(1,Then) (2,Gone)"},
+		{reason: "a generated column", schema: functions + "alter table t add g text generated always as (loose(v)) stored",
+			audit: then, rows: "(1,Then,then) (2,Gone,gone)"},
+		{reason: "a check that old rows break", schema: functions + "alter table t add check (loose(v) = v)",
+			audit: then, rows: "(1,Then) (2,Gone)", warning: "break", refused: "insert into t values (7, 'New')"},
+	})
+}

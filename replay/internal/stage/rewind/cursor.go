@@ -28,7 +28,7 @@ type Cursor struct {
 	offset int64
 	// gaps holds the rows that are not as they were, since a change to them could not be taken back.
 	gaps map[rowID]gap
-	// noting is set where the plan may learn of the trail's faults.
+	// noting is set where the plan may learn of flaws in the trail.
 	noting bool
 }
 
@@ -80,7 +80,7 @@ func (c *Cursor) takeBack(ctx context.Context, conn *pgx.Conn, steps []*step) er
 	if len(steps) == 0 {
 		return nil
 	}
-	lifts, err := writeAsThen(ctx, conn, func(tx pgx.Tx) error {
+	suspensions, err := writeOldRows(ctx, conn, func(tx pgx.Tx) error {
 		batch := new(pgx.Batch)
 		for _, s := range steps {
 			c.queue(batch, s)
@@ -90,7 +90,7 @@ func (c *Cursor) takeBack(ctx context.Context, conn *pgx.Conn, steps []*step) er
 	refusal := query.Refusal(err)
 	switch {
 	case err == nil:
-		c.settle(steps, lifts)
+		c.noteCommitted(steps, suspensions)
 		return nil
 	case refusal == nil && !errors.Is(err, errAmbiguousKey):
 		return err
@@ -103,7 +103,7 @@ func (c *Cursor) takeBack(ctx context.Context, conn *pgx.Conn, steps []*step) er
 		c.addGap(steps[0], err.Error())
 		return nil
 	}
-	if narrowed, err := c.dropMisfits(ctx, conn, steps[0]); err != nil {
+	if narrowed, err := c.dropInvalidValues(ctx, conn, steps[0]); err != nil {
 		return err
 	} else if narrowed {
 		return c.takeBack(ctx, conn, steps)
@@ -136,11 +136,11 @@ func (c *Cursor) queue(batch *pgx.Batch, s *step) {
 	})
 }
 
-// settle notes what came of steps that are committed.
-func (c *Cursor) settle(steps []*step, lifts []lift) {
+// noteCommitted notes what came of steps that are committed.
+func (c *Cursor) noteCommitted(steps []*step, suspensions []suspension) {
 	for _, s := range steps {
-		if s.Fault != "" {
-			c.addGap(s, s.Fault)
+		if s.Unreadable != "" {
+			c.addGap(s, s.Unreadable)
 		} else if s.op == inserted || s.whole && s.found {
 			delete(c.gaps, s.id())
 		}
@@ -148,9 +148,9 @@ func (c *Cursor) settle(steps []*step, lifts []lift) {
 			c.plan.noteStep(s)
 		}
 	}
-	for _, l := range lifts {
+	for _, s := range suspensions {
 		if c.noting {
-			c.plan.warn("rewind.changes: old rows break %s. They are put back all the same, and it holds for what the agent writes.", l.Name)
+			c.plan.warn("rewind.changes: old rows break %s. They are put back all the same, and it holds for what the agent writes.", s.Name)
 		}
 	}
 }

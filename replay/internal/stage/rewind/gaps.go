@@ -50,7 +50,7 @@ func (c *Cursor) addGap(s *step, cause string) {
 	}
 	c.plan.gapped = append(c.plan.gapped, s.table)
 	if s.table != nil {
-		c.plan.doubt(s.table)
+		c.plan.markInexact(s.table)
 	}
 	c.plan.warn("rewind.changes: %s cannot be taken back, so older cases that could see the row are invalid: %s.",
 		s, strings.ReplaceAll(cause, "\n", " "))
@@ -74,8 +74,8 @@ func (c *Cursor) checkGaps(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// dropMisfits takes out of a step the old values that today's column types refuse, and reports whether there were any.
-func (c *Cursor) dropMisfits(ctx context.Context, conn *pgx.Conn, s *step) (bool, error) {
+// dropInvalidValues takes out of a step the old values that today's column types refuse, and reports whether there were any.
+func (c *Cursor) dropInvalidValues(ctx context.Context, conn *pgx.Conn, s *step) (bool, error) {
 	rest := &change{table: s.table, op: s.op}
 	if json.Unmarshal(s.Key, &rest.key) != nil || json.Unmarshal(s.Old, &rest.old) != nil {
 		return false, nil //nolint:nilerr // a step with no values has none to drop
@@ -100,7 +100,7 @@ func (c *Cursor) dropMisfits(ctx context.Context, conn *pgx.Conn, s *step) (bool
 }
 
 func (p *Plan) noteLost(table *catalog.Table, column, reason string) {
-	p.doubt(table)
+	p.markInexact(table)
 	p.warn("rewind.changes: old values of %s.%s are not taken back, as %s.", table.Name(), column, reason)
 }
 
@@ -110,7 +110,7 @@ func (p *Plan) noteStep(s *step) {
 		return
 	}
 	p.incomplete = append(p.incomplete, s.table)
-	p.doubt(s.table)
+	p.markInexact(s.table)
 	if s.found {
 		p.warn("rewind.changes: %s gives the new state as the old, as PaperTrail does for update_columns and touch, "+
 			"so older cases may see the change. Where the trail has object_changes, return it as diff.", s)

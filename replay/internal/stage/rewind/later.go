@@ -32,7 +32,7 @@ func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []
 			continue
 		}
 		seenAt := moments
-		if p.audited(table) && pending { // its rows are those of one moment; the rehearsal looks again at the oldest
+		if p.audited(table) && pending { // its rows are those of one moment; Rehearse looks again at the oldest
 			p.watched, seenAt = append(p.watched, table), moments[len(moments)-1:]
 		}
 		if err := p.lookForLaterRows(ctx, conn, table, seenAt); err != nil {
@@ -70,7 +70,7 @@ func (p *Plan) noteLater(table *catalog.Table, column *catalog.Column, rows int,
 		return
 	}
 	p.later = append(p.later, column)
-	p.doubt(table)
+	p.markInexact(table)
 	count := fmt.Sprintf("%d rows that were", rows)
 	if rows == 1 {
 		count = "1 row that was"

@@ -45,8 +45,8 @@ type Plan struct {
 
 	// created holds the column of rewind.created, by table.
 	created map[uint32]*catalog.Column
-	// scripted holds the tables that rewind.sql writes, and doubted those whose trail has a known gap.
-	scripted, doubted []uint32
+	// scripted holds the tables that rewind.sql writes, and inexact those whose trail has a known gap.
+	scripted, inexact []uint32
 	// watched holds the audited tables that the role can read, and later the columns that have been warned of.
 	watched []*catalog.Table
 	later   []*catalog.Column
@@ -97,7 +97,7 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 	for _, t := range beneath {
 		switch p.coverage[t.Root] {
 		case recorder.Exact:
-			if slices.Contains(p.doubted, t.Root) {
+			if slices.Contains(p.inexact, t.Root) {
 				worst = recorder.Trimmed
 			}
 		case recorder.Trimmed:
@@ -120,10 +120,10 @@ func (p *Plan) Skip(names []string) {
 
 func (p *Plan) audited(table *catalog.Table) bool { return p.coverage[table.Root] == recorder.Exact }
 
-// doubt keeps a table from being graded exact.
-func (p *Plan) doubt(table *catalog.Table) {
-	if !slices.Contains(p.doubted, table.Root) {
-		p.doubted = append(p.doubted, table.Root)
+// markInexact keeps a table from being graded exact.
+func (p *Plan) markInexact(table *catalog.Table) {
+	if !slices.Contains(p.inexact, table.Root) {
+		p.inexact = append(p.inexact, table.Root)
 	}
 }
 

@@ -42,7 +42,7 @@ func (r *auditReader) serialize(ctx context.Context, c *change, column *catalog.
 	var w yamlWriter
 	node := w.node(value, parseNode(*model))
 	if w.guessed {
-		r.doubt(c.table)
+		r.markInexact(c.table)
 		r.warn("rewind.changes: the trail does not tell Ruby's symbols from strings in %s.%s, so its old YAML may spell some otherwise.",
 			c.table.Name(), column.Name)
 	}

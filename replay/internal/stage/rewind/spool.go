@@ -17,9 +17,9 @@ type entry struct {
 	// Undo is an index into the plan's statements.
 	Undo     int
 	Key, Old json.RawMessage
-	// Row spells the key. Fault says why the change cannot be read, if so.
-	Row   string
-	Fault string `json:",omitempty"`
+	// Row spells the key. Unreadable says why the change cannot be read, if so.
+	Row        string
+	Unreadable string `json:",omitempty"`
 }
 
 // A spool keeps entries on disk, newest first, so that a long history takes no memory.
@@ -40,13 +40,13 @@ func newSpool() (*spool, error) {
 	return &spool{file: file, buffer: bufio.NewWriter(file)}, nil
 }
 
-func (s *spool) add(undo int, c *change, fault string) error {
+func (s *spool) add(undo int, c *change, unreadable string) error {
 	key, keyErr := json.Marshal(c.key)
 	old, oldErr := json.Marshal(c.old)
 	if err := errors.Join(keyErr, oldErr); err != nil {
 		return err
 	}
-	return json.NewEncoder(s.buffer).Encode(entry{At: *c.At, Undo: undo, Key: key, Old: old, Row: c.rowName(), Fault: fault})
+	return json.NewEncoder(s.buffer).Encode(entry{At: *c.At, Undo: undo, Key: key, Old: old, Row: c.rowName(), Unreadable: unreadable})
 }
 
 // read returns up to limit entries after a moment, from an offset on, and the offset that follows them.

@@ -78,7 +78,7 @@ func (p *Plan) runStatements(ctx context.Context, conn *pgx.Conn, c recorder.Cas
 		return nil
 	}
 	var last statement
-	_, err := writeAsThen(ctx, conn, func(tx pgx.Tx) error {
+	_, err := writeOldRows(ctx, conn, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, query.AsOwner); err != nil {
 			return err
 		}

@@ -28,32 +28,32 @@ type survey struct {
 type cell struct{ column, text string }
 
 type surveyed struct {
-	source int
-	table  string
+	query int
+	table string
 }
 
 func (r *auditReader) survey(ctx context.Context, of *change) (*survey, error) {
-	if s := r.surveys[surveyed{of.Source, of.Table}]; s != nil {
+	if s := r.surveys[surveyed{of.Query, of.Table}]; s != nil {
 		return s, nil
 	}
-	source := r.sources[of.Source]
+	trail := r.queries[of.Query]
 	rows, _ := r.conn.Query(ctx, fmt.Sprintf(`select %s from (%s where q."table"::text = $1) changes order by at desc, position desc limit %d`,
-		auditColumns, auditSQL(of.Source, source), surveySize), of.Table) // CollectRows reports the error
-	trail, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditRow])
+		auditColumns, auditSQL(of.Query, trail), surveySize), of.Table) // CollectRows reports the error
+	newest, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditRow])
 	if err != nil {
-		return nil, source.Failed(err)
+		return nil, trail.Failed(err)
 	}
 	s := &survey{numbers: map[cell]map[string]bool{}, placeholders: map[cell]bool{}}
-	r.surveys[surveyed{of.Source, of.Table}] = s
+	r.surveys[surveyed{of.Query, of.Table}] = s
 	seen := map[string]bool{}
-	for _, row := range trail {
-		c, fault := parseChange(of.table, row)
+	for _, row := range newest {
+		c, err := parseChange(of.table, row)
 		for name, value := range c.after {
 			if text, ok := value.(string); ok && c.Pairs && c.old[name] == text {
 				s.placeholders[cell{name, text}] = true
 			}
 		}
-		if fault == nil && !seen[c.rowName()] && c.op != deleted && len(c.after) > 0 {
+		if err == nil && !seen[c.rowName()] && c.op != deleted && len(c.after) > 0 {
 			if err := r.learnLabels(ctx, s, c); err != nil {
 				return nil, err
 			}

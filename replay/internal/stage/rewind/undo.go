@@ -22,7 +22,7 @@ type undo struct {
 	whole bool
 	// sql takes the key, the old values, or for an update both.
 	sql string
-	// sameSQL asks whether the row holds the old values already, where that would be a fault of the trail.
+	// sameSQL asks whether the row holds the old values already, where that would be a flaw in the trail.
 	sameSQL string
 }
 

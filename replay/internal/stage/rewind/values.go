@@ -28,7 +28,7 @@ func (r *auditReader) fit(ctx context.Context, c *change) error {
 		if column == nil {
 			r.warn("rewind.changes: old values name %s.%s, which is no column today. They are left out.", c.table.Name(), name)
 			if !c.whole() { // it may live on under another name
-				r.doubt(c.table)
+				r.markInexact(c.table)
 			}
 			continue
 		}

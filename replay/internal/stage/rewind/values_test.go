@@ -88,6 +88,9 @@ func FuzzOldValues(f *testing.F) {
 		if _, err := json.Marshal(parsePython(text)); err != nil {
 			t.Error(err)
 		}
+		if row, err := parseYAML(text); err == nil {
+			_, _ = encodeJSON(row) // it may refuse, but must end
+		}
 		value := deserialized(text)
 		if span, ok := value.(rubyRange); ok {
 			value = span.String()

@@ -39,8 +39,8 @@ var irrelevant = []string{
 // serverRoles would let their members run programs and use files.
 var serverRoles = []string{"pg_execute_server_program", "pg_read_server_files", "pg_write_server_files"}
 
-// screen returns the SQL to run for a statement, which is none if the copy goes without it.
-func (r *runner) screen(ctx context.Context, s statement) (string, error) {
+// filter returns the SQL to run for a statement, which is none if the copy goes without it.
+func (r *runner) filter(ctx context.Context, s statement) (string, error) {
 	if s.is("INSERT") {
 		return s.SQL, nil
 	}
@@ -78,7 +78,7 @@ func (r *runner) screen(ctx context.Context, s statement) (string, error) {
 		// Again at the end, when excluded tables have lost their rows.
 		r.refreshes = append(r.refreshes, "REFRESH MATERIALIZED VIEW "+quote(s.partsAfter("VIEW")...))
 	}
-	sql, err := r.withStandIn(ctx, s)
+	sql, err := r.withSafeOwner(ctx, s)
 	if sql != "" && s.is("CREATE", "ALTER") {
 		sql = r.rewrite(sql)
 	}
@@ -169,8 +169,8 @@ func (r *runner) createRole(ctx context.Context, s statement) (string, error) {
 
 var ownerClause = regexp.MustCompile(`(?i)(\bOWNER\s+TO|\bAUTHORIZATION|\bFOR\s+ROLE)\s+(` + identifier + `|'[^']*')`)
 
-// withStandIn makes sure that the role to which a statement gives an object exists, and is no superuser.
-func (r *runner) withStandIn(ctx context.Context, s statement) (string, error) {
+// withSafeOwner makes sure that the role to which a statement gives an object exists, and is no superuser.
+func (r *runner) withSafeOwner(ctx context.Context, s statement) (string, error) {
 	var name string
 	switch {
 	case s.is("ALTER DEFAULT PRIVILEGES"):
@@ -183,9 +183,9 @@ func (r *runner) withStandIn(ctx context.Context, s statement) (string, error) {
 	if slices.Contains([]string{"", "current_user", "current_role", "session_user", "default"}, name) {
 		return s.SQL, nil
 	}
-	standIn, err := r.cluster.standIn(ctx, name)
-	if standIn == name {
+	safeOwner, err := r.cluster.safeOwner(ctx, name)
+	if safeOwner == name {
 		return s.SQL, err
 	}
-	return ownerClause.ReplaceAllString(s.SQL, "$1 "+standIn), err
+	return ownerClause.ReplaceAllString(s.SQL, "$1 "+safeOwner), err
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 )
 
-// checkRoom refuses a source that is larger than the free disk, before any of it is copied.
+// checkDiskSpace refuses a source that is larger than the free disk, before any of it is copied.
 // The copy has none of the source's dead rows, but the dump lies beside it for a while.
-func (o *Origin) checkRoom(disk pgserver.Disk) error {
+func (o *Origin) checkDiskSpace(disk pgserver.Disk) error {
 	if o.size <= disk.Free {
 		return nil
 	}

@@ -16,7 +16,7 @@ func TestSourceLargerThanTheFreeDiskIsRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := origin.checkRoom(disk); (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
+		if err := origin.checkDiskSpace(disk); (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("without %s: got %v, want %q", exclude, err, want)
 		}
 	}

@@ -22,9 +22,9 @@ func (e blockingError) Error() string {
 		"Run again when that has ended, or name a dump with source.dump", list(e))
 }
 
-// givingWay runs a dump, and ends it as soon as it holds up another session. pg_dump keeps a lock on every table
+// yieldToLockWaiters runs a dump, and ends it as soon as it holds up another session. pg_dump keeps a lock on every table
 // until it is done. A migration would wait for that, and all the application's queries would queue behind the migration.
-func (l *live) givingWay(ctx context.Context, t *target, session string, dump func(context.Context) error) error {
+func (l *live) yieldToLockWaiters(ctx context.Context, t *target, session string, dump func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	done := make(chan error, 1)
@@ -70,7 +70,7 @@ func (w *lockWatch) poll(ctx context.Context, cancel bool) (blocked []string, er
 			return nil, err
 		}
 	}
-	err = w.conn.QueryRow(ctx, query("give_way"), pgx.QueryExecModeSimpleProtocol, w.session, cancel).Scan(&blocked, nil)
+	err = w.conn.QueryRow(ctx, query("lock_waiters"), pgx.QueryExecModeSimpleProtocol, w.session, cancel).Scan(&blocked, nil)
 	return blocked, err
 }
 
