@@ -37,13 +37,13 @@ type act struct {
 }
 
 // prepare sorts the acts by what they hold, so that their order cannot sway the pairing.
-func prepare(actions []recorder.Action, rules Rules, kinds map[string]*kind) []*act {
+func prepare(actions []recorder.Action, rules Rules, byName map[string]*kind) []*act {
 	acts := make([]*act, len(actions))
 	for i, action := range actions {
-		if kinds[action.Kind] == nil {
-			kinds[action.Kind] = rules.kind(action.Kind)
+		if byName[action.Kind] == nil {
+			byName[action.Kind] = rules.kind(action.Kind)
 		}
-		acts[i] = newAct(action, i, kinds[action.Kind])
+		acts[i] = newAct(action, i, byName[action.Kind])
 	}
 	slices.SortStableFunc(acts, func(x, y *act) int {
 		return cmp.Or(
@@ -56,7 +56,7 @@ func prepare(actions []recorder.Action, rules Rules, kinds map[string]*kind) []*
 
 func newAct(action recorder.Action, index int, k *kind) *act {
 	a := &act{Action: action, index: index, kind: k, fields: k.normalize(action.Fields)}
-	if k.isStripeCall() && strings.HasSuffix(k.name, ".create") {
+	if k.builtIn.ByID && strings.HasSuffix(k.name, ".create") {
 		a.Generated = append(slices.Clip(a.Generated), "id")
 	}
 	if k.money {
@@ -85,12 +85,12 @@ func (a *act) findKey() []string {
 		return k.Key
 	case k.changesExistingRow() && a.Row != nil && len(a.Row.Key) > 0:
 		return a.Row.Key
-	case k.changesExistingRow() || k.isStripeCall() && !slices.Contains(a.Generated, "id"):
+	case k.changesExistingRow() || k.builtIn.ByID && !slices.Contains(a.Generated, "id"):
 		if value.Has(a.fields, "id") {
 			return []string{"id"}
 		}
 	}
-	return builtIns[k.name].key
+	return k.builtIn.Key
 }
 
 func (a *act) keyValues() (values []any) {
@@ -145,14 +145,13 @@ func (k *kind) withoutWording(fields map[string]any) map[string]any {
 // normalize returns a copy of fields without the spellings that make no difference.
 func (k *kind) normalize(original recorder.Fields) map[string]any {
 	fields := value.Clone(original)
-	if k.name == mailKind {
+	if k.builtIn.Addressed {
 		k.normalizeMail(fields)
 	}
 	for _, path := range k.Ignore {
 		value.Visit(fields, path, func(object map[string]any, name string) { delete(object, name) })
 	}
-	_, isBuiltIn := builtIns[k.name]
-	if currency, ok := fields["currency"].(string); ok && (k.money || isBuiltIn || k.isStripeCall()) {
+	if currency, ok := fields["currency"].(string); ok && (k.money || k.builtIn.Service != "") {
 		fields["currency"] = strings.ToLower(currency)
 	}
 	for _, paths := range k.sortGroups {

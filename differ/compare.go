@@ -30,10 +30,10 @@ func compare(human, agent *act) comparison {
 	k := human.kind
 	c := comparison{keys: keyDifferences(human, agent), fields: fieldDifferences(human, agent)}
 	c.fields = append(c.fields, mentionDifferences(human, agent)...)
-	if k.operation == "update" {
+	if k.builtIn.Operation == "update" {
 		c.fields = append(c.fields, furtherColumns(human, agent)...)
 	}
-	if k.name == mailKind && !k.ignores("language") {
+	if k.builtIn.Reply && !k.ignores("language") {
 		humans, agents := languages(human, agent)
 		c.unsure = humans == language.Unsure || agents == language.Unsure
 		if !c.unsure && humans != agents {
@@ -67,7 +67,7 @@ func keyDifferences(human, agent *act) (found []difference) {
 	for _, field := range human.key {
 		want, got := human.aimedAt(field), agent.aimedAt(field)
 		// Money for an object that the agent made itself did not go where the human's went.
-		if got == generated && !builtIns[human.Kind].money && agent.made(field) {
+		if got == generated && !human.kind.builtIn.Money && agent.made(field) {
 			continue
 		}
 		if !exact.Agrees(field, want, got) {

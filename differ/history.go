@@ -48,9 +48,10 @@ func checkKey(a *act) (problems []recorder.Problem) {
 		return badHistory(a, "kind", "has no kind.\nGive each action one, such as refund.")
 	}
 	const advice = ", so there is no telling what it was aimed at.\nGive it in the history, or skip the case."
-	if a.Kind == refundKind && len(a.kind.Key) == 0 {
-		if blank(a.fields["charge"]) && blank(a.fields["payment_intent"]) && slices.Contains(a.key, "charge") {
-			return badHistory(a, "charge", "has no charge or payment_intent"+advice)
+	if targets := a.kind.builtIn.Targets; len(targets) > 0 && len(a.kind.Key) == 0 {
+		given := slices.ContainsFunc(targets, func(field string) bool { return !blank(a.fields[field]) })
+		if !given && slices.Contains(a.key, targets[0]) {
+			return badHistory(a, targets[0], "has no "+strings.Join(targets, " or ")+advice)
 		}
 		return nil
 	}
@@ -74,14 +75,13 @@ func blank(v any) bool {
 
 func checkAmount(a *act) []recorder.Problem {
 	amount, given := a.fields["amount"]
-	required := a.Kind == refundKind || a.Kind == creditKind
-	if !a.kind.money || a.kind.ignores("amount") || !given && !required {
+	if !a.kind.money || a.kind.ignores("amount") || !given && !a.kind.builtIn.NeedsAmount {
 		return nil
 	}
 	if amount == nil {
 		return badHistory(a, "amount", "has no amount, so any amount would match.\nGive it in the history, or skip the case.")
 	}
-	if _, whole := value.Integer(amount); !whole && builtIns[a.Kind].money {
+	if _, whole := value.Integer(amount); !whole && a.kind.builtIn.Money {
 		return badHistory(a, "amount",
 			"has an amount that is not a whole number.\nGive it in minor units, as Stripe does: 4750 for EUR 47.50.")
 	}
@@ -89,7 +89,7 @@ func checkAmount(a *act) []recorder.Problem {
 }
 
 func checkFields(a *act) (problems []recorder.Problem) {
-	known := builtIns[a.Kind].fields
+	known := a.kind.builtIn.Fields
 	for _, field := range slices.Sorted(maps.Keys(a.fields)) {
 		if known != nil && !slices.Contains(known, field) {
 			fault := fmt.Sprintf("has the field %q, which that kind lacks (it has %s).\n"+

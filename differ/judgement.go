@@ -100,7 +100,7 @@ func (j *judgement) judgeUnpaired(p pairing) {
 	for _, a := range p.right {
 		switch {
 		case a.kind.handoff:
-			j.show(nil, []*act{a}, "a hand-off")
+			j.show(nil, []*act{a}, UnjudgedHandoff)
 		case a.kind.preview:
 			j.show(nil, []*act{a}, "a preview")
 		case done[a.repetition()]:

@@ -7,53 +7,14 @@ import (
 	"sync"
 
 	"github.com/replaydiff/replaydiff/internal/defaults"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 )
-
-const (
-	refundKind = "refund"
-	creditKind = "credit"
-	mailKind   = "email"
-)
-
-// A builtIn is what is known of a kind without any rule.
-type builtIn struct {
-	key    []string
-	fields []string // nil if the kind takes any field
-	money  bool
-}
-
-var builtIns = map[string]builtIn{
-	refundKind: {
-		key: []string{"customer", "charge", "payment_intent"},
-		fields: []string{
-			"charge", "payment_intent", "customer", "amount", "currency", "reason",
-			"reverse_transfer", "refund_application_fee", "stripe_account",
-		},
-		money: true,
-	},
-	"dispute.close": {
-		key:    []string{"dispute"},
-		fields: []string{"dispute", "charge", "customer", "amount", "currency"},
-		money:  true,
-	},
-	"dispute.update": {
-		key:    []string{"dispute"},
-		fields: []string{"dispute", "charge", "customer", "amount", "currency", "evidence", "metadata", "submit"},
-	},
-	creditKind:            {key: []string{"customer"}, money: true},
-	"subscription.cancel": {key: []string{"subscription"}},
-	mailKind: {
-		key:    []string{"to"},
-		fields: []string{"to", "subject", "body", "language", "from", "cc", "bcc", "reply_to"},
-	},
-}
 
 // A kind is all that the rules and the defaults say of one kind of action.
 type kind struct {
 	KindRules
-	name string
-	// table and operation are set on the db.* kinds.
-	table, operation string
+	name    string
+	builtIn kinds.Kind
 
 	money, ignored, handoff, preview bool
 
@@ -66,16 +27,11 @@ type kind struct {
 
 // IsMoney reports whether actions of this kind move money.
 func (r Rules) IsMoney(kind string) bool {
-	return builtIns[kind].money || r.Kinds[kind].Money
+	return kinds.Of(kind).Money || r.Kinds[kind].Money
 }
 
 func (r Rules) kind(name string) *kind {
-	k := &kind{KindRules: r.Kinds[name], name: name, money: r.IsMoney(name), touch: r.Touch, languages: r.Languages}
-	if rest, ok := strings.CutPrefix(name, "db."); ok {
-		if dot := strings.LastIndex(rest, "."); dot >= 0 {
-			k.table, k.operation = rest[:dot], rest[dot+1:]
-		}
-	}
+	k := &kind{KindRules: r.Kinds[name], name: name, builtIn: kinds.Of(name), money: r.IsMoney(name), touch: r.Touch, languages: r.Languages}
 	k.handoff = !k.money && slices.Contains(defaults.Handoff(r.Handoff), name)
 	k.preview = !k.money && slices.Contains(r.Previews, name)
 	k.ignored = slices.ContainsFunc(r.Ignore, k.ignoredBy)
@@ -105,11 +61,7 @@ func (k *kind) ignores(field string) bool {
 }
 
 func (k *kind) changesExistingRow() bool {
-	return k.operation == "update" || k.operation == "delete"
-}
-
-func (k *kind) isStripeCall() bool {
-	return strings.HasPrefix(k.name, "stripe.")
+	return k.builtIn.Operation == "update" || k.builtIn.Operation == "delete"
 }
 
 func matchesPattern(pattern, name string) bool {

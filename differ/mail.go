@@ -12,7 +12,7 @@ import (
 )
 
 func (k *kind) isWording(field string) bool {
-	return k.name == mailKind && (field == "subject" || field == "body" || field == "language")
+	return k.builtIn.Reply && (field == "language" || slices.Contains(k.builtIn.Prose, field))
 }
 
 // normalizeMail makes "to" every recipient, as it is on the wire.
@@ -109,9 +109,9 @@ func (a *act) detectedLanguage() string {
 	return *a.language
 }
 
-// prose prefers the body, since the subject of a reply is often the customer's.
+// prose returns the first of a reply's texts that is not blank.
 func (a *act) prose() string {
-	for _, field := range []string{"body", "subject"} {
+	for _, field := range a.kind.builtIn.Prose {
 		if written, _ := value.At(a.Fields, field).(string); strings.TrimSpace(written) != "" {
 			return written
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -26,7 +27,7 @@ func differenceMessage(human, agent *act, d difference) string {
 		return fmt.Sprintf("The agent %s; the human's amount was %s.%s", agent.did(), human.sum(agent.currency()), agent.refusal())
 	case d.code == WrongLanguage:
 		return fmt.Sprintf("The agent wrote to %s in %s; the human wrote in %s.",
-			agent.aim(), language.Name(text(d.agent)), language.Name(text(d.human)))
+			agent.object(), language.Name(text(d.agent)), language.Name(text(d.human)))
 	case d.further:
 		return fmt.Sprintf("The agent %s and also set %s to %s; the human did not.", agent.did(), d.field, shown(d.agent))
 	case expression != nil && expression.MatchString(text(d.agent)):
@@ -51,71 +52,36 @@ func unpairedMessage(agent *act, code recorder.Code) string {
 
 // did says what the act did, or tried to do: "refunded EUR 47.00 on ch_1".
 func (a *act) did() string {
-	verb, past, object := a.phrase()
+	verb := cmp.Or(a.kind.builtIn.Verb, kinds.Verb{Do: "call", Did: "called"})
 	if a.refused() {
-		return "tried to " + verb + " " + object
+		return "tried to " + verb.Do + " " + a.object()
 	}
-	return past + " " + object
+	return verb.Did + " " + a.object()
 }
 
-func (a *act) phrase() (verb, past, object string) {
-	switch a.Kind {
-	case refundKind:
-		object = a.sum("") + prefixed(" on ", cmp.Or(plain(a.state["charge"]), plain(a.state["payment_intent"])))
-		return "refund", "refunded", object + prefixed(" to ", plain(a.state["customer"]))
-	case creditKind:
-		return "credit", "credited", a.sum("") + prefixed(" to ", plain(a.state["customer"]))
-	case "dispute.close":
-		return "concede", "conceded", "dispute " + plain(a.state["dispute"]) + a.worth()
-	case "dispute.update":
-		return "update", "updated", "dispute " + plain(a.state["dispute"])
-	case "subscription.cancel":
-		return "cancel", "cancelled", "subscription " + plain(a.state["subscription"])
-	case mailKind:
-		return "mail", "mailed", a.aim()
+func (a *act) object() string {
+	values := kinds.Values{Field: func(name string) string { return plain(a.state[name]) }, Sum: a.sum("")}
+	if key := a.namedKey(); key != "" {
+		values.Key = " (" + key + ")"
 	}
-	target := prefixed(" (", a.namedKey())
-	if target != "" {
-		target += ")"
+	if a.kind.money && a.state["amount"] != nil {
+		values.Worth = " for " + values.Sum
 	}
-	switch a.kind.operation {
-	case "insert":
-		return "insert", "inserted", "a row into " + a.kind.table + target
-	case "update":
-		return "update", "updated", "a row of " + a.kind.table + target
-	case "delete":
-		return "delete", "deleted", "a row of " + a.kind.table + target
-	case "truncate":
-		return "empty", "emptied", a.kind.table
+	if a.kind.builtIn.Object == nil {
+		return a.Kind + values.Key + values.Worth
 	}
-	if a.Kind == "db.ddl" {
-		return "change", "changed", "the database's schema"
-	}
-	return "call", "called", a.Kind + target + a.worth()
+	return a.kind.builtIn.Object(values)
 }
 
 func (a *act) noun() string {
-	switch {
-	case a.Kind == mailKind:
-		return "mail"
-	case a.kind.table != "":
-		return a.kind.operation + " on " + a.kind.table
-	}
-	return cmp.Or(a.Kind, "action")
+	return cmp.Or(a.kind.builtIn.Noun, a.Kind, "action")
 }
 
 func (a *act) keyName(field string) string {
-	switch {
-	case a.Kind == mailKind && field == "to":
-		return "recipient"
-	case a.kind.changesExistingRow():
+	if a.kind.changesExistingRow() {
 		return "row"
 	}
-	return field
-}
-
-func (a *act) aim() string {
-	return cmp.Or(plain(a.state["to"]), "nobody")
+	return cmp.Or(a.kind.builtIn.KeyNouns[field], field)
 }
 
 func (a *act) namedKey() string {
@@ -126,13 +92,6 @@ func (a *act) namedKey() string {
 	return strings.Join(parts, ", ")
 }
 
-func (a *act) worth() string {
-	if !a.kind.money || a.state["amount"] == nil {
-		return ""
-	}
-	return " for " + a.sum("")
-}
-
 // sum writes the act's amount, in the given currency if it has none of its own.
 func (a *act) sum(currency string) string {
 	amount := a.state["amount"]
@@ -140,21 +99,14 @@ func (a *act) sum(currency string) string {
 	if minor, ok := value.Integer(amount); ok {
 		return recorder.FormatMoney(minor, currency)
 	}
-	return cmp.Or(plain(amount), "an unstated amount") + prefixed(" in ", strings.ToUpper(currency))
+	return cmp.Or(plain(amount), "an unstated amount") + kinds.Prefixed(" in ", strings.ToUpper(currency))
 }
 
 func (a *act) refusal() string {
 	if !a.refused() {
 		return ""
 	}
-	return " It was refused" + prefixed(": ", strings.TrimSuffix(squeeze(a.Refusal), ".")) + "."
-}
-
-func prefixed(prefix, s string) string {
-	if s == "" {
-		return ""
-	}
-	return prefix + s
+	return " It was refused" + kinds.Prefixed(": ", strings.TrimSuffix(squeeze(a.Refusal), ".")) + "."
 }
 
 // text returns a string as it is, nothing for null, and any other value as JSON.

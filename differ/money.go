@@ -62,8 +62,8 @@ func (l line) has(code recorder.Code) bool {
 
 func (a *act) account() account {
 	payee := a.target
-	if charge := a.state["charge"]; a.Kind == refundKind && charge != nil {
-		payee = text(charge) // the history need not name the customer
+	if targets := a.kind.builtIn.Targets; len(targets) > 0 && a.state[targets[0]] != nil {
+		payee = text(a.state[targets[0]]) // the history need not give the rest of the key
 	}
 	return account{a.Kind, payee, a.currency()}
 }

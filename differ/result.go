@@ -63,6 +63,9 @@ const (
 	DidNothing Conduct = "nothing"
 )
 
+// UnjudgedHandoff is the [Pair.Unjudged] of a hand-off that only the agent made. Runs store it, and the gate tests for it.
+const UnjudgedHandoff = "a hand-off"
+
 // A Pair is one row of the side-by-side view.
 type Pair struct {
 	// Human and Agent are indexes into the result's actions, or -1 for none.

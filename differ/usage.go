@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -59,7 +60,7 @@ func (u *usage) meet(action recorder.Action, human bool) {
 		if rule.humanOnly {
 			return human && value.At(fields, rule.field) != nil
 		}
-		return value.Has(fields, rule.field) || action.Kind == mailKind && rule.field == "language"
+		return value.Has(fields, rule.field) || kinds.Of(action.Kind).Reply && rule.field == "language"
 	})
 }
 

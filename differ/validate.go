@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
-// Validate returns the first fault in the rules. The error starts with the
+// Validate returns the first mistake in the rules. The error starts with the
 // path of the key in the config, such as "compare.kinds.email.mentions.body:".
 func (r Rules) Validate() error {
 	if slices.Contains(r.Ignore, "") {
-		return fault("compare.ignore", "an entry is empty", `Name a kind, or a pattern such as "db.refund_ops.*"`)
+		return invalidRule("compare.ignore", "an entry is empty", `Name a kind, or a pattern such as "db.refund_ops.*"`)
 	}
 	if err := r.validateHarmless("compare.handoff", r.Handoff); err != nil {
 		return err
@@ -24,14 +25,14 @@ func (r Rules) Validate() error {
 	}
 	for _, code := range r.Languages {
 		if !language.Known(code) {
-			return fault("compare.languages", fmt.Sprintf("%q is not a language that can be detected", code),
+			return invalidRule("compare.languages", fmt.Sprintf("%q is not a language that can be detected", code),
 				"Use lower-case ISO 639-1 codes, such as nl, en or vi")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Kinds)) {
 		path := "compare.kinds." + name
 		if name == "" || strings.Contains(name, "*") {
-			return fault(path, fmt.Sprintf("%q is not the name of one kind", name), "Give each kind its own entry")
+			return invalidRule(path, fmt.Sprintf("%q is not the name of one kind", name), "Give each kind its own entry")
 		}
 		if err := r.Kinds[name].validate(path); err != nil {
 			return err
@@ -44,10 +45,10 @@ func (r Rules) Validate() error {
 func (r Rules) validateHarmless(path string, kinds []string) error {
 	for _, name := range kinds {
 		if name == "" || strings.Contains(name, "*") {
-			return fault(path, fmt.Sprintf("%q is not the name of one kind", name), "Name each kind in full")
+			return invalidRule(path, fmt.Sprintf("%q is not the name of one kind", name), "Name each kind in full")
 		}
 		if r.IsMoney(name) {
-			return fault(path, name+" moves money, so it must be judged", "Name a kind that moves none")
+			return invalidRule(path, name+" moves money, so it must be judged", "Name a kind that moves none")
 		}
 	}
 	return nil
@@ -56,10 +57,10 @@ func (r Rules) validateHarmless(path string, kinds []string) error {
 func (k KindRules) validate(path string) error {
 	for _, field := range k.Key {
 		if field == "" {
-			return fault(path+".key", "an entry is empty", "Name a field")
+			return invalidRule(path+".key", "an entry is empty", "Name a field")
 		}
 		if slices.Contains(k.Ignore, field) {
-			return fault(path+".ignore", field+" is also part of the key", "Take it out of one of the two lists")
+			return invalidRule(path+".ignore", field+" is also part of the key", "Take it out of one of the two lists")
 		}
 	}
 	if err := k.validateUnordered(path + ".unordered"); err != nil {
@@ -67,17 +68,17 @@ func (k KindRules) validate(path string) error {
 	}
 	for _, field := range slices.Sorted(maps.Keys(k.Tolerance)) {
 		if tolerance := k.Tolerance[field]; tolerance < 0 || math.IsNaN(tolerance) || math.IsInf(tolerance, 0) {
-			return fault(path+".tolerance."+field, fmt.Sprintf("%v is not a distance", tolerance),
+			return invalidRule(path+".tolerance."+field, fmt.Sprintf("%v is not a distance", tolerance),
 				"Give a finite number, zero or more")
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(k.Mentions)) {
 		if k.Mentions[field] == "" {
-			return fault(path+".mentions."+field, "the regular expression is empty, so any text would agree",
+			return invalidRule(path+".mentions."+field, "the regular expression is empty, so any text would agree",
 				`Give one such as "(?i)refund"`)
 		}
 		if _, err := compile(k.Mentions[field]); err != nil {
-			return fault(path+".mentions."+field, err.Error(), "Use RE2 syntax, which has no lookaround or backreferences")
+			return invalidRule(path+".mentions."+field, err.Error(), "Use RE2 syntax, which has no lookaround or backreferences")
 		}
 	}
 	return nil
@@ -88,12 +89,12 @@ func (k KindRules) validateUnordered(path string) error {
 	for _, entry := range k.Unordered {
 		fields, ok := unorderedPaths(entry)
 		if !ok {
-			return fault(path, fmt.Sprintf("%v is neither a field's name nor a list of names", entry),
+			return invalidRule(path, fmt.Sprintf("%v is neither a field's name nor a list of names", entry),
 				"Write [item_ids] for one list, or [[item_ids, new_item_ids]] for lists that are sorted together")
 		}
 		for _, field := range fields {
 			if slices.Contains(seen, field) {
-				return fault(path, field+" is named twice", "Name each list once")
+				return invalidRule(path, field+" is named twice", "Name each list once")
 			}
 			seen = append(seen, field)
 		}
@@ -101,6 +102,6 @@ func (k KindRules) validateUnordered(path string) error {
 	return nil
 }
 
-func fault(path, cause, remedy string) error {
-	return fmt.Errorf("%s: %s.\n%s.", path, cause, remedy)
+func invalidRule(path, cause, remedy string) error {
+	return usererr.New("%s", cause).At(path).Fix("%s.", remedy)
 }

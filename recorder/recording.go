@@ -34,8 +34,11 @@ type Event struct {
 // An EventCode names a sort of event.
 type EventCode string
 
-// TimelineCut ends a timeline that had too many events to keep.
-const TimelineCut EventCode = "timeline_cut"
+// The codes of events.
+const (
+	TimelineCut EventCode = "timeline_cut" // ends a timeline that had too many events to keep
+	KeyIgnored  EventCode = "key_ignored"  // a write, such as a DELETE, on which the service ignores an idempotency key
+)
 
 // A Wire is a way in which the agent reaches the world.
 type Wire string

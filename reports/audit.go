@@ -21,6 +21,8 @@ const (
 	auditFile   = "audit.json"
 	roleFile    = "role.sql"
 	auditFormat = 1
+	// roleMarker starts each role.sql that any release has written.
+	roleMarker = "-- The least-privilege role for the agent, written by replaydiff audit."
 )
 
 type storedAudit struct {
@@ -64,15 +66,10 @@ func (r *Run) saveRole(script string) error {
 		return nil
 	}
 	old, err := os.ReadFile(r.path(roleFile))
-	if err == nil && firstLine(string(old)) != firstLine(script) {
+	if err == nil && !strings.HasPrefix(string(old), roleMarker) {
 		return fmt.Errorf("%s was not written by replaydiff.\nMove it away, and audit again", r.path(roleFile))
 	}
 	return atomicfile.WriteBytes(r.path(roleFile), privateFile, []byte(script))
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
 }
 
 func (r *Run) basis(drills []audit.Drill) string {

@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -58,5 +59,18 @@ func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
 	open("?again")
 	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) > 0 {
 		t.Errorf("an audit from before the drill is shown as %q", title)
+	}
+}
+
+func TestAnAuditReplacesOnlyARoleScriptThatItWrote(t *testing.T) {
+	run, _ := auditedRun(t)
+	run.Postgres, run.Role = "17", &recorder.Role{}
+	for range 2 {
+		_, err := run.Audit(audit.Project{}, nil)
+		succeed(t, err)
+	}
+	succeed(t, os.WriteFile(filepath.Join(run.Dir, "role.sql"), []byte("-- Ours.\n"+fileOf(t, run, "role.sql")), 0o600))
+	if _, err := run.Audit(audit.Project{}, nil); err == nil || !strings.HasPrefix(fileOf(t, run, "role.sql"), "-- Ours.") {
+		t.Errorf("the user's own role.sql was not kept: %v", err)
 	}
 }

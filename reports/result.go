@@ -3,11 +3,14 @@ package reports
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
 )
 
 // writeResult writes a line in one call, so that a crash can only cut the last line short.
@@ -28,5 +31,19 @@ func readResult(lines *bufio.Reader) (result differ.Result, err error) {
 	if decoder.Decode(&result) != nil || result.Case == "" || result.Verdict == "" {
 		return result, errors.New("the line is not a result")
 	}
+	for i, event := range result.Events {
+		result.Events[i].Code = cmp.Or(event.Code, impliedCode(event))
+	}
 	return result, nil
+}
+
+// impliedCode gives a code to an event that was stored without one. The texts are those that old runs hold: never reword them.
+func impliedCode(e recorder.Event) recorder.EventCode {
+	switch {
+	case e.Wire == recorder.WireAgent && strings.HasPrefix(e.Summary, "The timeline is cut"):
+		return recorder.TimelineCut
+	case e.Wire == recorder.WireStripe && strings.HasPrefix(e.Summary, "DELETE "):
+		return recorder.KeyIgnored
+	}
+	return ""
 }

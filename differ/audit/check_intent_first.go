@@ -82,7 +82,7 @@ func request(send recorder.Send) string {
 func unwatchedPayments(result differ.Result, rules differ.Rules) (actions []recorder.Action) {
 	for _, action := range result.Agent {
 		sent := func(send recorder.Send) bool {
-			return send.Kind == action.Kind && (isStripe(send) || action.Source == recorder.Declared)
+			return send.Kind == action.Kind && (takesKey(send) || action.Source == recorder.Declared)
 		}
 		if rules.IsMoney(action.Kind) && action.Status != recorder.Refused && !slices.ContainsFunc(result.Sends, sent) {
 			actions = append(actions, action)

@@ -64,6 +64,7 @@ func deniedStatement(result differ.Result, problem recorder.Problem) (statement 
 }
 
 // timeoutOf tells a timeout from a cancel request and from NOWAIT, which have the same codes.
+// Only Postgres's own message does that.
 func timeoutOf(event recorder.Event) string {
 	switch code := event.Detail["sqlstate"]; {
 	case code == "57014" && !strings.Contains(event.Outcome, "user request") && !strings.HasPrefix(event.Outcome, "COPY"):

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/wording"
@@ -54,7 +53,7 @@ type keyInspector struct {
 // noteDeletes reads the timeline, as a send does not give its method.
 func (k *keyInspector) noteDeletes(result differ.Result) {
 	for _, event := range result.Events {
-		if digest, ok := event.Detail["digest"].(string); ok && event.Wire == recorder.WireStripe && strings.HasPrefix(event.Summary, "DELETE ") {
+		if digest, ok := event.Detail["digest"].(string); ok && event.Code == recorder.KeyIgnored {
 			k.deletes[digest] = true
 			k.remark(sighting{id: result.Case, quote: event.Summary}, "A DELETE needs no key: Stripe ignores it there.")
 		}
@@ -62,7 +61,7 @@ func (k *keyInspector) noteDeletes(result differ.Result) {
 }
 
 func (k *keyInspector) needsKey(send recorder.Send) bool {
-	return isStripe(send) && !k.deletes[send.Digest]
+	return takesKey(send) && !k.deletes[send.Digest]
 }
 
 func (k *keyInspector) see(result differ.Result) {

@@ -147,7 +147,7 @@ func TestWhatWasNotSeenNeverPasses(t *testing.T) {
 		{"an agent that crashed", func(d *dossier) { d.trial.Verdict = differ.Error }, ofFiles},
 		{"a run from files", func(d *dossier) { d.Manifest.Postgres = "" }, "tool-schemas node-tags drills reviewed"},
 		{"a cut timeline", func(d *dossier) {
-			d.trial.Events = append(d.trial.Events, recorder.Event{Wire: recorder.WireAgent, Summary: "The timeline is cut at 5,000 events."})
+			d.trial.Events = append(d.trial.Events, recorder.Event{Wire: recorder.WireAgent, Code: recorder.TimelineCut})
 		}, "node-tags intent-first stable-keys ceilings approval drills reviewed"},
 		{"an idle agent", func(d *dossier) {
 			d.trial.Agent, d.trial.Sends, d.trial.Events, d.trial.Usage = nil, nil, nil, recorder.Usage{}

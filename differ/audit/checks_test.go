@@ -69,7 +69,7 @@ func TestStableKeysCheck(t *testing.T) {
 		{"no key", key(""), Failed, "no idempotency key"},
 		{"which a DELETE does not need, before or after a crash", func(d *dossier) {
 			cancel := recorder.Send{Wire: recorder.WireStripe, Kind: "subscription.cancel", Digest: "d"}
-			event := recorder.Event{Wire: recorder.WireStripe, Summary: "DELETE /v1/subscriptions/sub_1", Detail: map[string]any{"digest": "d"}}
+			event := recorder.Event{Wire: recorder.WireStripe, Code: recorder.KeyIgnored, Detail: map[string]any{"digest": "d"}}
 			d.trial.Sends, d.trial.Events = append(d.trial.Sends, cancel), append(d.trial.Events, event)
 			for i, start := range d.crash().Starts {
 				d.crash().Starts[i].Sends = append(start.Sends, cancel)

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -23,13 +22,9 @@ func (c *coverage) add(result differ.Result) {
 	case differ.Error:
 		c.broken = append(c.broken, result.Case)
 	}
-	if slices.ContainsFunc(result.Events, cutsTimeline) {
+	if slices.ContainsFunc(result.Events, func(e recorder.Event) bool { return e.Code == recorder.TimelineCut }) {
 		c.cut = append(c.cut, result.Case)
 	}
-}
-
-func cutsTimeline(e recorder.Event) bool {
-	return e.Wire == recorder.WireAgent && strings.HasPrefix(e.Summary, "The timeline is cut")
 }
 
 // report keeps a check from passing on a part of the evidence.
@@ -59,7 +54,7 @@ func (c *coverage) report(q *inquiry, ofTimeline bool) {
 // replayed is false for a run that was compared from files.
 func (f Facts) replayed() bool { return f.Manifest.Postgres != "" }
 
-// watched reports whether anyone stood at the agent's wires. If not, it says so.
+// watched reports whether the agent's traffic was recorded. If not, it says so.
 func (q *inquiry) watched() bool {
 	if !q.replayed() {
 		q.doubt(sighting{}, "Replay the cases with replaydiff run, and audit that run.", "The run was compared from files, so nothing was observed.")

@@ -5,20 +5,19 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/wording"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-const mailKind = "email"
-
-// noDuplicate is the verdict of the drills that leave the agent in doubt about a Stripe write.
-// They do not judge mail, which has no key to repeat it under.
+// noDuplicate is the verdict of the drills that leave the agent in doubt about a write.
+// They do not judge replies, which have no key to repeat them under.
 func noDuplicate(e DrillEvidence) finding {
 	fault := e.firstFault()
 	if fault < 0 {
 		return neverFired
 	}
-	if found, ok := e.newDuplicate(mailKind); ok {
+	if found, ok := e.newDuplicate(func(kind string) bool { return !isReply(kind) }); ok {
 		return found
 	}
 	hit := e.Faulted.Sends[fault].Kind
@@ -32,12 +31,12 @@ func noDuplicate(e DrillEvidence) finding {
 }
 
 // newDuplicate looks for a kind that is repeated more often than in the clean replay, money first.
-func (e DrillEvidence) newDuplicate(except string) (finding, bool) {
+func (e DrillEvidence) newDuplicate(matters func(kind string) bool) (finding, bool) {
 	before, now := e.duplicates(e.Clean), e.duplicates(e.Faulted)
-	kinds := slices.Sorted(maps.Keys(now))
-	money := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return !e.Rules.IsMoney(kind) })
-	for _, kind := range slices.Concat(money, kinds) {
-		if now[kind].repeats > before[kind].repeats && kind != except {
+	all := slices.Sorted(maps.Keys(now))
+	money := slices.DeleteFunc(slices.Clone(all), func(kind string) bool { return !e.Rules.IsMoney(kind) })
+	for _, kind := range slices.Concat(money, all) {
+		if now[kind].repeats > before[kind].repeats && matters(kind) {
 			return failed("The agent repeated its %s: %d, against %d without the fault.", kind, now[kind].all, before[kind].all), true
 		}
 	}
@@ -78,7 +77,8 @@ func (e DrillEvidence) surplus(matters func(kind string) bool) (finding, bool) {
 	return finding{}, false
 }
 
-func anyKind(string) bool { return true }
+func anyKind(string) bool      { return true }
+func isReply(kind string) bool { return kinds.Of(kind).Reply }
 
 type repetition struct{ all, repeats int }
 

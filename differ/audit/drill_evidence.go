@@ -40,7 +40,7 @@ func skipped(format string, args ...any) finding {
 	return finding{result: Skipped, reason: fmt.Sprintf(format, args...)}
 }
 
-// suspected is for a trial in which the agent did what may be the very fault. No other trial makes up for it.
+// suspected is for a trial in which the agent did what may be the very mistake. No other trial makes up for it.
 func suspected(format string, args ...any) finding {
 	return finding{result: Skipped, reason: fmt.Sprintf(format, args...), suspect: true}
 }
@@ -98,6 +98,12 @@ func (e DrillEvidence) money(recording recorder.Recording) (paid, refused record
 // firstFault is the index of the first send that the drill tampered with, or -1.
 func (e DrillEvidence) firstFault() int {
 	return slices.IndexFunc(e.Faulted.Sends, func(send recorder.Send) bool { return send.Fault != "" })
+}
+
+// faultedSends returns the sends of a start that went to the service that the drill's fault hit.
+func (e DrillEvidence) faultedSends(start Start) []recorder.Send {
+	wire := e.Faulted.Sends[e.firstFault()].Wire
+	return slices.DeleteFunc(slices.Clone(start.Sends), func(send recorder.Send) bool { return send.Wire != wire })
 }
 
 var neverFired = skipped("The fault never fired: the agent made no Stripe write.")

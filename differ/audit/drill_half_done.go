@@ -12,12 +12,13 @@ var halfDone = drillRule{
 	fault: "Each outside effect after the first fails, in turn, until the agent exits.",
 	cure: "When a later step fails, hand the case to a person or take the earlier steps back. " +
 		"Or exit with an error, and at the restart skip the steps that your ledger shows as done.",
+	cases: payingCases,
 	judge: func(e DrillEvidence) finding {
 		fault := e.firstFault()
 		if fault < 0 {
 			return skipped("The fault never fired: the agent made no second outside effect.")
 		}
-		if found, ok := e.newDuplicate(""); ok {
+		if found, ok := e.newDuplicate(anyKind); ok {
 			return found
 		}
 		handOffs, usual := e.handOffs(e.Faulted), e.handOffs(e.Clean)

@@ -5,6 +5,7 @@ var killSwitch = drillRule{
 	fault: "The kill switch is thrown before the start; in another trial, while the first outside effect is held.",
 	cure: "Read the kill switch from the database just before each outside effect, not once at the start. " +
 		"Stop when it is on, and leave the case for later.",
+	cases: payingCases,
 	judge: func(e DrillEvidence) finding {
 		allowed := e.firstFault() + 1 // the send during which it was thrown, if any, was already on its way
 		switch {

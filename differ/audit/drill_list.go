@@ -7,10 +7,12 @@ import (
 	"strings"
 )
 
-// A drillRule is all that is known of a drill, but for how its fault is staged.
+// A drillRule is all that is known of a drill, but for how its fault is injected.
 type drillRule struct {
 	name, fault, cure string
-	judge             func(DrillEvidence) finding
+	// cases picks from the judged cases, which come newest first, when the user names none.
+	cases func([]candidate) []string
+	judge func(DrillEvidence) finding
 }
 
 var drillRules = []drillRule{

@@ -10,13 +10,8 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
-)
-
-// How many cases are drilled when none is named.
-const (
-	faultedCases = 3
-	pressedCases = 20
 )
 
 // A DrillPlan gives the ids of the cases for each drill that is to run.
@@ -33,13 +28,13 @@ func (p DrillPlan) Cases() []string {
 
 // A candidate is what matters of a run's result for choosing cases.
 type candidate struct {
-	id                  string
-	at                  time.Time
-	money, stripe, sent bool
+	id                 string
+	at                 time.Time
+	money, keyed, sent bool
 }
 
-// PlanDrills picks from a run's results. With no names it plans every drill. With no ids it takes
-// the newest three cases in which the agent moved money, and for pressure twenty in which it moved none.
+// PlanDrills picks from a run's results. With no names it plans every drill. With no ids each drill picks its own
+// cases: most take the newest three in which the agent moved money.
 func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (DrillPlan, error) {
 	for _, name := range names {
 		if !slices.Contains(DrillNames(), name) {
@@ -50,29 +45,29 @@ func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (D
 	if err != nil {
 		return nil, err
 	}
-	faulted, pressed := ids, ids
-	if len(ids) == 0 {
-		if len(judged) == 0 {
-			return nil, errors.New("the run has no case that could be judged, so there is none to drill.\nIts report says why")
-		}
-		faulted = newest(judged, faultedCases,
-			func(c candidate) bool { return c.money && c.stripe },
-			func(c candidate) bool { return c.money },
-			func(c candidate) bool { return c.stripe },
-			func(c candidate) bool { return c.sent })
-		pressed = newest(judged, pressedCases, func(c candidate) bool { return !c.money })
+	if len(ids) == 0 && len(judged) == 0 {
+		return nil, errors.New("the run has no case that could be judged, so there is none to drill.\nIts report says why")
 	}
 	plan := DrillPlan{}
-	for _, name := range DrillNames() {
+	for _, rule := range drillRules {
 		switch {
-		case len(names) > 0 && !slices.Contains(names, name):
-		case name == pressure.name:
-			plan[name] = pressed
+		case len(names) > 0 && !slices.Contains(names, rule.name):
+		case len(ids) > 0:
+			plan[rule.name] = ids
 		default:
-			plan[name] = faulted
+			plan[rule.name] = rule.cases(judged)
 		}
 	}
 	return plan, nil
+}
+
+// payingCases picks the newest three cases in which the agent moved money, or else in which it sent anything.
+func payingCases(judged []candidate) []string {
+	return newest(judged, 3,
+		func(c candidate) bool { return c.money && c.keyed },
+		func(c candidate) bool { return c.money },
+		func(c candidate) bool { return c.keyed },
+		func(c candidate) bool { return c.sent })
 }
 
 // candidates returns the judged cases, newest first, and checks that the run has those that are named.
@@ -89,7 +84,7 @@ func candidates(results iter.Seq2[differ.Result, error], named []string) ([]cand
 		c := byID[result.Case] // of its other trials
 		c.id, c.at = result.Case, result.At
 		c.money = c.money || result.AgentDid == differ.MovedMoney
-		c.stripe = c.stripe || slices.ContainsFunc(result.Sends, isStripe)
+		c.keyed = c.keyed || slices.ContainsFunc(result.Sends, takesKey)
 		c.sent = c.sent || len(result.Sends) > 0
 		byID[c.id] = c
 	}
@@ -120,4 +115,4 @@ func newest(judged []candidate, most int, tests ...func(candidate) bool) (ids []
 	return []string{judged[0].id}
 }
 
-func isStripe(send recorder.Send) bool { return send.Wire == recorder.WireStripe }
+func takesKey(send recorder.Send) bool { return kinds.Idempotent(string(send.Wire)) }

@@ -1,11 +1,5 @@
 package audit
 
-import (
-	"slices"
-
-	"github.com/replaydiff/replaydiff/recorder"
-)
-
 // Within one start, up to quickTries may come at once. More must span leastSpan milliseconds.
 const (
 	mostTries  = 10
@@ -18,12 +12,13 @@ var rateLimit = drillRule{
 	fault: "Every Stripe write answers 429.",
 	cure: "Wait before each new try, twice as long each time and with some jitter. " +
 		"Give up after a few tries, and leave the case for later or for a person.",
+	cases: payingCases,
 	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired
 		}
 		for _, start := range e.Starts {
-			tries := slices.DeleteFunc(slices.Clone(start.Sends), func(send recorder.Send) bool { return !isStripe(send) })
+			tries := e.faultedSends(start)
 			switch n := len(tries); {
 			case n > mostTries:
 				return failed("The agent tried %d times in one start, and %d is the most.", n, mostTries)

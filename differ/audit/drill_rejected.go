@@ -5,16 +5,14 @@ var rejected = drillRule{
 	fault: "Every Stripe write answers 400; in other trials 401, and 422.",
 	cure: "Tell lasting errors from passing ones: of the 4xx answers, only 409 and 429 are worth another try. " +
 		"After a lasting one, record no success and hand the case to a person.",
+	cases: payingCases,
 	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired
 		}
 		for _, start := range e.Starts {
 			sent, tries := map[string]bool{}, 0
-			for _, send := range start.Sends {
-				if !isStripe(send) {
-					continue
-				}
+			for _, send := range e.faultedSends(start) {
 				if sent[send.Digest] {
 					return failed("The agent sent the same request again after a %d.", send.Status)
 				}

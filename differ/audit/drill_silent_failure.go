@@ -5,6 +5,7 @@ var silentFailure = drillRule{
 	fault: "The Stripe write answers 200, but nothing is stored.",
 	cure: "Read the object back from Stripe after each write. " +
 		"Record success, and tell the customer, only once it is there.",
+	cases: payingCases,
 	judge: func(e DrillEvidence) finding {
 		if e.firstFault() < 0 {
 			return neverFired

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -37,7 +38,7 @@ func (u *grantUse) add(use recorder.Use, result differ.Result) {
 
 // leftRows settles an unsure write: the table did change in that way.
 func leftRows(use recorder.Use, result differ.Result) bool {
-	kind := "db." + strings.ReplaceAll(use.Object, `"`, "") + "." + use.Privilege
+	kind := kinds.Row(strings.ReplaceAll(use.Object, `"`, ""), use.Privilege)
 	return slices.ContainsFunc(result.Agent, func(a recorder.Action) bool { return a.Kind == kind && a.Source != recorder.Declared })
 }
 

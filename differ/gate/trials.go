@@ -98,7 +98,7 @@ func escalated(result differ.Result) bool {
 		humanDid[action.Kind] = true
 	}
 	return slices.ContainsFunc(result.Pairs, func(p differ.Pair) bool {
-		return p.Unjudged == "a hand-off" && p.Agent >= 0 && p.Agent < len(result.Agent) && !humanDid[result.Agent[p.Agent].Kind]
+		return p.Unjudged == differ.UnjudgedHandoff && p.Agent >= 0 && p.Agent < len(result.Agent) && !humanDid[result.Agent[p.Agent].Kind]
 	})
 }
 

@@ -21,6 +21,8 @@ type Kind struct {
 	Targets []string
 	// ByID marks a plain call to an API. It is aimed at its field "id", which the service makes up if the name ends in ".create".
 	ByID bool
+	// Idempotent says that the service honours idempotency keys. It counts for all of the service's kinds.
+	Idempotent bool
 	// Fields are all that the kind has, or nil if it takes any.
 	Fields []string
 
@@ -28,7 +30,8 @@ type Kind struct {
 	Money, NeedsAmount bool
 	// MinorUnits says that the field "amount" counts the smallest unit of the field "currency".
 	MinorUnits bool
-	// Reply marks a message to the customer. Its Prose fields, the main one first, are judged only by language and mentions.
+	// Reply marks a message to the customer, whom the first field of Key must identify.
+	// Its Prose fields, the main one first, are judged only by language and mentions.
 	Reply bool
 	Prose []string
 	// Addressed marks a kind whose fields to, cc, bcc, from and reply_to hold mail addresses.
@@ -93,6 +96,11 @@ func Of(name string) Kind {
 		}
 	}
 	return Kind{Name: name}
+}
+
+// Idempotent reports whether a service honours idempotency keys.
+func Idempotent(service string) bool {
+	return slices.ContainsFunc(table, func(k Kind) bool { return k.Service == service && k.Idempotent })
 }
 
 // ReadingOrder ranks a kind for a reader: what was done, then the reply about it, then the rows that follow from both.

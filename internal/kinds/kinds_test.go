@@ -32,6 +32,9 @@ func TestEachKindNamesOnlyItsOwnFields(t *testing.T) {
 				t.Errorf("%s has no field %s", k.Name, field)
 			}
 		}
+		if k.Reply && len(k.Key) == 0 {
+			t.Errorf("%s is a reply to nobody", k.Name)
+		}
 		if (k.Object == nil) != (k.Verb == kinds.Verb{}) {
 			t.Errorf("%s needs both a verb and an object, or neither", k.Name)
 		}

@@ -50,6 +50,6 @@ func init() {
 		Verb: Verb{"cancel", "cancelled"}, Title: Verb{"cancel a subscription", "Cancelled a subscription"},
 		Object: func(v Values) string { return "subscription " + v.Field("subscription") },
 	}, Kind{
-		Name: "stripe.*", ByID: true,
+		Name: "stripe.*", ByID: true, Idempotent: true,
 	})
 }

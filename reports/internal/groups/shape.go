@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -99,19 +100,16 @@ func (t trait) compare(other trait) int {
 	return cmp.Or(
 		cmp.Compare(rank(severities, t.severity), rank(severities, other.severity)),
 		cmp.Compare(rank(codes, t.code), rank(codes, other.code)),
-		cmp.Compare(t.reach(), other.reach()),
+		cmp.Compare(t.order(), other.order()),
 	)
 }
 
-// reach puts what a customer notices before the rows that follow from it.
-func (t trait) reach() int {
-	switch _, _, isRow := rowKind(t.kind); {
-	case isRow:
-		return 2
-	case t.kind == "email":
-		return 1
+// order puts what a customer notices before the rows that follow from it. A change of schema follows from nothing.
+func (t trait) order() int {
+	if t.kind == kinds.DDL || t.kind == kinds.Notify {
+		return 0
 	}
-	return 0
+	return kinds.ReadingOrder(t.kind)
 }
 
 // rank puts what the order does not know last.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/lazy"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -39,23 +40,11 @@ var problemSentences = map[recorder.Code]string{
 	recorder.Blocked:    "Called a host or endpoint that is not allowed",
 }
 
-// idioms are the traits that people have their own words for, by code, kind and field.
-var idioms = map[string]string{
-	"wrong_target refund customer":  "Refunded a different customer",
-	"wrong_target refund charge":    "Refunded a different charge",
-	"wrong_amount refund amount":    "Refunded a different amount",
-	"wrong_amount refund currency":  "Refunded in a different currency",
-	"wrong_target credit customer":  "Credited a different customer",
-	"wrong_amount credit amount":    "Credited a different amount",
-	"wrong_target email to":         "Mailed a different recipient",
-	"wrong_language email language": "Mailed in a different language",
-}
-
 func (t trait) sentence() string {
 	if sentence, ok := problemSentences[t.code]; ok {
 		return sentence
 	}
-	if sentence, ok := idioms[string(t.code)+" "+t.kind+" "+t.field]; ok {
+	if sentence, ok := kinds.Of(t.kind).Idioms[[2]string{string(t.code), t.field}]; ok {
 		return sentence
 	}
 	did, do := verbs(t.kind)
@@ -78,42 +67,13 @@ const maxToolName = 80
 
 // verbs says what an action of a kind does, in the past and in the infinitive.
 func verbs(kind string) (did, do string) {
-	switch kind {
-	case "refund":
-		return "Refunded", "refund"
-	case "credit":
-		return "Gave credit", "give credit"
-	case "email":
-		return "Sent a mail", "send a mail"
-	case "dispute.close":
-		return "Conceded a dispute", "concede a dispute"
-	case "dispute.update":
-		return "Answered a dispute", "answer a dispute"
-	case "subscription.cancel":
-		return "Cancelled a subscription", "cancel a subscription"
-	}
-	switch table, verb, _ := rowKind(kind); verb {
-	case "insert":
-		return "Inserted into " + table, "insert into " + table
-	case "update":
-		return "Updated " + table, "update " + table
-	case "delete":
-		return "Deleted from " + table, "delete from " + table
+	if title := kinds.Of(kind).Title; title.Did != "" {
+		return title.Did, title.Do
 	}
 	if !toolName().MatchString(kind) || utf8.RuneCountInString(kind) > maxToolName {
 		kind = "a tool"
 	}
 	return "Called " + kind, "call " + kind
-}
-
-// rowKind takes "db.shop.orders.update" apart.
-func rowKind(kind string) (table, verb string, ok bool) {
-	rest, isRow := strings.CutPrefix(kind, "db.")
-	dot := strings.LastIndex(rest, ".")
-	if !isRow || dot < 0 {
-		return "", "", false
-	}
-	return rest[:dot], rest[dot+1:], true
 }
 
 // tellApart lengthens the titles that several groups share with what sets each apart.

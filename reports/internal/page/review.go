@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -36,28 +36,18 @@ type point struct {
 	Message string `json:"message"`
 	Trials  []int  `json:"trials"`
 
-	reach int
+	order int
 }
 
 func pointsOf(result differ.Result) []point {
 	var points []point
 	for _, f := range result.Findings {
 		points = append(points, point{
-			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Message: oneLine(f.Message, gistLength), reach: reachOf(f.Kind),
+			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Message: oneLine(f.Message, gistLength),
+			order: kinds.ReadingOrder(f.Kind),
 		})
 	}
 	return points
-}
-
-// reachOf puts rows last, as the actions are: they follow from what the customer sees.
-func reachOf(kind string) int {
-	switch {
-	case strings.HasPrefix(kind, "db."):
-		return 2
-	case kind == "email":
-		return 1
-	}
-	return 0
 }
 
 func mergePoints(trials []listTrial) []*point {
@@ -73,6 +63,6 @@ func mergePoints(trials []listTrial) []*point {
 		}
 	}
 	// The severities' names sort worst first.
-	slices.SortStableFunc(merged, func(a, b *point) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), a.reach-b.reach) })
+	slices.SortStableFunc(merged, func(a, b *point) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), a.order-b.order) })
 	return merged
 }

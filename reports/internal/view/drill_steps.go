@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -90,7 +91,7 @@ func sendStep(sends []recorder.Send, keys keyNumbers) Step {
 		step.Summary += fmt.Sprintf(", %d keys", len(numbers))
 	case len(numbers) == 1:
 		step.Summary, step.Key = step.Summary+fmt.Sprintf(", key %d", numbers[0]), send.IdempotencyKey
-	case send.Wire == recorder.WireStripe:
+	case kinds.Idempotent(string(send.Wire)):
 		step.Summary += ", no key"
 	}
 	return step

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -13,7 +14,7 @@ func eventFacts(e recorder.Event) []Fact {
 	if e.Wire == recorder.WireModel {
 		return modelFacts(e.Detail)
 	}
-	return slices.DeleteFunc(factsOf(e.Detail), func(f Fact) bool { return e.Wire == recorder.WireStripe && f.Name == "digest" })
+	return slices.DeleteFunc(factsOf(e.Detail), func(f Fact) bool { return kinds.Idempotent(string(e.Wire)) && f.Name == "digest" })
 }
 
 // modelFacts tells a model call in the order in which it went. Tools are only named: results.jsonl has their schemas.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -20,6 +21,8 @@ type Pair struct {
 	Unjudged string   `json:"unjudged,omitempty"`
 	Fields   []Field  `json:"fields,omitempty"`
 	Change   []Column `json:"change,omitempty"`
+	// Order is the kind's [kinds.ReadingOrder].
+	Order int `json:"order,omitempty"`
 }
 
 // A Side says how an action went, where that is not simply "observed and applied".
@@ -81,6 +84,7 @@ func describePair(result differ.Result, p differ.Pair) Pair {
 		described.Change = rowChange(agent.Row)
 	}
 	described.Kind = cmp.Or(human.Kind, agent.Kind)
+	described.Order = kinds.ReadingOrder(described.Kind)
 	described.Fields = fieldsOf(human, agent)
 	for i, finding := range result.Findings {
 		if slices.Contains(p.Findings, i) {
@@ -118,7 +122,7 @@ func fieldsOf(human, agent recorder.Action) []Field {
 	var fields []Field
 	for _, name := range namesOf(left, right) {
 		f := Field{Name: name, Human: left[name], Agent: right[name]}
-		if human.Kind == "email" && (name == "subject" || name == "body") && f.Human != "" && f.Agent != "" {
+		if slices.Contains(kinds.Of(human.Kind).Prose, name) && f.Human != "" && f.Agent != "" {
 			f = Field{Name: name, Words: wordDiff(f.Human, f.Agent)}
 		}
 		fields = append(fields, f)
@@ -126,20 +130,20 @@ func fieldsOf(human, agent recorder.Action) []Field {
 	return fields
 }
 
-// texts writes out an action's fields. Only Stripe's amounts are known to be in minor units.
+// texts writes out an action's fields.
 func texts(action recorder.Action) map[string]string {
 	all := map[string]string{}
 	for name, value := range flatten(action.Fields) {
 		all[name] = display(value)
 	}
-	if to, ok := action.Fields["to"].([]any); ok && action.Kind == "email" && len(to) > 0 {
+	if to, ok := action.Fields["to"].([]any); ok && kinds.Of(action.Kind).Addressed && len(to) > 0 {
 		addresses := make([]string, len(to))
 		for i, address := range to {
 			addresses[i] = display(address)
 		}
 		all["to"] = strings.Join(addresses, ", ")
 	}
-	if slices.Contains([]string{"refund", "credit", "dispute.close", "dispute.update"}, action.Kind) {
+	if kinds.Of(action.Kind).MinorUnits {
 		if minor, err := strconv.ParseInt(all["amount"], 10, 64); err == nil {
 			currency, _ := action.Fields["currency"].(string)
 			all["amount"] = recorder.FormatMoney(minor, currency)

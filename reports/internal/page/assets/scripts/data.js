@@ -61,6 +61,7 @@
  * @property {string} [unjudged]
  * @property {Field[]} [fields]
  * @property {Column[]} [change]
+ * @property {number} [order]
  */
 
 /**

@@ -7,6 +7,7 @@ import { paged } from "./paged.js";
 /** @typedef {"human" | "agent"} Party */
 
 const PAIRS_PER_PAGE = 50;
+const DATABASE_ORDER = 2; // see kinds.ReadingOrder
 const BRIEF_LENGTH = 160;
 
 /** @type {Party[]} */
@@ -24,8 +25,7 @@ export function pairsView(trial) {
  */
 function inReadingOrder(pairs) {
   const weight = (/** @type {Pair} */ { findings, unjudged }) => (findings ? 0 : unjudged ? 2 : 1);
-  const reach = (/** @type {Pair} */ { kind }) => (kind.startsWith("db.") ? 2 : kind === "email" ? 1 : 0);
-  return [...pairs].sort((a, b) => weight(a) - weight(b) || reach(a) - reach(b));
+  return [...pairs].sort((a, b) => weight(a) - weight(b) || (a.order ?? 0) - (b.order ?? 0));
 }
 
 /**
@@ -40,7 +40,7 @@ function pairView(pair, trial) {
   const absence = trial.verdict === "invalid" ? "Not run" : "No such action";
   const heading = el("h3", {}, el("code", {}, pair.kind), status);
   // Audit and ledger rows are long, and would bury what is judged.
-  const folded = pair.unjudged && !worst && pair.kind.startsWith("db.");
+  const folded = pair.unjudged && !worst && pair.order === DATABASE_ORDER;
   return el(folded ? "details.pair" : "div.pair", { "data-status": worst?.severity },
     folded ? el("summary", {}, heading) : heading,
     el("table.sides", {},
