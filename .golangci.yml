@@ -22,7 +22,7 @@ linters:
     staticcheck:
       # ST1005 forbids sentences in errors. Ours name a cause and a remedy.
       checks: [all, -ST1005]
-    # Imports run one way: cmd -> replay and reports -> differ -> recorder. Tests may look up.
+    # Imports run one way: cmd -> the root -> replay and reports -> differ -> recorder -> internal. Tests and their support may look up.
     depguard:
       rules:
         vocabulary:
@@ -54,7 +54,7 @@ linters:
             - {pkg: github.com/replaydiff/replaydiff/replay, desc: replay and reports do not know each other}
             - {pkg: github.com/replaydiff/replaydiff/recorder/tap, desc: reports only read what was recorded}
         shared:
-          files: ["${config-path}/internal/**", "!${config-path}/internal/job/**", "!${config-path}/internal/projecttest/**", "!$test"]
+          files: ["${config-path}/internal/**", "!${config-path}/internal/projecttest/**", "!$test"]
           deny:
             - {pkg: github.com/replaydiff/replaydiff/recorder, desc: every layer may use these packages}
             - {pkg: github.com/replaydiff/replaydiff/differ, desc: every layer may use these packages}
@@ -63,7 +63,11 @@ linters:
         top:
           files: ["$all", "!${config-path}/cmd/**", "!${config-path}/*.go", "!$test"]
           deny:
-            - {pkg: github.com/replaydiff/replaydiff/internal/job, desc: only the command and the root package join replay to reports}
+            - {pkg: github.com/replaydiff/replaydiff$, desc: only the command is above the root package}
+        testsupport:
+          files: ["$all", "!**/*test/*.go", "!${config-path}/internal/needs/*.go", "!${config-path}/internal/netns/*.go", "!$test"]
+          deny:
+            - {pkg: testing, desc: the product behaves the same in a user's test}
         demo:
           files: ["$all", "!${config-path}/cmd/**", "!${config-path}/fixtures/**", "!$test"]
           deny:

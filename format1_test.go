@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/job"
 	"github.com/replaydiff/replaydiff/internal/pgtest"
 	"github.com/replaydiff/replaydiff/internal/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
@@ -96,7 +96,7 @@ func TestFormat1SnapshotReplaysFromTheModelCache(t *testing.T) {
 	check(t, err)
 	t.Setenv("FORMAT1_AGENT", agent)
 	dir := format1(t)
-	j := job.Job{Dir: t.TempDir(), Options: replay.Options{
+	j := replaydiff.Job{Dir: t.TempDir(), Options: replay.Options{
 		Config: filepath.Join(dir, "replaydiff.yaml"), Snapshot: filepath.Join(dir, "snapshot"), Workers: 1,
 	}}
 	run, err := j.Do(t.Context())

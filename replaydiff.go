@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/job"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -31,7 +30,7 @@ type Options struct {
 // check [gate.Outcome.Err], which is nil only if the gate passed.
 func Gate(ctx context.Context, config, baseline string, options Options) (gate.Outcome, error) {
 	unjudged := gate.Outcome{Status: gate.Unjudged}
-	j := job.Job{Dir: options.Out, Options: replay.Options{
+	j := Job{Dir: options.Out, Options: replay.Options{
 		Config: config, Last: options.Last, Cases: options.Cases, Repeat: options.Repeat, Workers: options.Workers,
 	}}
 	reviewed, err := j.UseBaseline(baseline)

@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/job"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
 func runCommand(flags *shared) *cobra.Command {
-	var j job.Job
+	var j replaydiff.Job
 	var baseline, shard string
 	cmd := &cobra.Command{
 		Use:   "run",
@@ -40,7 +40,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 			j.Config, j.Snapshot = flags.config, flags.snapshot
 			if !j.Continue || flags.out != "" {
 				j.Dir = flags.folder()
-			} else if err := j.FindIncomplete(filepath.Dir(flags.folder())); err != nil {
+			} else if err := findIncomplete(&j, filepath.Dir(flags.folder())); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("baseline") { // an empty name, from an unset variable, must not switch the gate off
@@ -60,7 +60,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 	return cmd
 }
 
-func parseShard(cmd *cobra.Command, text string, j *job.Job) error {
+func parseShard(cmd *cobra.Command, text string, j *replaydiff.Job) error {
 	if !cmd.Flags().Changed("shard") {
 		return nil
 	}
@@ -74,35 +74,35 @@ func parseShard(cmd *cobra.Command, text string, j *job.Job) error {
 }
 
 func replayAndReport(cmd *cobra.Command, options replay.Options, dir string) (*reports.Run, error) {
-	return doAndReport(cmd, job.Job{Options: options, Dir: dir})
+	return doAndReport(cmd, replaydiff.Job{Options: options, Dir: dir})
 }
 
-// doAndReport is the main job. Results that ended before a fault are still reported.
-func doAndReport(cmd *cobra.Command, j job.Job) (*reports.Run, error) {
+// doAndReport is the main job. Results that ended before an error are still reported.
+func doAndReport(cmd *cobra.Command, j replaydiff.Job) (*reports.Run, error) {
 	progress := newProgress(cmd.ErrOrStderr())
 	j.Progress, j.Started, j.Ended = progress.step, progress.start, progress.add
-	run, fault := j.Do(cmd.Context())
+	run, jobErr := j.Do(cmd.Context())
 	progress.end()
-	if fault != nil && progress.total > 0 {
+	if jobErr != nil && progress.total > 0 {
 		progress.step("The results so far are kept. To go on, use run --resume --out " + j.Dir + " with the same config and snapshot")
 	}
 	if run == nil {
-		return nil, fault
+		return nil, jobErr
 	}
-	return run, errors.Join(fault, printRun(cmd, run))
+	return run, errors.Join(jobErr, printRun(cmd, run))
 }
 
-func replayAndGate(cmd *cobra.Command, j job.Job, path string) error {
+func replayAndGate(cmd *cobra.Command, j replaydiff.Job, path string) error {
 	if err := needBaseline(cmd, path); err != nil {
-		return errors.Join(err, ungate(j))
+		return errors.Join(err, withdrawResumedPass(j))
 	}
 	baseline, err := j.UseBaseline(path)
 	if err != nil {
-		return errors.Join(err, ungate(j))
+		return errors.Join(err, withdrawResumedPass(j))
 	}
-	run, fault := doAndReport(cmd, j)
+	run, jobErr := doAndReport(cmd, j)
 	if run == nil {
-		return errors.Join(fault, ungate(j))
+		return errors.Join(jobErr, withdrawResumedPass(j))
 	}
 	fmt.Fprintln(cmd.OutOrStdout())
 	check := run.Gate
@@ -110,14 +110,14 @@ func replayAndGate(cmd *cobra.Command, j job.Job, path string) error {
 		check = run.GateShard
 	}
 	err = gateRun(cmd, run, check, baseline)
-	if fault != nil { // which wins over a regression
-		return fault
+	if jobErr != nil { // which wins over a regression
+		return jobErr
 	}
 	return err
 }
 
-// ungate takes an earlier pass out of a run that was to be resumed and gated, and could not be.
-func ungate(j job.Job) error {
+// withdrawResumedPass takes an earlier pass out of a run that was to be resumed and gated, and could not be.
+func withdrawResumedPass(j replaydiff.Job) error {
 	if !j.Continue {
 		return nil
 	}

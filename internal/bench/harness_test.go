@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/job"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -95,7 +95,7 @@ func replayPlan(text string) error {
 
 func (p plan) measure(ctx context.Context) (t timing, err error) {
 	start := time.Now()
-	j := job.Job{Options: replay.Options{Config: "testdata/replaydiff.yaml", Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}
+	j := replaydiff.Job{Options: replay.Options{Config: "testdata/replaydiff.yaml", Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}
 	j.Started = func(int) { t.Prepared = time.Since(start) }
 	j.Ended = func(differ.Verdict) {
 		if t.LastResult = time.Since(start); t.FirstResult == 0 {

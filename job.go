@@ -1,5 +1,4 @@
-// Package job is the main job, which the command and the Go API share: replay cases into a run folder.
-package job
+package replaydiff
 
 import (
 	"context"
@@ -12,7 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/reports"
 )
 
-// A Job says what to replay, and where to.
+// A Job replays cases into a run folder, as the run command does. For a test, [Gate] is the shorter way.
 type Job struct {
 	replay.Options
 	// Dir is the run folder.
@@ -39,7 +38,7 @@ func (j *Job) UseBaseline(path string) (*gate.Baseline, error) {
 	return baseline, nil
 }
 
-// Do replays the cases. After a fault that came once they had started, it returns the incomplete run too.
+// Do replays the cases. If it fails once they have started, it returns the incomplete run too.
 func (j *Job) Do(ctx context.Context) (*reports.Run, error) {
 	claim, err := j.claim()
 	if err != nil {
@@ -48,15 +47,32 @@ func (j *Job) Do(ctx context.Context) (*reports.Run, error) {
 	if claim != nil {
 		defer claim.Close()
 	}
-	folder, fault := j.replay(ctx, claim)
+	folder, replayErr := j.replay(ctx, claim)
 	if folder == nil {
-		return nil, fault
+		return nil, replayErr
 	}
 	run, err := folder.Finish()
 	if err != nil {
-		return nil, errors.Join(fault, err)
+		return nil, errors.Join(replayErr, err)
 	}
-	return run, fault
+	return run, replayErr
+}
+
+// claim returns the run to resume, or nil for a new one. A run that was killed before it wrote its folder starts anew.
+func (j *Job) claim() (*reports.Claim, error) {
+	taken := reports.CheckFree(j.Dir)
+	if taken == nil || !j.Continue {
+		return nil, taken
+	}
+	claim, err := reports.Reopen(j.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if missing := claim.Run.MissingShards; len(missing) > 0 {
+		defer claim.Close()
+		return nil, fmt.Errorf("%s is a merge that lacks the shards %v.\nReplay each with --shard, and merge again", j.Dir, missing)
+	}
+	return claim, nil
 }
 
 // replay lets go of the server and the cases before the report is made, so that their memory does not add up.

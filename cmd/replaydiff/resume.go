@@ -1,32 +1,16 @@
-package job
+package main
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
-// claim returns the run to resume, or nil for a new one. A run that was killed before it wrote its folder starts anew.
-func (j *Job) claim() (*reports.Claim, error) {
-	taken := reports.CheckFree(j.Dir)
-	if taken == nil || !j.Continue {
-		return nil, taken
-	}
-	claim, err := reports.Reopen(j.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if missing := claim.Run.MissingShards; len(missing) > 0 {
-		defer claim.Close()
-		return nil, fmt.Errorf("%s is a merge that lacks the shards %v.\nReplay each with --shard, and merge again", j.Dir, missing)
-	}
-	return claim, nil
-}
-
-// FindIncomplete sets the job's folder to the newest one under runs that holds an incomplete run of its config and shard.
-func (j *Job) FindIncomplete(runs string) error {
+// findIncomplete sets the job's folder to the newest one under runs that holds an incomplete run of its config and shard.
+func findIncomplete(j *replaydiff.Job, runs string) error {
 	config, err := os.Stat(j.Config)
 	if err != nil {
 		return fmt.Errorf("%w.\nName the run's config with --config", err)
