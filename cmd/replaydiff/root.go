@@ -3,11 +3,14 @@ package main
 import (
 	"crypto/rand"
 	"fmt"
+	"io"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	containerlog "github.com/testcontainers/testcontainers-go/log"
 )
 
 const defaultConfig = "replaydiff.yaml"
@@ -34,7 +37,9 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
+	verbose := root.PersistentFlags().Bool("verbose", false, "log each step to standard error")
 	root.PersistentPreRun = func(cmd *cobra.Command, args []string) {
+		setUpLog(cmd.ErrOrStderr(), *verbose)
 		warnOfUnusedFlags(cmd)
 		gatherTempFiles(cmd, args)
 	}
@@ -60,6 +65,16 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		demoAgentCommand(),
 	)
 	return root
+}
+
+// setUpLog keeps the log, ours and that of the libraries, off the terminal unless it is asked for.
+func setUpLog(w io.Writer, verbose bool) {
+	handler := slog.DiscardHandler
+	if verbose {
+		handler = slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug})
+	}
+	slog.SetDefault(slog.New(handler))
+	containerlog.SetDefault(slog.NewLogLogger(handler, slog.LevelDebug))
 }
 
 // unusedFlags lists the shared flags that mean nothing to a command. They are

@@ -18,9 +18,18 @@ func Missing(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
+// Time skips the test under -short. Tests that replay, start a server of their own or run another program call it.
+func Time(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test is slow, and -short is set")
+	}
+}
+
 // Program returns the path of the first of the named programs that is on PATH.
 func Program(t testing.TB, names ...string) string {
 	t.Helper()
+	Time(t)
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

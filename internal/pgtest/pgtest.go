@@ -38,6 +38,7 @@ func Server(t testing.TB) *pgserver.Server {
 // OwnServer starts a server for this test alone, with a system identifier that no other has.
 func OwnServer(t testing.TB) *pgserver.Server {
 	t.Helper()
+	needs.Time(t)
 	server, err := start(plainBin)
 	check(t, err)
 	t.Cleanup(func() { check(t, server.Stop()) })

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/replaydiff/replaydiff/internal/needs"
 )
 
 // A Project is a source, a config and an agent.
@@ -24,7 +26,7 @@ type Project struct {
 	SQL string
 	// URL names a live source instead, such as pgtest.New(t, schema).URL().
 	URL string
-	// Config is YAML. The sections version, source and agent are added unless it has them.
+	// Config is YAML. The sections version, source, postgres and agent are added unless it has them.
 	Config string
 	// Agent is the agent's command: see [Go], [SQL] and [Sh]. The default does nothing.
 	Agent []string
@@ -35,6 +37,7 @@ type Project struct {
 // Write puts the project in a temporary folder, and returns the path of its config file.
 func (p Project) Write(t testing.TB) string {
 	t.Helper()
+	needs.Time(t)
 	files := map[string]string{"replaydiff.yaml": p.config(t)}
 	if p.SQL != "" {
 		files["source.sql"] = p.SQL
@@ -47,6 +50,15 @@ func (p Project) Write(t testing.TB) string {
 		check(t, os.WriteFile(path, []byte(text), 0o600))
 	}
 	return filepath.Join(dir, "replaydiff.yaml")
+}
+
+// Pin sets the provider in a config that names none, so that no test strays to a Docker engine or a download.
+func Pin(t testing.TB, config string) {
+	t.Helper()
+	needs.Time(t)
+	text, err := os.ReadFile(config)
+	check(t, err)
+	check(t, os.WriteFile(config, append(text, "\npostgres: {provider: local}\n"...), 0o600))
 }
 
 // config adds its sections at the end, so that errors give the lines of the test's own text.
@@ -65,6 +77,7 @@ func (p Project) config(t testing.TB) string {
 		add("source", map[string]string{"url": p.URL})
 	}
 	add("source", map[string]string{"dump": "source.sql"})
+	add("postgres", map[string]string{"provider": "local"})
 	if p.Agent == nil {
 		p.Agent = []string{"true"}
 	}

@@ -45,6 +45,7 @@ func Replay(t testing.TB, options replay.Options) Run {
 
 func try(t testing.TB, options replay.Options) (run Run, err error) {
 	t.Helper()
+	needs.Time(t)
 	prepared, err := replay.Prepare(t.Context(), options)
 	if errors.Is(err, pgserver.ErrNotInstalled) {
 		needs.Missing(t, err.Error())

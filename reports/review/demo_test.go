@@ -28,6 +28,7 @@ func TestDemo(t *testing.T) {
 	cli := program(projecttest.Binary(t))
 	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
 	check(t, fixtures.WriteProject(dir, "fixed"))
+	projecttest.Pin(t, filepath.Join(dir, "replaydiff.yaml"))
 	config := filepath.Join(dir, "replaydiff.yaml")
 	// The flawed build refunds the wrong customer in the first two, and answers the third in the wrong language.
 	run := strings.Fields("run --workers 2 --case 4659 --case 4741 --case 4757 --case 4660 --config")

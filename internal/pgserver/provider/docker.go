@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,16 +19,14 @@ import (
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/api/types/network"
 	"github.com/moby/moby/client"
-	"github.com/testcontainers/testcontainers-go"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
 )
 
-const (
-	containerPort = "5432/tcp"
-	readyTimeout  = time.Minute
-)
+const readyTimeout = time.Minute
+
+var containerPort = network.MustParsePort("5432/tcp")
 
 //go:embed container.sh
 var containerScript string
@@ -68,16 +67,17 @@ func (d *dockerServer) launch(ctx context.Context, image string) (major int, err
 	if err := os.WriteFile(filepath.Join(d.folder.Dir, engineFile), []byte(d.engine.DaemonHost()), 0o600); err != nil {
 		return 0, err
 	}
+	if err := d.engine.pull(ctx, image); err != nil {
+		return 0, err
+	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	created, err := testcontainers.GenericContainer(ctx, testcontainers.GenericContainerRequest{
-		ContainerRequest: d.request(image), Logger: pullWatch(fail),
-	})
+	created, err := d.engine.ContainerCreate(ctx, d.request(image))
 	if err == nil {
-		err = d.attach(ctx, created.GetContainerID(), fail)
+		err = d.attach(ctx, created.ID, fail)
 	}
 	if err == nil {
-		err = d.run(ctx, created)
+		err = d.run(ctx, created.ID)
 	}
 	if err != nil {
 		return 0, cmp.Or(context.Cause(ctx), err)
@@ -85,26 +85,29 @@ func (d *dockerServer) launch(ctx context.Context, image string) (major int, err
 	return awaitReady(ctx, d.login)
 }
 
-func (d *dockerServer) request(image string) testcontainers.ContainerRequest {
+func (d *dockerServer) request(image string) client.ContainerCreateOptions {
 	command := []string{pgserver.Superuser}
 	for _, setting := range pgserver.Settings {
 		command = append(command, "-c", setting)
 	}
-	return testcontainers.ContainerRequest{
-		Image:        image,
-		Entrypoint:   []string{"/bin/sh", "-c", containerScript, "replaydiff-postgres"},
-		Cmd:          command,
-		ExposedPorts: []string{containerPort},
-		Labels:       map[string]string{folderLabel: d.folder.Dir},
-		ConfigModifier: func(c *container.Config) {
-			c.User, c.OpenStdin, c.StdinOnce = "postgres", true, true
+	return client.ContainerCreateOptions{
+		Config: &container.Config{
+			Image:        image,
+			Entrypoint:   []string{"/bin/sh", "-c", containerScript, "replaydiff-postgres"},
+			Cmd:          command,
+			ExposedPorts: network.PortSet{containerPort: {}},
+			Labels:       map[string]string{folderLabel: d.folder.Dir},
+			User:         "postgres",
+			OpenStdin:    true,
+			StdinOnce:    true,
 		},
-		HostConfigModifier: func(h *container.HostConfig) {
-			h.AutoRemove = true
-			h.PortBindings = network.PortMap{network.MustParsePort(containerPort): {{HostIP: netip.MustParseAddr(d.login.Host)}}}
-			h.LogConfig.Type = "none" // the server's errors quote customer data
-			h.ShmSize = 1 << 30       // parallel queries outgrow the default
-			h.CapDrop, h.SecurityOpt = []string{"ALL"}, []string{"no-new-privileges"}
+		HostConfig: &container.HostConfig{
+			AutoRemove:   true,
+			PortBindings: network.PortMap{containerPort: {{HostIP: netip.MustParseAddr(d.login.Host)}}},
+			LogConfig:    container.LogConfig{Type: "none"}, // the server's errors quote customer data
+			ShmSize:      1 << 30,                           // parallel queries outgrow the default
+			CapDrop:      []string{"ALL"},
+			SecurityOpt:  []string{"no-new-privileges"},
 		},
 	}
 }
@@ -128,17 +131,24 @@ func (d *dockerServer) attach(ctx context.Context, id string, fail context.Cance
 	return err
 }
 
-func (d *dockerServer) run(ctx context.Context, c testcontainers.Container) error {
-	if err := c.Start(ctx); err != nil {
+func (d *dockerServer) run(ctx context.Context, id string) error {
+	if _, err := d.engine.ContainerStart(ctx, id, client.ContainerStartOptions{}); err != nil {
 		return err
 	}
-	details, err := c.Inspect(ctx)
-	if err != nil {
-		return err
+	for { // the engine may publish the port a moment later
+		details, err := d.engine.ContainerInspect(ctx, id, client.ContainerInspectOptions{})
+		if err != nil {
+			return err
+		}
+		if published := details.Container.NetworkSettings.Ports[containerPort]; len(published) > 0 {
+			d.imageID = details.Container.Image
+			d.login.Port, err = strconv.Atoi(published[0].HostPort)
+			return err
+		}
+		if err := pause(ctx); err != nil {
+			return err
+		}
 	}
-	port, err := c.MappedPort(ctx, containerPort)
-	d.imageID, d.login.Port = details.Image, int(port.Num())
-	return err
 }
 
 func (d *dockerServer) stop() error {
@@ -165,14 +175,5 @@ func awaitReady(ctx context.Context, login pgserver.Login) (major int, err error
 		} else if err != nil {
 			return 0, err
 		}
-	}
-}
-
-// A pullWatch is a log that ends the start at the first failed pull, which testcontainers would retry for 15 minutes.
-type pullWatch context.CancelCauseFunc
-
-func (fail pullWatch) Printf(format string, args ...any) {
-	if strings.HasPrefix(format, "Failed to pull image") {
-		fail(fmt.Errorf("pull it: %s", fmt.Sprint(args...)))
 	}
 }

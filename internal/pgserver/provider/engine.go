@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/containerd/errdefs"
+	"github.com/moby/moby/api/pkg/authconfig"
 	"github.com/moby/moby/client"
 	"github.com/testcontainers/testcontainers-go"
-	"github.com/testcontainers/testcontainers-go/log"
 )
 
 const (
@@ -24,7 +24,8 @@ const (
 	engineTimeout = 10 * time.Second
 )
 
-// An engine is the Docker engine that testcontainers chose.
+// An engine is the Docker engine that testcontainers chose. Containers are made with its plain client:
+// they remove themselves, and testcontainers' reaper can be turned off only for the whole process.
 type engine struct {
 	client.APIClient
 	rootless bool
@@ -36,11 +37,6 @@ func findEngine(ctx context.Context) (_ *engine, err error) {
 	if err := checkNamedEngine(ctx); err != nil {
 		return nil, err
 	}
-	// Our containers remove themselves, so the reaper, with its hold on the engine's socket, is not needed.
-	if _, set := os.LookupEnv("TESTCONTAINERS_RYUK_DISABLED"); !set {
-		_ = os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true") // the name is valid
-	}
-	log.SetDefault(log.NewNoopLogger())
 	docker, err := testcontainers.NewDockerClientWithOpts(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("found no Docker engine (%s).\nStart Docker, or name its socket with DOCKER_HOST", oneLine(err))
@@ -83,6 +79,25 @@ func checkLocal(host string) error {
 	}
 	return fmt.Errorf("the Docker engine at %s is on another machine, and the copy listens on loopback only.\n"+
 		"Use an engine on this machine, or run PostgreSQL there and name it with provider: server", host)
+}
+
+// pull fetches an image that the engine lacks, with the login that Docker has stored for its registry.
+func (e *engine) pull(ctx context.Context, image string) error {
+	if _, err := e.ImageInspect(ctx, image); !errdefs.IsNotFound(err) {
+		return err
+	}
+	var options client.ImagePullOptions
+	if _, login, err := testcontainers.DockerImageAuth(ctx, image); err == nil { // a public image needs none
+		options.RegistryAuth, _ = authconfig.Encode(login)
+	}
+	pulling, err := e.ImagePull(ctx, image, options)
+	if err == nil {
+		err = pulling.Wait(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("pull it: %w", err)
+	}
+	return nil
 }
 
 func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

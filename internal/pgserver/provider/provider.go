@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
-	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 )
@@ -65,7 +65,7 @@ func (r Request) candidates() []string {
 		return []string{r.Provider}
 	case r.Image != "":
 		return []string{"docker"}
-	case r.Bin != "", testing.Testing(): // a test must not stray to the machine's Docker engine or the internet
+	case r.Bin != "":
 		return []string{"local"}
 	default:
 		return []string{"local", "docker", "download"}
@@ -73,6 +73,7 @@ func (r Request) candidates() []string {
 }
 
 func (r Request) start(ctx context.Context, name string) (*pgserver.Server, error) {
+	slog.DebugContext(ctx, "starting a server", "provider", name, "major", r.Major)
 	server, err := providers[name](ctx, r)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-func TestAutoInATestStaysOnThisMachine(t *testing.T) {
-	if got := (Request{Provider: "auto"}).candidates(); !slices.Equal(got, []string{"local"}) {
+func TestAutoMeansTheSameInATest(t *testing.T) {
+	if got := (Request{Provider: "auto"}).candidates(); !slices.Equal(got, []string{"local", "docker", "download"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -1,4 +1,5 @@
 version: 1
+postgres: {provider: local}
 source: {dump: schema.sql, timezone: America/Toronto}
 
 cases:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/fixtures"
 	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/projecttest"
 )
 
 // The demo's config starts whichever binary replays it as the agent. In process, that is this one.
@@ -47,6 +48,7 @@ func writeProject(t *testing.T, build string) string {
 	t.Helper()
 	dir := t.TempDir()
 	check(t, fixtures.WriteProject(dir, build))
+	projecttest.Pin(t, filepath.Join(dir, "replaydiff.yaml"))
 	useBuild(t, dir, build)
 	editConfig(t, dir, "\nagent:\n", "\nagent:\n  env: {GORACE: atexit_sleep_ms=0}\n")
 	return dir
