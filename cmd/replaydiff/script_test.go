@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/scripts, a script for each topic. Each has testdata/project in $WORK/project.
 // Its .jsonl files hold the same actions as its source and its agent, for runs that need no server.
 func TestScripts(t *testing.T) {
+	needs.Time(t)
 	t.Parallel()
 	if _, err := pgserver.Find(t.Context(), "", 0); err != nil {
 		needs.Missing(t, err.Error())
