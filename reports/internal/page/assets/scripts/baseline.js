@@ -29,18 +29,21 @@ export function parseBaseline(text) {
   const file = JSON.parse(text);
   if (file?.format > BASELINE_FORMAT) throw new Error(`It has format ${file.format}. Write the report again with a newer replaydiff.`);
   const cases = file?.cases ?? [];
-  const sound = file?.format === BASELINE_FORMAT && typeof file.compare === "string" && Array.isArray(cases) &&
+  const sound = file?.format === BASELINE_FORMAT && isText(file.compare) && Array.isArray(cases) &&
     cases.every(isEntry) && new Set(cases.map((entry) => entry.case)).size === cases.length;
   if (!sound) throw new Error("It is not a sound baseline. Choose the file that the gate reads.");
   return baselineOf(file.compare, cases);
 }
 
+const isText = (/** @type {unknown} */ value) => typeof value === "string" && value !== "";
+
 /** @param {any} entry */
 function isEntry(entry) {
   const findings = entry?.findings ?? [];
-  return typeof entry?.case === "string" && typeof entry.human === "string" &&
+  return isText(entry?.case) && isText(entry.human) &&
     ["match", "escalated", "differs"].includes(entry.verdict) && Array.isArray(findings) &&
-    findings.every((finding) => typeof finding?.fingerprint === "string" && [undefined, "accepted", "known_bug"].includes(finding.decision));
+    findings.every((finding) => isText(finding?.fingerprint) && [undefined, "accepted", "known_bug"].includes(finding.decision)) &&
+    new Set(findings.map((finding) => finding.fingerprint)).size === findings.length;
 }
 
 /** @type {WeakMap<Entry, Map<string, Filed>>} entries are replaced, never changed */
