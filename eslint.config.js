@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
+  { ignores: ["reports/internal/page/bundle"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

@@ -34,16 +34,13 @@ type Page struct {
 
 // Write writes the page. After an error, what was written is of no use.
 func (p Page) Write(w io.Writer) error {
-	frame, err := loadFrame(p.Served)
-	if err != nil {
-		return fmt.Errorf("assemble the report's page: %w", err)
-	}
+	head, tail := frame(p.Served)
 	out := bufio.NewWriter(w) // keeps the first error for Flush
-	_, _ = out.WriteString(frame.head)
+	_, _ = out.WriteString(head)
 	if err := p.writeData(out); err != nil {
 		return err
 	}
-	_, _ = out.WriteString(frame.tail)
+	_, _ = out.WriteString(tail)
 	return out.Flush()
 }
 
