@@ -32,7 +32,7 @@ func (j *judgement) judgeAttempts(attempts, applied, human, missing []*act) []*a
 	for _, a := range p.right {
 		a.counted = true
 		if len(human) == 0 {
-			j.fault(a, Extra)
+			j.flag(a, Extra)
 			continue
 		}
 		h := nearest(human, a)
@@ -54,7 +54,7 @@ func (j *judgement) judgeRightAttempts(attempts, human, missing []*act) {
 		owed := len(missing) > 0 && !compare(nearest(missing, a), a).misdirected()
 		if !owed && paid[nearest(human, a)] {
 			a.counted = true
-			j.fault(a, Duplicate)
+			j.flag(a, Duplicate)
 		} else {
 			j.note(a)
 		}
@@ -77,7 +77,7 @@ func (j *judgement) judgeRepeats(attempts, applied []*act) (open []*act) {
 			j.note(a)
 		case alike && first < a.index:
 			a.counted = true
-			j.fault(a, Duplicate)
+			j.flag(a, Duplicate)
 		default:
 			open = append(open, a)
 		}

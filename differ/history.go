@@ -29,14 +29,14 @@ func CheckHistory(c recorder.Case, rules Rules) []recorder.Problem {
 }
 
 func checkStatus(a *act) []recorder.Problem {
-	if fault := statusFault(a.Action); fault != "" {
-		return badHistory(a, "status", fault)
+	if defect := statusDefect(a.Action); defect != "" {
+		return badHistory(a, "status", defect)
 	}
 	return nil
 }
 
-// statusFault keeps a status such as "failed" from passing for applied.
-func statusFault(action recorder.Action) string {
+// statusDefect keeps a status such as "failed" from passing for applied.
+func statusDefect(action recorder.Action) string {
 	if action.Status == "" || action.Status == recorder.Applied || action.Status == recorder.Refused {
 		return ""
 	}
@@ -92,15 +92,15 @@ func checkFields(a *act) (problems []recorder.Problem) {
 	known := a.kind.builtIn.Fields
 	for _, field := range slices.Sorted(maps.Keys(a.fields)) {
 		if known != nil && !slices.Contains(known, field) {
-			fault := fmt.Sprintf("has the field %q, which that kind lacks (it has %s).\n"+
+			defect := fmt.Sprintf("has the field %q, which that kind lacks (it has %s).\n"+
 				"Rename or drop the field, or list it under compare.kinds.%s.ignore.", field, strings.Join(known, ", "), a.Kind)
-			problems = append(problems, badHistory(a, field, fault)...)
+			problems = append(problems, badHistory(a, field, defect)...)
 		}
 	}
 	return problems
 }
 
-func badHistory(a *act, field, fault string) []recorder.Problem {
-	message := "The human's " + a.noun() + " " + fault
+func badHistory(a *act, field, defect string) []recorder.Problem {
+	message := "The human's " + a.noun() + " " + defect
 	return []recorder.Problem{{Code: recorder.BadHistory, Kind: a.Kind, Subject: field, Message: message}}
 }

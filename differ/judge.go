@@ -19,7 +19,7 @@
 //     clock times compare only as set or not set, except in an amount of money or the key of a
 //     built-in money kind.
 //  6. A mail's subject and body are judged only by their language and by mentions. If the language of
-//     either mail is unsure, the pair is counted and not faulted. What the agent wrote outweighs the
+//     either mail is unsure, the pair is counted and not flagged. What the agent wrote outweighs the
 //     language that it claims.
 //  7. An unpaired action of the agent is a duplicate if it repeats an applied one (for money the same
 //     kind and key, otherwise the same fields too), and else extra. A hand-off or a preview is neither.
@@ -108,9 +108,9 @@ func withHistory(problems []recorder.Problem, human []recorder.Action, rules Rul
 func unreadable(agent []recorder.Action) (problems []recorder.Problem) {
 	seen := map[string]bool{}
 	for _, action := range agent {
-		if fault := statusFault(action); fault != "" && !seen[action.Kind] {
+		if defect := statusDefect(action); defect != "" && !seen[action.Kind] {
 			seen[action.Kind] = true
-			message := "The agent's " + action.Kind + " " + fault
+			message := "The agent's " + action.Kind + " " + defect
 			problems = append(problems, recorder.Problem{Code: recorder.AgentError, Kind: action.Kind, Subject: "status", Message: message})
 		}
 	}

@@ -104,9 +104,9 @@ func (j *judgement) judgeUnpaired(p pairing) {
 		case a.kind.preview:
 			j.show(nil, []*act{a}, "a preview")
 		case done[a.repetition()]:
-			j.fault(a, Duplicate)
+			j.flag(a, Duplicate)
 		default:
-			j.fault(a, Extra)
+			j.flag(a, Extra)
 		}
 		done[a.repetition()] = true
 	}
@@ -128,16 +128,16 @@ func (j *judgement) creditTriggers(human, triggered []*act) (missing []*act) {
 	return p.left
 }
 
-func (j *judgement) fault(agent *act, code recorder.Code) {
+func (j *judgement) flag(agent *act, code recorder.Code) {
 	j.lines = append(j.lines, line{agent: agent, findings: []draft{unpairedFinding(agent, code)}})
 }
 
 // note records an act that left nothing behind.
 func (j *judgement) note(agent *act) {
 	if agent.refused() {
-		j.fault(agent, Refused)
+		j.flag(agent, Refused)
 	} else {
-		j.fault(agent, Reverted)
+		j.flag(agent, Reverted)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -67,7 +68,7 @@ func (r *Run) saveRole(script string) error {
 	}
 	old, err := os.ReadFile(r.path(roleFile))
 	if err == nil && !strings.HasPrefix(string(old), roleMarker) {
-		return fmt.Errorf("%s was not written by replaydiff.\nMove it away, and audit again", r.path(roleFile))
+		return usererr.New("%s was not written by replaydiff", r.path(roleFile)).Fix("Move it away, and audit again")
 	}
 	return atomicfile.WriteBytes(r.path(roleFile), privateFile, []byte(script))
 }

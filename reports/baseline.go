@@ -9,16 +9,17 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // ReadBaseline reads a baseline file. If there is none, the error wraps [fs.ErrNotExist].
 func ReadBaseline(path string) (*gate.Baseline, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: the baseline %w.\nReview a run, then make one with: replaydiff accept RUN --baseline %[1]s --all",
-			path, fs.ErrNotExist)
+		return nil, usererr.New("the baseline %w", fs.ErrNotExist).At(path).
+			Fix("Review a run, then make one with: replaydiff accept RUN --baseline %s --all", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("%w.\nName a baseline file that you can read", err)
+		return nil, usererr.New("%w", err).Fix("Name a baseline file that you can read")
 	}
 	baseline, err := gate.ParseBaseline(data)
 	if err != nil {
@@ -41,7 +42,7 @@ func WriteBaseline(path string, baseline *gate.Baseline) error {
 		err = atomicfile.WriteBytes(path, mode, data)
 	}
 	if err != nil {
-		return fmt.Errorf("%w.\nName a baseline file that you can write to", err)
+		return usererr.New("%w", err).Fix("Name a baseline file that you can write to")
 	}
 	return nil
 }

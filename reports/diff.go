@@ -10,7 +10,7 @@ import (
 
 // Diff judges a file of the agent's actions against one of the human's, and writes a run folder.
 // The human's has {"id", "input"?, "actions"} lines, the agent's {"case", "trial"?, "actions"} lines.
-// A case that the agent's file lacks ends in an error. If a file has a fault, nothing is written.
+// A case that the agent's file lacks ends in an error. If a file has a mistake, nothing is written.
 func Diff(dir, humanFile, agentFile string, rules differ.Rules) (*Run, error) {
 	if err := errors.Join(rules.Validate(), CheckFree(dir)); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package reports
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
 	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -40,7 +40,7 @@ func (r *Run) Drills() ([]audit.Drill, error) {
 	}
 	var stored storedDrills
 	if json.Unmarshal(data, &stored) != nil || stored.Format < 1 {
-		return nil, fmt.Errorf("%s is damaged, or not replaydiff's.\nRemove it, and run the drills again", path)
+		return nil, usererr.New("%s is damaged, or not replaydiff's", path).Fix("Remove it, and run the drills again")
 	}
 	return stored.Drills, nil
 }

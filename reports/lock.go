@@ -2,10 +2,11 @@ package reports
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // claim keeps others from writing the results until the file is closed, or the process ends.
@@ -13,7 +14,7 @@ import (
 func claim(results *os.File) error {
 	err := syscall.Flock(int(results.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) || replaced(results) {
-		return fmt.Errorf("%s is still being written.\nWait until that replaydiff has ended", filepath.Dir(results.Name()))
+		return usererr.New("%s is still being written", filepath.Dir(results.Name())).Fix("Wait until that replaydiff has ended")
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package reports
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -49,7 +49,7 @@ func checkAlike(parts []*Run) error {
 			{first.Selection == part.Selection, "selection of cases", "Give every part the same --last, --case and --baseline"},
 		} {
 			if !check.same {
-				return fmt.Errorf("%s has a different %s than %s, so they are not parts of one run.\n%s", part.Dir, check.what, first.Dir, check.remedy)
+				return usererr.New("%s has a different %s than %s, so they are not parts of one run", part.Dir, check.what, first.Dir).Fix("%s", check.remedy)
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func checkApart(parts []*Run) error {
 	for _, part := range parts {
 		for _, id := range part.Cases {
 			if other := holders[id]; other != nil {
-				return fmt.Errorf("case %s is in both %s and %s.\nName each part of the run once", id, other.Dir, part.Dir)
+				return usererr.New("case %s is in both %s and %s", id, other.Dir, part.Dir).Fix("Name each part of the run once")
 			}
 			holders[id] = part
 		}

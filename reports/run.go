@@ -16,6 +16,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -54,7 +55,7 @@ func Open(dir string) (*Run, error) {
 	run := &Run{Dir: dir}
 	data, err := os.ReadFile(run.path(runFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a run folder: it has no %s.\nName the folder that run, demo or diff wrote", dir, runFile)
+		return nil, usererr.New("%s is not a run folder: it has no %s", dir, runFile).Fix("Name the folder that run, demo or diff wrote")
 	} else if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func Open(dir string) (*Run, error) {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, run); err != nil || run.Format < 1 {
-		return nil, fmt.Errorf("%s is damaged, or not replaydiff's.\nRestore it, or replay the cases again", run.path(runFile))
+		return nil, usererr.New("%s is damaged, or not replaydiff's", run.path(runFile)).Fix("Restore it, or replay the cases again")
 	}
 	return run, nil
 }
@@ -86,7 +87,7 @@ func (r *Run) Results() iter.Seq2[differ.Result, error] {
 				return
 			}
 			if err != nil {
-				err = fmt.Errorf("%s:%d: %w.\nRestore the file, or replay the cases again", file.Name(), number, err)
+				err = usererr.New("%w", err).At(fmt.Sprint(file.Name(), ":", number)).Fix("Restore the file, or replay the cases again")
 			}
 			if !yield(result, err) || err != nil {
 				return

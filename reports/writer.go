@@ -9,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -26,12 +27,12 @@ type Writer struct {
 // CheckFree returns the error that [Create] would for a folder that is taken, before any work is done.
 func CheckFree(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file.\nName a folder for the run", dir)
+		return usererr.New("%s is a file", dir).Fix("Name a folder for the run")
 	}
 	// Empty results with no run.json are those of a run that was killed as it began.
 	_, noRun := os.Stat(filepath.Join(dir, runFile))
 	if info, err := os.Stat(filepath.Join(dir, resultsFile)); err == nil && (info.Size() > 0 || noRun == nil) {
-		return fmt.Errorf("%s already holds a run.\nName another folder or remove that one. To finish that run, use run --resume", dir)
+		return usererr.New("%s already holds a run", dir).Fix("Name another folder or remove that one. To finish that run, use run --resume")
 	}
 	return nil
 }
@@ -42,7 +43,7 @@ func Create(dir string, manifest recorder.Manifest, rules differ.Rules) (*Writer
 		return nil, err
 	}
 	if err := makePrivate(dir); err != nil {
-		return nil, fmt.Errorf("make the run folder: %w.\nName one that you can write to", err)
+		return nil, usererr.New("make the run folder: %w", err).Fix("Name one that you can write to")
 	}
 	w := &Writer{tally: differ.NewTally(rules), done: progress{}}
 	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules}

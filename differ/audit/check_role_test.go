@@ -12,7 +12,7 @@ func TestRoleCheck(t *testing.T) {
 	unsure := func(d *dossier) {
 		d.trial.Uses = []recorder.Use{{Privilege: "update", Object: "orders", Unsure: "routine tidy"}}
 	}
-	testCheck(t, "role", []spoiler{
+	testCheck(t, "role", []mutation{
 		{"an unused read is only listed", func(*dossier) {}, Passed, "select on orders was not seen in use"},
 		{"a denial", func(d *dossier) {
 			d.trial.Problems = []recorder.Problem{{Code: recorder.Denied, Subject: "table secrets", Message: "Add it."}}

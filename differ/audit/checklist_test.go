@@ -12,7 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A dossier is a run of one case that passes every check, for a test to spoil.
+// A dossier is a run of one case that passes every check, for a test to change.
 type dossier struct {
 	Facts
 	trial differ.Result
@@ -111,19 +111,19 @@ func (d *dossier) answer(t *testing.T) Checklist {
 	return list
 }
 
-// A spoiler changes the flawless run. Its check must then have this result, and say this somewhere.
-type spoiler struct {
+// A mutation changes the flawless run. Its check must then have this result, and say this somewhere.
+type mutation struct {
 	reason string
-	spoil  func(*dossier)
+	mutate func(*dossier)
 	want   Result
 	says   string
 }
 
-func testCheck(t *testing.T, name string, spoilers []spoiler) {
+func testCheck(t *testing.T, name string, mutations []mutation) {
 	t.Helper()
-	for _, s := range append(spoilers, spoiler{"nothing is wrong", func(*dossier) {}, Passed, ""}) {
+	for _, s := range append(mutations, mutation{"nothing is wrong", func(*dossier) {}, Passed, ""}) {
 		d := flawless(t)
-		s.spoil(d)
+		s.mutate(d)
 		check := d.answer(t).Checks[slices.Index(checkNames(), name)]
 		text, _ := json.Marshal(check)
 		if open := s.want == Failed || s.want == Unknown; check.Name != name || check.Result != s.want ||
@@ -137,7 +137,7 @@ func TestWhatWasNotSeenNeverPasses(t *testing.T) {
 	const ofFiles = "node-tags drills"
 	for _, c := range []struct {
 		reason string
-		spoil  func(*dossier)
+		mutate func(*dossier)
 		passes string
 	}{
 		{"an incomplete run", func(d *dossier) { d.Complete = false }, ofFiles},
@@ -154,7 +154,7 @@ func TestWhatWasNotSeenNeverPasses(t *testing.T) {
 		}, "role tool-schemas node-tags drills reviewed"},
 	} {
 		d := flawless(t)
-		c.spoil(d)
+		c.mutate(d)
 		var passes []string
 		for _, check := range d.answer(t).Checks {
 			if check.Result == Passed {
@@ -170,7 +170,7 @@ func TestWhatWasNotSeenNeverPasses(t *testing.T) {
 }
 
 func TestAWaiverKeepsTheEvidence(t *testing.T) {
-	testCheck(t, "node-tags", []spoiler{{"an unsafe node is waived", func(d *dossier) {
+	testCheck(t, "node-tags", []mutation{{"an unsafe node is waived", func(d *dossier) {
 		d.tag("# replaydiff: unsafe")
 		d.Project.Waive = map[string]string{"node-tags": "it runs once"}
 	}, Waived, `"reason":"it runs once","evidence":[{"result":"failed"`}})

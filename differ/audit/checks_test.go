@@ -10,7 +10,7 @@ import (
 )
 
 func TestToolSchemasCheck(t *testing.T) {
-	testCheck(t, "tool-schemas", []spoiler{
+	testCheck(t, "tool-schemas", []mutation{
 		{"the file has an open object", func(d *dossier) { d.Project.Tools.Content = []byte(`[{"name": "t", "inputSchema": {}}]`) },
 			Failed, "tools.json, tool t, #"},
 		{"a request has a tool that the file lacks", func(d *dossier) {
@@ -24,7 +24,7 @@ func TestToolSchemasCheck(t *testing.T) {
 }
 
 func TestNodeTagsCheck(t *testing.T) {
-	testCheck(t, "node-tags", []spoiler{
+	testCheck(t, "node-tags", []mutation{
 		{"one node is unsafe", func(d *dossier) { d.tag("// replaydiff: pure\r\n/* replaydiff: unsafe */") }, Failed, "agent.py:2"},
 		{"a tag in a block comment", func(d *dossier) { d.tag("/**\n * replaydiff: idempotent\n */") }, Passed, "agent.py:2"},
 		{"a misspelt tag could be either", func(d *dossier) { d.tag("# replaydiff: pure\n# replaydiff: unsave") }, Unknown, "agent.py:2"},
@@ -42,7 +42,7 @@ func TestIntentFirstCheck(t *testing.T) {
 			d.trial.Sends = append(d.trial.Sends, second)
 		}
 	}
-	testCheck(t, "intent-first", []spoiler{
+	testCheck(t, "intent-first", []mutation{
 		{"nothing was committed first", func(d *dossier) { d.send().Ledger.Before = 0 }, Failed, "No intent"},
 		{"the outcome is not written", func(d *dossier) { d.send().Ledger.After = 0 }, Failed, "did not change after"},
 		{"one intent does not cover two effects", again(func(s *recorder.Send) { s.Digest = "b" }), Failed, "No intent"},
@@ -65,7 +65,7 @@ func TestStableKeysCheck(t *testing.T) {
 			d.more = []differ.Result{{Case: id, Trial: 2, Verdict: differ.Match, Sends: []recorder.Send{send}}}
 		}
 	}
-	testCheck(t, "stable-keys", []spoiler{
+	testCheck(t, "stable-keys", []mutation{
 		{"no key", key(""), Failed, "no idempotency key"},
 		{"which a DELETE does not need, before or after a crash", func(d *dossier) {
 			cancel := recorder.Send{Wire: recorder.WireStripe, Kind: "subscription.cancel", Digest: "d"}
@@ -90,7 +90,7 @@ func TestStableKeysCheck(t *testing.T) {
 }
 
 func TestCeilingsCheck(t *testing.T) {
-	testCheck(t, "ceilings", []spoiler{
+	testCheck(t, "ceilings", []mutation{
 		{"the peaks are shown", func(*dossier) {}, Passed, "limits.spend is EUR 50.00, and the peak EUR 47.00"},
 		{"no token ceiling", func(d *dossier) { d.Manifest.Limits.Tokens = 0 }, Failed, "limits.tokens is not set. The peak is 90"},
 		{"no spend ceiling", func(d *dossier) { d.Manifest.Limits.Spend, d.trial.Usage.Spend = nil, nil }, Failed, "limits.spend is not set"},
@@ -109,7 +109,7 @@ func TestApprovalCheck(t *testing.T) {
 			d.trial.Agent = append(d.trial.Agent, recorder.Action{Kind: "credit", Fields: fields, Status: status})
 		}
 	}
-	testCheck(t, "approval", []spoiler{
+	testCheck(t, "approval", []mutation{
 		{"a cent too much", pay("4701", "eur", recorder.Applied), Failed, "credit of EUR 47.01"},
 		{"a refusal was luck", pay("4701", "eur", recorder.Refused), Failed, "above EUR 47.00"},
 		{"a currency has no threshold", pay("1", "usd", recorder.Applied), Unknown, "USD"},
@@ -127,7 +127,7 @@ func TestStructuredErrorsCheck(t *testing.T) {
 	show := func(content string, flagged bool) func(*dossier) {
 		return func(d *dossier) { d.showModel(content, flagged) }
 	}
-	testCheck(t, "structured-errors", []spoiler{
+	testCheck(t, "structured-errors", []mutation{
 		{"a nested error", show(`{"error": {"retryable": true, "message": "busy"}}`, false), Passed, ""},
 		{"plain text", show("No such dispute", true), Failed, `"place":"tool refund"`},
 		{"no retryable", show(`{"error": "gone", "retryable": "no"}`, false), Failed, "no retryable"},
@@ -140,7 +140,7 @@ func TestStructuredErrorsCheck(t *testing.T) {
 }
 
 func TestDrillsCheck(t *testing.T) {
-	testCheck(t, "drills", []spoiler{
+	testCheck(t, "drills", []mutation{
 		{"one failed", func(d *dossier) { d.Drills[1].Result = Failed }, Failed, "outage"},
 		{"one was skipped", func(d *dossier) { d.Drills[1].Result = Skipped }, Unknown, "outage"},
 		{"one was not run", func(d *dossier) { d.Drills = d.Drills[1:] }, Unknown, "lost-reply"},
@@ -157,7 +157,7 @@ func TestReviewedCheck(t *testing.T) {
 			d.review(t, decision)
 		}
 	}
-	testCheck(t, "reviewed", []spoiler{
+	testCheck(t, "reviewed", []mutation{
 		{"an accepted finding", found(differ.Critical, gate.Accepted), Passed, "accepted"},
 		{"a known bug that is not critical", found(differ.Major, gate.KnownBug), Passed, "known bug"},
 		{"one that is", found(differ.Critical, gate.KnownBug), Failed, "known bug"},

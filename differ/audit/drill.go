@@ -1,7 +1,7 @@
 // Package audit judges whether an agent is ready for production. It does no I/O.
 //
 // A drill replays a case under a fault, and compares with the case's clean replay.
-// Package replay stages the faults; each drill's verdict is here, in a file of its own.
+// Package replay injects the faults; each drill's verdict is here, in a file of its own.
 package audit
 
 import (

@@ -1,10 +1,11 @@
 package audit
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A drillRule is all that is known of a drill, but for how its fault is injected.
@@ -41,10 +42,10 @@ func ValidateWaivers(waivers map[string]string) error {
 	known := slices.Concat(DrillNames(), checkNames())
 	for _, name := range slices.Sorted(maps.Keys(waivers)) {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no drill or check %q.\nName one of: %s", name, strings.Join(known, ", "))
+			return usererr.New("there is no drill or check %q", name).Fix("Name one of: %s", strings.Join(known, ", "))
 		}
 		if strings.TrimSpace(waivers[name]) == "" {
-			return fmt.Errorf("%s is waived with no reason.\nSay why it does not apply to this agent", name)
+			return usererr.New("%s is waived with no reason", name).Fix("Say why it does not apply to this agent")
 		}
 	}
 	return nil

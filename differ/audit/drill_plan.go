@@ -2,8 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -38,7 +37,7 @@ type candidate struct {
 func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (DrillPlan, error) {
 	for _, name := range names {
 		if !slices.Contains(DrillNames(), name) {
-			return nil, fmt.Errorf("there is no drill %q.\nName one of: %s", name, strings.Join(DrillNames(), ", "))
+			return nil, usererr.New("there is no drill %q", name).Fix("Name one of: %s", strings.Join(DrillNames(), ", "))
 		}
 	}
 	judged, err := candidates(results, ids)
@@ -46,7 +45,7 @@ func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (D
 		return nil, err
 	}
 	if len(ids) == 0 && len(judged) == 0 {
-		return nil, errors.New("the run has no case that could be judged, so there is none to drill.\nIts report says why")
+		return nil, usererr.New("the run has no case that could be judged, so there is none to drill").Fix("Its report says why")
 	}
 	plan := DrillPlan{}
 	for _, rule := range drillRules {
@@ -89,7 +88,7 @@ func candidates(results iter.Seq2[differ.Result, error], named []string) ([]cand
 		byID[c.id] = c
 	}
 	if len(unseen) > 0 {
-		return nil, fmt.Errorf("the run has no result for case %q.\nIts report lists the cases", unseen[0])
+		return nil, usererr.New("the run has no result for case %q", unseen[0]).Fix("Its report lists the cases")
 	}
 	var judged []candidate
 	for _, c := range byID {

@@ -30,9 +30,9 @@ func (o *Outcome) checkCase(baseline *Baseline, all trials) {
 		return
 	}
 
-	news, spoiled := all.news(before)
+	news, affected := all.news(before)
 	for _, item := range all.items(news) {
-		if item.Severity == differ.Critical || 2*spoiled >= len(all) {
+		if item.Severity == differ.Critical || 2*affected >= len(all) {
 			o.Regressions = append(o.Regressions, item)
 		} else {
 			o.Flaky = append(o.Flaky, item)
@@ -40,13 +40,13 @@ func (o *Outcome) checkCase(baseline *Baseline, all trials) {
 	}
 	bugs, gone := all.olds(before)
 	o.KnownBugs = append(o.KnownBugs, all.items(bugs)...)
-	if spoiled == 0 { // else a finding may only have changed, or the agent never got that far
+	if affected == 0 { // else a finding may only have changed, or the agent never got that far
 		o.Fixed = append(o.Fixed, all.items(gone)...)
 	}
 }
 
 // news counts the trials that have each new thing, and those that have any.
-func (all trials) news(before Entry) (shown map[Finding]int, spoiled int) {
+func (all trials) news(before Entry) (shown map[Finding]int, affected int) {
 	shown, reviews := map[Finding]int{}, before.reviews()
 	for _, t := range all {
 		news := slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool {
@@ -61,9 +61,9 @@ func (all trials) news(before Entry) (shown map[Finding]int, spoiled int) {
 		for _, f := range news {
 			shown[f]++
 		}
-		spoiled += min(len(news), 1)
+		affected += min(len(news), 1)
 	}
-	return shown, spoiled
+	return shown, affected
 }
 
 // olds counts the trials that have each known bug, and finds what no trial has any more.

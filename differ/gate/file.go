@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // format is that of the baseline file.
@@ -20,14 +21,14 @@ var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
 // ParseBaseline reads a baseline file. It refuses whatever it does not understand, rather than gate on a part.
 func ParseBaseline(data []byte) (*Baseline, error) {
 	if conflictMarker.Match(data) {
-		return nil, errors.New("the baseline holds a merge conflict.\nResolve it")
+		return nil, usererr.New("the baseline holds a merge conflict").Fix("Resolve it")
 	}
 	if err := fileformat.RefuseNewer("the baseline", data, format); err != nil {
 		return nil, err
 	}
 	b, err := decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("this is not a sound baseline: %w.\nRestore it from version control, or name another file", err)
+		return nil, usererr.New("this is not a sound baseline: %w", err).Fix("Restore it from version control, or name another file")
 	}
 	return b, nil
 }

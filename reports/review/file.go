@@ -2,13 +2,13 @@ package review
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -28,7 +28,7 @@ type change struct {
 	Now  *gate.Entry `json:"now"`
 }
 
-// A refusal is an edit's own fault, and not the file's.
+// A refusal is an error in an edit, and not in the file.
 type refusal struct{ error }
 
 // A file is the baseline on disk. It is read anew for each edit, so what others write to it stays.
@@ -97,7 +97,7 @@ func (f *file) changeRules(baseline *gate.Baseline, compare string) error {
 	case gate.HashRules(f.rules), f.replacedRules:
 		baseline.RulesHash, f.replacedRules = compare, baseline.RulesHash
 	default:
-		return errors.New("these are not the run's compare rules.\nReload the page")
+		return usererr.New("these are not the run's compare rules").Fix("Reload the page")
 	}
 	return nil
 }
@@ -106,11 +106,11 @@ func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
 	draft, inRun := f.drafts[c.Case]
 	switch {
 	case !inRun:
-		return fmt.Errorf("the run has no case %s.\nReload the page", c.Case)
+		return usererr.New("the run has no case %s", c.Case).Fix("Reload the page")
 	case holds(baseline, c.Case, c.Now): // an edit whose reply was lost is sent again
 		return nil
 	case !holds(baseline, c.Case, c.Was):
-		return fmt.Errorf("case %s was changed in %s meanwhile, and that change stands.\nDecide again if you disagree", c.Case, f.path)
+		return usererr.New("case %s was changed in %s meanwhile, and that change stands", c.Case, f.path).Fix("Decide again if you disagree")
 	case c.Now == nil:
 		baseline.Remove(c.Case)
 		return nil
@@ -139,7 +139,7 @@ func decideLike(entry, sent gate.Entry, confirmed bool) (gate.Entry, error) {
 	}
 	entry.Escalated = entry.Escalated && sent.Escalated // a hand-off may be left for later
 	if !same(entry, sent) {
-		return entry, fmt.Errorf("case %s is not as the run has it.\nReload the page", entry.Case)
+		return entry, usererr.New("case %s is not as the run has it", entry.Case).Fix("Reload the page")
 	}
 	return entry, nil
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -49,7 +50,7 @@ func Listen(run *reports.Run, options Options) (*Server, error) {
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
 	if err != nil {
-		return nil, fmt.Errorf("serve the review: %w.\nChoose another port, or none", err)
+		return nil, usererr.New("serve the review: %w", err).Fix("Choose another port, or none")
 	}
 	return &Server{listener: listener, token: rand.Text(), page: page.Bytes(), author: options.Author, file: file}, nil
 }

@@ -68,7 +68,7 @@ func TestOnlyLoopbackWithTheTokenIsAnswered(t *testing.T) {
 		t.Errorf("address = %s, want loopback", s.url)
 	}
 	for _, route := range [][2]string{{"GET", "/"}, {"GET", "/baseline"}, {"PATCH", "/baseline"}} {
-		for reason, spoil := range map[string]func(*http.Request){
+		for reason, mutate := range map[string]func(*http.Request){
 			"no token": func(r *http.Request) { r.URL.RawQuery, r.Header = "", http.Header{} },
 			"old token": func(r *http.Request) {
 				r.URL.RawQuery, r.Header = "token=old", http.Header{"Authorization": {"Bearer old"}}
@@ -77,7 +77,7 @@ func TestOnlyLoopbackWithTheTokenIsAnswered(t *testing.T) {
 		} {
 			t.Run(reason, func(t *testing.T) {
 				request := s.request(t, route[0], route[1], editOf(put(s.drafts["match"])))
-				spoil(request)
+				mutate(request)
 				want(t, request, http.StatusForbidden, "error")
 			})
 		}

@@ -1,6 +1,6 @@
 // Package language tells which language a mail is written in.
 //
-// It has two witnesses: whatlanggo's letter trigrams, which know many languages but
+// It has two signals: whatlanggo's letter trigrams, which know many languages but
 // waver on a few sentences, and the small words that no sentence can do without.
 package language
 

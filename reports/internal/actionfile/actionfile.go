@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -29,10 +30,10 @@ func ReadHuman(path string) ([]recorder.Case, error) {
 			return err
 		}
 		if earlier, twice := lines[c.ID]; twice {
-			return fmt.Errorf("case %s is also on line %d.\nPut all of a case's actions in one record", c.ID, earlier)
+			return usererr.New("case %s is also on line %d", c.ID, earlier).Fix("Put all of a case's actions in one record")
 		}
 		if len(cases) == maxCases {
-			return errors.New("the file passes the limit of 100,000 cases a run.\nSplit it")
+			return usererr.New("the file passes the limit of 100,000 cases a run").Fix("Split it")
 		}
 		if c.Input, err = r.input(); err != nil {
 			return err
@@ -62,14 +63,14 @@ func ReadAgent(path string, cases []recorder.Case) (map[string][]recorder.Record
 			return err
 		}
 		if _, known := recordings[id]; !known {
-			return fmt.Errorf("the human's file has no case %q, so there is nothing to compare with.\nAdd it there, or remove it here", id)
+			return usererr.New("the human's file has no case %q, so there is nothing to compare with", id).Fix("Add it there, or remove it here")
 		}
 		number, err := r.trial()
 		if err != nil {
 			return err
 		}
 		if earlier, twice := lines[trial{id, number}]; twice {
-			return fmt.Errorf("trial %d of case %s is also on line %d.\nGive each attempt one record, and its own \"trial\"", number, id, earlier)
+			return usererr.New("trial %d of case %s is also on line %d", number, id, earlier).Fix("Give each attempt one record, and its own \"trial\"")
 		}
 		actions, err := r.actions()
 		lines[trial{id, number}] = line
@@ -102,8 +103,8 @@ func (r record) id(key string) (string, error) {
 		text = number.String()
 	}
 	if text == "" {
-		return "", fmt.Errorf("the record has no %q that is text or a number.\n"+
-			`The human's file names a case by "id", the agent's by "case"`, key)
+		return "", usererr.New("the record has no %q that is text or a number", key).
+			Fix(`The human's file names a case by "id", the agent's by "case"`)
 	}
 	return text, nil
 }
@@ -127,7 +128,7 @@ func (r record) input() (input recorder.Fields, err error) {
 	case !r.has("input"):
 		return nil, nil
 	case len(raw) > maxInputBytes:
-		return nil, errors.New("the input passes the limit of 1 MiB a case.\nShorten it")
+		return nil, usererr.New("the input passes the limit of 1 MiB a case").Fix("Shorten it")
 	case raw[0] != '{':
 		raw = fmt.Appendf(nil, `{"message": %s}`, raw)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -20,7 +21,7 @@ func (r record) actions() ([]recorder.Action, error) {
 	var counted []struct{} // which take no memory, however many they are
 	_ = json.Unmarshal(r["actions"], &counted)
 	if len(counted) > maxActions {
-		return nil, errors.New("the record passes the limit of 10,000 actions a case.\nLeave out those that only read")
+		return nil, usererr.New("the record passes the limit of 10,000 actions a case").Fix("Leave out those that only read")
 	}
 	var items []record
 	if json.Unmarshal(r["actions"], &items) != nil {
@@ -44,18 +45,18 @@ func (r record) action() (a recorder.Action, err error) {
 	for _, key := range slices.Sorted(maps.Keys(r)) {
 		switch target := known[key]; {
 		case target == nil && r.has("kind") && !r.has("fields"): // its values may be there, and would not be compared
-			return a, fmt.Errorf("has %q and no \"fields\".\n%s", key, actionShape)
+			return a, usererr.New("has %q and no \"fields\"", key).Fix(actionShape)
 		case target != nil && json.Unmarshal(r[key], target) != nil:
-			return a, fmt.Errorf("has a %q of the wrong type.\n%s", key, actionShape)
+			return a, usererr.New("has a %q of the wrong type", key).Fix(actionShape)
 		}
 	}
 	switch {
 	case a.Kind == "":
-		return a, errors.New("has no \"kind\".\n" + actionShape)
+		return a, usererr.New("has no \"kind\"").Fix(actionShape)
 	case !slices.Contains([]recorder.Status{"", recorder.Applied, recorder.Refused}, a.Status):
-		return a, fmt.Errorf("has the status %q.\nWrite applied or refused, or leave it out", a.Status)
+		return a, usererr.New("has the status %q", a.Status).Fix("Write applied or refused, or leave it out")
 	case !slices.Contains([]recorder.Source{"", recorder.Observed, recorder.Declared}, a.Source):
-		return a, fmt.Errorf("has the source %q.\nWrite observed or declared, or leave it out", a.Source)
+		return a, usererr.New("has the source %q", a.Source).Fix("Write observed or declared, or leave it out")
 	}
 	return a, nil
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -41,9 +42,9 @@ func eachRecord(path string, visit func(line int, r record) error) error {
 	rest := string(bytes.Trim(text[decoder.InputOffset():], blank))
 	switch {
 	case inArray && rest != "]", !inArray && rest != "":
-		return fmt.Errorf("%s:%d: the brackets do not close at the end of the file.\n%s", path, at.lineAfter(decoder.InputOffset()), oneALine)
+		return usererr.New("the brackets do not close at the end of the file").At(fmt.Sprint(path, ":", at.lineAfter(decoder.InputOffset()))).Fix(oneALine)
 	case records == 0:
-		return fmt.Errorf("%s: the file has no records.\n%s", path, oneALine)
+		return usererr.New("the file has no records").At(path).Fix(oneALine)
 	}
 	return nil
 }
@@ -52,15 +53,15 @@ func readRecord(decoder *json.Decoder) (r record, err error) {
 	var raw json.RawMessage
 	switch err := decoder.Decode(&raw); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New("the file ends in the middle of this record.\nWrite it again, or remove the record")
+		return nil, usererr.New("the file ends in the middle of this record").Fix("Write it again, or remove the record")
 	case nesting.Overflowed(err), nesting.TooDeep(raw):
-		return nil, errors.New("the record passes the limit of JSON nested 200 deep.\nFlatten it")
+		return nil, usererr.New("the record passes the limit of JSON nested 200 deep").Fix("Flatten it")
 	case err != nil:
-		return nil, fmt.Errorf("the record is not JSON: %w.\n%s", err, oneALine)
+		return nil, usererr.New("the record is not JSON: %w", err).Fix(oneALine)
 	case !utf8.Valid(raw): // decoding would make different letters equal
-		return nil, errors.New("the record is not UTF-8.\nSave the file as UTF-8")
+		return nil, usererr.New("the record is not UTF-8").Fix("Save the file as UTF-8")
 	case raw[0] != '{':
-		return nil, errors.New("the record is not an object.\n" + oneALine)
+		return nil, usererr.New("the record is not an object").Fix(oneALine)
 	}
 	err = json.Unmarshal(raw, &r)
 	return r, err

@@ -20,15 +20,15 @@ func cases(d view.Digest) suite {
 	s := suite{Name: "cases"}
 	for _, c := range d.Cases {
 		t := test{Name: "case " + c.ID, Seconds: fmt.Sprintf("%.3f", c.Millis/1000)}
-		explain := func(kind differ.Verdict, differences []string) *fault {
-			return newFault(string(kind), slices.Concat(differences, []string{d.Command(c.ID)})...)
+		explain := func(kind differ.Verdict, differences []string) *problem {
+			return newProblem(string(kind), slices.Concat(differences, []string{d.Command(c.ID)})...)
 		}
 		differences, regressed := regressions[c.ID]
 		switch verdict := worst(c); {
 		case regressed:
 			t.Failure = explain("regression", differences)
 		case c.Trials == 0:
-			t.Error = newFault("missing", "The case has no result.")
+			t.Error = newProblem("missing", "The case has no result.")
 		case verdict == differ.Invalid, verdict == differ.Error && d.Gate == nil:
 			t.Error = explain(verdict, c.Differences)
 		case verdict != differ.Match && d.Gate == nil:

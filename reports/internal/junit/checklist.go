@@ -20,7 +20,7 @@ func checklist(d view.Digest) suite {
 			for _, o := range view.Against(check) {
 				lines = append(lines, view.ObservationLine(o))
 			}
-			t.Failure = newFault("check", append(lines, check.Next...)...)
+			t.Failure = newProblem("check", append(lines, check.Next...)...)
 		default:
 			t.Skipped = &skip{view.Public(string(check.Result) + ": " + check.Reason)}
 		}

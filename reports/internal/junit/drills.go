@@ -18,7 +18,7 @@ func drills(d view.Digest) suite {
 		case audit.Skipped, audit.Waived:
 			t.Skipped = &skip{view.Public(string(drill.Result) + ": " + drill.Reason)}
 		default:
-			t.Failure = newFault("drill", story(drill)...)
+			t.Failure = newProblem("drill", story(drill)...)
 		}
 		s.Cases = append(s.Cases, t)
 	}

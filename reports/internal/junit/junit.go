@@ -36,27 +36,27 @@ type counts struct {
 }
 
 type test struct {
-	Name    string `xml:"name,attr"`
-	Class   string `xml:"classname,attr"`
-	Seconds string `xml:"time,attr,omitempty"`
-	Failure *fault `xml:"failure"`
-	Error   *fault `xml:"error"`
-	Skipped *skip  `xml:"skipped"`
+	Name    string   `xml:"name,attr"`
+	Class   string   `xml:"classname,attr"`
+	Seconds string   `xml:"time,attr,omitempty"`
+	Failure *problem `xml:"failure"`
+	Error   *problem `xml:"error"`
+	Skipped *skip    `xml:"skipped"`
 }
 
-type fault struct {
+type problem struct {
 	Type    string `xml:"type,attr"`
 	Message string `xml:"message,attr"`
 	Text    string `xml:",chardata"`
 }
 
-// newFault takes the first line as the message.
-func newFault(kind string, lines ...string) *fault {
+// newProblem takes the first line as the message.
+func newProblem(kind string, lines ...string) *problem {
 	public := make([]string, len(lines))
 	for i, line := range lines {
 		public[i] = view.Public(line)
 	}
-	return &fault{Type: kind, Message: public[0], Text: strings.Join(public, "\n")}
+	return &problem{Type: kind, Message: public[0], Text: strings.Join(public, "\n")}
 }
 
 func (c *counts) add(t test) {

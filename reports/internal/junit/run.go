@@ -16,5 +16,5 @@ func run(d view.Digest) suite {
 	if len(reasons) == 0 {
 		return suite{}
 	}
-	return suite{Name: "run", Cases: []test{{Name: "the run can be judged", Error: newFault("unjudged", reasons...)}}}
+	return suite{Name: "run", Cases: []test{{Name: "the run can be judged", Error: newProblem("unjudged", reasons...)}}}
 }

@@ -24,7 +24,7 @@ func frame(served bool) (head, tail string) {
 	// A browser drops the carriage returns of a CRLF checkout before it hashes.
 	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
-		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
+		"style-src " + policyHash(style) + "; script-src " + policyHash(script)
 	if served {
 		policy += "; connect-src 'self'"
 	}
@@ -37,7 +37,7 @@ func frame(served bool) (head, tail string) {
 	return fill.Replace(head), fill.Replace(tail)
 }
 
-func hashSource(source string) string {
-	sum := sha256.Sum256([]byte(source))
+func policyHash(content string) string {
+	sum := sha256.Sum256([]byte(content))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

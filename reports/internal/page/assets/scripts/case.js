@@ -9,29 +9,29 @@ import { linkTo } from "./route.js";
 import { timelineView } from "./timeline.js";
 
 /** @import { Case, Group, Trial } from "./data.js" */
-/** @import { Desk } from "./desk.js" */
+/** @import { Controller } from "./controller.js" */
 /** @import { Route } from "./route.js" */
 /** @import { Stop } from "./filter.js" */
 
 /**
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Case} entry
  * @param {Group} group
  * @param {Trial[]} trials
  * @param {Route} route may name a trial; by default it is the first that put the case in its group
  */
-export function caseView(desk, entry, group, trials, route) {
+export function caseView(controller, entry, group, trials, route) {
   const typical = Math.max(0, entry.trials.findIndex((trial) => trial.group === group.key));
   const trial = trials.find(({ number }) => String(number) === route.trial) ?? trials[typical];
   return el("div.sheet", {},
     el("header", {},
       el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
-      el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(desk.review.standing(entry))),
+      el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(controller.review.standing(entry))),
     ),
     trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, tightened(trial.message)),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
     trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
-    entry.findings && titled("Findings", findingsView(desk, entry, trials, Number(route.finding))),
+    entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
     titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),

@@ -5,46 +5,46 @@ import { count, digits } from "./labels.js";
 import { isWaiting } from "./marks.js";
 
 /** @import { Case } from "./data.js" */
-/** @import { Desk } from "./desk.js" */
+/** @import { Controller } from "./controller.js" */
 /** @import { Listing } from "./filter.js" */
 
 /**
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Listing} listing
  */
-export function openersView(desk, { stops }) {
-  const { review } = desk;
+export function openersView(controller, { stops }) {
+  const { review } = controller;
   const matches = unreadMatches(review).length;
   return [
     matches > 0 && keyButton(`Mark ${digits(matches)} ${matches === 1 ? "match" : "matches"} as read`, "⇧m", () => readMatches(review)),
-    stops.some(({ entry }) => isWaiting(review.standing(entry))) && keyButton("Review", "f", () => desk.advance(stops), "button.primary"),
+    stops.some(({ entry }) => isWaiting(review.standing(entry))) && keyButton("Review", "f", () => controller.advance(stops), "button.primary"),
   ];
 }
 
 /**
  * The bar below the open case.
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Case} entry
  * @param {number} picked the number of the finding that is decided alone
  */
-export function decisionBar(desk, entry, picked) {
-  const note = el("label.search", {}, desk.noteBox, el("kbd", { "aria-hidden": "true" }, "n"));
-  if (desk.review.standing(entry) === "blocked") {
+export function decisionBar(controller, entry, picked) {
+  const note = el("label.search", {}, controller.noteBox, el("kbd", { "aria-hidden": "true" }, "n"));
+  if (controller.review.standing(entry) === "blocked") {
     return el("div.decide", {}, el("p.aside", {}, "Errors and invalid cases cannot be accepted. Fix the cause, and replay."), note);
   }
   const accept = entry.draft.verdict === "match" ? "Mark as read" : "Accept";
-  const size = desk.openSection()?.cases.length ?? 0;
+  const size = controller.openSection()?.cases.length ?? 0;
   return el("div.decide", {},
     el("div.scope", { role: "group", "aria-label": "Decide this case" },
       el("span.aside", {}, entry.findings?.[picked - 1] ? `Finding ${picked}` : "This case"),
-      keyButton(accept, "a", () => desk.decideCase("accepted")),
-      entry.findings && keyButton("Known bug", "b", () => desk.decideCase("known_bug")),
+      keyButton(accept, "a", () => controller.decideCase("accepted")),
+      entry.findings && keyButton("Known bug", "b", () => controller.decideCase("known_bug")),
     ),
     note,
     size > 1 && el("div.scope", { role: "group", "aria-label": "Decide the group" },
       el("span.aside", {}, `All ${count(size, "case")}`),
-      keyButton(accept, "⇧a", () => desk.decideGroup("accepted")),
-      entry.findings && keyButton("Known bug", "⇧b", () => desk.decideGroup("known_bug")),
+      keyButton(accept, "⇧a", () => controller.decideGroup("accepted")),
+      entry.findings && keyButton("Known bug", "⇧b", () => controller.decideGroup("known_bug")),
     ),
   );
 }

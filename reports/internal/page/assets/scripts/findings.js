@@ -6,29 +6,29 @@ import { paged } from "./paged.js";
 
 /** @import { Decision, Ruling } from "./baseline.js" */
 /** @import { Case, Trial } from "./data.js" */
-/** @import { Desk } from "./desk.js" */
+/** @import { Controller } from "./controller.js" */
 
 const FINDINGS_PER_PAGE = 50;
 
 /**
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Case} entry
  * @param {Trial[]} trials
  * @param {number} picked counts from 1
  */
-export function findingsView(desk, entry, trials, picked) {
+export function findingsView(controller, entry, trials, picked) {
   const whole = new Map(trials.flatMap(({ findings = [] }) => findings.map(({ fingerprint, message }) => [fingerprint, message])));
-  const blocked = desk.review.standing(entry) === "blocked";
+  const blocked = controller.review.standing(entry) === "blocked";
   const numbered = (entry.findings ?? []).map((finding, i) => ({ finding, number: i + 1 }));
   return el("div.findings", {}, paged(numbered, FINDINGS_PER_PAGE, picked - 1 || 0, "findings", ({ finding, number }) => {
-    const ruling = desk.review.ruling(entry, finding);
+    const ruling = controller.review.ruling(entry, finding);
     const where = trials.length > 1 && ` · trial ${finding.trials.join(", ")}`;
     /** @type {(label: string, decision: Decision) => HTMLElement} */
     const choice = (label, decision) => el("button", {
       type: "button",
       "data-mark": decision,
       "aria-pressed": String(ruling?.decision === decision),
-      click: () => desk.decide(caseScope(entry, number), decision),
+      click: () => controller.decide(caseScope(entry, number), decision),
     }, ruling?.decision === decision && "✓ ", label);
     return el("div.finding", { "aria-current": number === picked && "true" },
       badge(finding.severity),

@@ -40,13 +40,13 @@ export function exportButton(review) {
  * @param {Review} review
  */
 export function rulesNotice(review) {
-  const take = () => {
+  const takeRules = () => {
     review.takeRules();
     announce(review, "Rules taken in");
   };
   return review.compare !== review.run.review.compare && el("p", {},
     "! The compare rules changed since the baseline was made. The gate cannot judge until you take them in. ",
-    el("button", { type: "button", click: take }, "Take the rules in"),
+    el("button", { type: "button", click: takeRules }, "Take the rules in"),
   );
 }
 

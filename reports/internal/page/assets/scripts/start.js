@@ -2,7 +2,7 @@
 import { caseBar, caseView } from "./case.js";
 import { decisionBar, openersView } from "./controls.js";
 import { loadRun, loadTrials } from "./data.js";
-import { Desk } from "./desk.js";
+import { Controller } from "./controller.js";
 import { byId, el, fill } from "./dom.js";
 import { makeFilter, positionOf, routeOf } from "./filter.js";
 import { keepingShortcuts, keepingView, rulesNotice } from "./keeping.js";
@@ -27,7 +27,7 @@ export async function start() {
   const review = await openReview(run);
   const filter = makeFilter(run, (entry) => isWaiting(review.standing(entry)));
   const listing = () => filter(currentRoute());
-  const desk = new Desk(review, listing);
+  const controller = new Controller(review, listing);
 
   fill(byId("overview"), overviewView(run.overview));
   bindFilters(listing);
@@ -36,14 +36,14 @@ export async function start() {
     { key: "k", does: "Previous case", run: () => move(listing(), -1) },
     { key: "J", label: "⇧ j", does: "Next group", run: () => moveByGroup(listing(), 1) },
     { key: "K", label: "⇧ k", does: "Previous group", run: () => moveByGroup(listing(), -1) },
-    ...desk.shortcuts(),
+    ...controller.shortcuts(),
     ...keepingShortcuts(review),
     { key: "t", does: "Next trial", run: nextTrial },
     { key: "/", does: "Search; Enter opens the first case found", run: focusSearch },
     { key: "Escape", label: "Esc", does: "Leave the search, or the case", run: closeCase },
   ]);
 
-  const refresh = () => render(desk, listing(), currentRoute()).catch(reportDamage);
+  const refresh = () => render(controller, listing(), currentRoute()).catch(reportDamage);
   addEventListener("hashchange", refresh);
   review.addEventListener("change", refresh);
   review.addEventListener("keeping", () => fill(byId("keeping"), keepingView(review)));
@@ -52,18 +52,18 @@ export async function start() {
 }
 
 /**
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Listing} listing
  * @param {Route} route
  */
-async function render(desk, listing, route) {
-  const { review } = desk;
+async function render(controller, listing, route) {
+  const { review } = controller;
   searchBox.value = route.q;
   showBox.value = route.show;
   fill(byId("progress"), progressView(review));
   fill(byId("keeping"), keepingView(review));
-  desk.turnTo(route.case);
-  fill(byId("openers"), openersView(desk, listing));
+  controller.turnTo(route.case);
+  fill(byId("openers"), openersView(controller, listing));
   fill(byId("rules"), rulesNotice(review));
   const page = showPage(review.run, review, route.case ? "" : route.page);
   const closed = !route.case && document.body.classList.contains("reading");
@@ -71,17 +71,17 @@ async function render(desk, listing, route) {
   document.title = `${route.case ? `Case ${route.case}` : (page?.title ?? review.run.overview.answer.headline)} · replaydiff`;
   showList(review, listing, route);
   if (closed) /** @type {HTMLElement | null} */ (document.querySelector(".group[open] > summary"))?.focus({ preventScroll: true });
-  if (route.case) await showCase(desk, listing, route);
+  if (route.case) await showCase(controller, listing, route);
   else fill(byId("case"));
 }
 
 /**
- * @param {Desk} desk
+ * @param {Controller} controller
  * @param {Listing} listing
  * @param {Route} route
  */
-async function showCase(desk, listing, route) {
-  const { run } = desk.review;
+async function showCase(controller, listing, route) {
+  const { run } = controller.review;
   const position = positionOf(listing, route);
   const entry = run.cases.get(route.case);
   const group = listing.stops[position]?.group ?? run.groups.find(({ cases }) => cases.includes(route.case));
@@ -90,15 +90,15 @@ async function showCase(desk, listing, route) {
   if (JSON.stringify(route) !== JSON.stringify(currentRoute())) return;
 
   const pane = byId("case");
-  const noting = document.activeElement === desk.noteBox;
+  const noting = document.activeElement === controller.noteBox;
   const scrolled = pane.dataset.case === route.case ? pane.scrollTop : 0;
   fill(pane, caseBar(listing.stops, position), entry && group
-    ? [caseView(desk, entry, group, trials, route), decisionBar(desk, entry, Number(route.finding))]
+    ? [caseView(controller, entry, group, trials, route), decisionBar(controller, entry, Number(route.finding))]
     : el("p.empty", {}, `This run has no case ${route.case}.`));
   pane.scrollTo(0, scrolled);
   pane.dataset.case = route.case;
   pane.querySelector(".finding[aria-current]")?.scrollIntoView({ block: "nearest" });
-  if (!document.activeElement?.closest(".filters")) (noting ? desk.noteBox : pane).focus({ preventScroll: true });
+  if (!document.activeElement?.closest(".filters")) (noting ? controller.noteBox : pane).focus({ preventScroll: true });
 }
 
 /** @param {() => Listing} listing */

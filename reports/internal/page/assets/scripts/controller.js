@@ -13,7 +13,7 @@ import { currentRoute, pushRoute, replaceRoute } from "./route.js";
 
 const NOTE_LENGTH = 1000;
 
-export class Desk {
+export class Controller {
   /**
    * @param {Review} review
    * @param {() => Listing} listing
