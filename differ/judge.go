@@ -49,10 +49,18 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 		problems = withHistory(problems, c.Human, rules)
 	}
 	return Rejudge(Result{
-		Case: c.ID, At: c.At, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
+		Case: c.ID, At: c.At, Until: c.Until, End: c.End, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
-		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses,
+		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged),
 	}, rules)
+}
+
+func asObserved(unjudged []recorder.Unjudged) []recorder.Unjudged {
+	marked := slices.Clone(unjudged)
+	for i := range marked {
+		marked[i].Observed = true
+	}
+	return marked
 }
 
 // Rejudge judges a stored result again, under rules that may have changed.
@@ -78,6 +86,7 @@ func Rejudge(stored Result, rules Rules) Result {
 	result.Overpaid, result.Underpaid = j.balance()
 	result.DeclaredOnly = result.Verdict == Match && j.restsOnDeclared()
 	result.UnsureMails = j.unsureMails
+	result.Unjudged = slices.DeleteFunc(slices.Clone(stored.Unjudged), func(u recorder.Unjudged) bool { return !u.Observed })
 	return result
 }
 

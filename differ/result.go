@@ -18,6 +18,8 @@ type Result struct {
 	Events   []recorder.Event  `json:"events"`
 
 	At        time.Time          `json:"at,omitzero"`
+	Until     time.Time          `json:"until,omitzero"`
+	End       time.Time          `json:"window_end,omitzero"`
 	HandledBy string             `json:"handled_by,omitempty"`
 	Input     recorder.Fields    `json:"input,omitempty"`
 	Problems  []recorder.Problem `json:"problems,omitempty"`
@@ -29,6 +31,8 @@ type Result struct {
 
 	// Pairs lays the two sides next to each other. Every action is in exactly one.
 	Pairs []Pair `json:"pairs,omitempty"`
+	// Unjudged lists what the verdict does not cover.
+	Unjudged []recorder.Unjudged `json:"unjudged,omitempty"`
 	// HumanDid and AgentDid say how far each side went.
 	HumanDid Conduct `json:"human_did"`
 	AgentDid Conduct `json:"agent_did"`

@@ -1,5 +1,7 @@
 package recorder
 
+import "time"
+
 // An Action is something that a person or an agent did, or tried to do.
 type Action struct {
 	// Kind is "refund", "email", "db.orders.update" and so on.
@@ -14,6 +16,10 @@ type Action struct {
 	// Generated names the fields that hold an id made during the replay or a
 	// time read from the clock. No history could hold the same value.
 	Generated []string `json:"generated,omitempty"`
+	// At is when a person's action took effect, where the history says.
+	At time.Time `json:"at,omitzero"`
+	// Cleared names the fields of a person's action in which null is a value, and not "not recorded".
+	Cleared []string `json:"cleared,omitempty"`
 	// Row is set on the db.* kinds when their table is known.
 	Row *Row `json:"row,omitempty"`
 }

@@ -12,6 +12,9 @@ type Case struct {
 	ID string
 	// At is when the person picked the case up. The replay starts there.
 	At time.Time
+	// Until is when the person was done. End closes the window in which their jobs and webhooks still count.
+	// Either is zero where the history does not say, and the agent sees neither.
+	Until, End time.Time
 	// HandledBy is for reviewers. The agent never sees it.
 	HandledBy string
 	// Input is what the agent is given.

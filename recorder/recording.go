@@ -7,6 +7,7 @@ type Recording struct {
 	Actions  []Action
 	Events   []Event
 	Problems []Problem
+	Unjudged []Unjudged
 	Sends    []Send
 	Usage    Usage
 	Uses     []Use
