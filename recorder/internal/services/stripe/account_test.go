@@ -47,6 +47,12 @@ func TestWrongKey(t *testing.T) {
 	tr.did("refused " + fullRefund)
 }
 
+func TestADeleteIsMarkedAsIgnoringItsKey(t *testing.T) {
+	tr := open(t, shop(t), day(10))
+	tr.call("DELETE /v1/customers/cus_ann", "")
+	equal(t, "code", tr.recording().Events[0].Code, recorder.KeyIgnored)
+}
+
 func TestEventsHoldNoAPIKey(t *testing.T) {
 	tr := open(t, shop(t), day(10))
 	_, refund := tr.call("POST /v1/refunds", "charge=ch_1&amount=5&metadata[by]="+apiKey, "Idempotency-Key", "op-1")

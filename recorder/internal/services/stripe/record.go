@@ -76,9 +76,14 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 	} else if r.method == http.MethodPost {
 		detail["id"] = answer.result.id()
 	}
+	var code recorder.EventCode
+	if r.method == http.MethodDelete {
+		code = recorder.KeyIgnored
+	}
 	a.journal.Event(recorder.Event{
 		Millis:  started,
 		Wire:    recorder.WireStripe,
+		Code:    code,
 		Summary: a.scrubText(r.method+" "+r.path, maxEventText),
 		Outcome: strconv.Itoa(answer.status()),
 		Failed:  answer.refusal != nil,
