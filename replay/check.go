@@ -63,7 +63,7 @@ func (r *Replay) count() Checkup {
 	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: r.services.objects, Grants: grants(r.config.Role)}
 	c.Hidden = r.template.RowSecurity.Hidden
 	r.template.Describe(&c.Manifest)
-	for _, source := range r.template.History.Sources {
+	for _, source := range r.template.History.Queries {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
 	}
 	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.services.unserved(r.template.History))

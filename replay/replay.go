@@ -49,7 +49,7 @@ type Options struct {
 	Shard, Shards int
 	// Resume, if set, is the manifest of the run to go on with. It gives the cases, the trials and the shard.
 	Resume *recorder.Manifest
-	// Progress, if set, is told of each slow step of the preparation.
+	// Progress, if set, is told of each slow step of the preparation, and of each warning about the cases.
 	Progress func(step string)
 }
 
@@ -96,6 +96,11 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	}
 	if err := r.chooseWorkers(options); err != nil {
 		return nil, errors.Join(err, r.Close())
+	}
+	if options.Progress != nil {
+		for _, warning := range r.template.History.Warnings { // in time to stop a run that would teach nothing
+			options.Progress("Warning: " + warning)
+		}
 	}
 	return r, nil
 }

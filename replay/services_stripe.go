@@ -97,7 +97,7 @@ func (s *services) completeHumanActions(ctx context.Context, h *history.History)
 			completed, err := s.stripe.Complete(ctx, c.At, action)
 			switch {
 			case errors.Is(err, tap.ErrUnknownObject):
-				c.Spoil(action.Kind, "unknown to Stripe", fmt.Sprintf("The person's %s cannot be repeated: %v", action.Kind, err))
+				c.Invalidate(action.Kind, "unknown to Stripe", fmt.Sprintf("The person's %s cannot be repeated: %v", action.Kind, err))
 			case err != nil:
 				return err
 			default:

@@ -31,13 +31,13 @@ type Check struct {
 	role   *role.Role
 	tables *catalog.Catalog
 	touch  []string
-	// stillThere holds the query for rule 1, for the sources that it covers.
-	stillThere map[*history.Source]string
+	// stillThere holds the query for rule 1, for the human queries that it covers.
+	stillThere map[*history.HumanQuery]string
 }
 
 // A probe is a query that is true when there is a leak.
 type probe struct {
-	source  *history.Source
+	human   *history.HumanQuery
 	kind    string
 	sql     string
 	args    []any
@@ -46,26 +46,26 @@ type probe struct {
 
 // Plan finds the rule that covers each human query. touch is the config's compare.touch.
 func Plan(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, r *role.Role, h *history.History, touch []string) (*Check, error) {
-	l := &Check{role: r, tables: tables, touch: touch, stillThere: map[*history.Source]string{}}
-	for _, source := range h.Sources {
-		reason := l.whyNotStraight(source)
-		if !checked(source) {
+	l := &Check{role: r, tables: tables, touch: touch, stillThere: map[*history.HumanQuery]string{}}
+	for _, human := range h.Queries {
+		reason := l.whyNotStraight(human)
+		if !checked(human) {
 			reason = "leak_check is false"
-		} else if l.coversUpdates(source) && reason != "" {
+		} else if l.coversUpdates(human) && reason != "" {
 			continue
 		}
 		if reason != "" {
-			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: source.Query.Place.Path, Reason: reason})
+			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: human.Query.Place.Path, Reason: reason})
 			continue
 		}
 		// The id is compared in the column's own type, so that an index can serve.
-		l.stillThere[source] = "select exists (select from " + source.Query.From() + " where q.case_id = $1)"
-		i := slices.IndexFunc(h.Cases, func(c *history.Case) bool { return slices.Contains(c.Sources, source) })
+		l.stillThere[human] = "select exists (select from " + human.Query.From() + " where q.case_id = $1)"
+		i := slices.IndexFunc(h.Cases, func(c *history.Case) bool { return slices.Contains(c.Queries, human) })
 		if i < 0 {
 			continue
 		}
-		if _, err := query.Plan(ctx, conn, tables, l.stillThere[source], pgx.QueryExecModeExec, h.Cases[i].ID); err != nil {
-			return nil, source.Query.Failed(err)
+		if _, err := query.Plan(ctx, conn, tables, l.stillThere[human], pgx.QueryExecModeExec, h.Cases[i].ID); err != nil {
+			return nil, human.Query.Failed(err)
 		}
 	}
 	return l, nil
@@ -74,17 +74,17 @@ func Plan(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, r *role.
 // Queries lists the SQL that the check runs, whose tables must keep their rows.
 func (l *Check) Queries() []string { return slices.Collect(maps.Values(l.stillThere)) }
 
-func checked(source *history.Source) bool {
-	return source.Config.LeakCheck == nil || *source.Config.LeakCheck
+func checked(human *history.HumanQuery) bool {
+	return human.Config.LeakCheck == nil || *human.Config.LeakCheck
 }
 
-// whyNotStraight says why rule 1 cannot cover a source, or nothing if it can.
-func (l *Check) whyNotStraight(source *history.Source) string {
-	fields := slices.DeleteFunc(source.Query.Names(), func(name string) bool { return name == "case_id" || name == "kind" })
+// whyNotStraight says why rule 1 cannot cover a human query, or nothing if it can.
+func (l *Check) whyNotStraight(human *history.HumanQuery) string {
+	fields := slices.DeleteFunc(human.Query.Names(), func(name string) bool { return name == "case_id" || name == "kind" })
 	if len(fields) == 0 {
 		fields = []string{"case_id"} // that there is a row at all is the answer
 	}
-	for _, field := range source.Query.Columns {
+	for _, field := range human.Query.Columns {
 		if !slices.Contains(fields, field.Name) {
 			continue
 		}
@@ -103,10 +103,10 @@ func (l *Check) whyNotStraight(source *history.Source) string {
 	return ""
 }
 
-// coversUpdates reports whether rule 2 applies to all of a source.
-func (l *Check) coversUpdates(source *history.Source) bool {
-	table, verb, _ := history.RowKind(l.tables, source.Config.Kind) // checked when the history was read
-	return verb == "update" && !source.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.Reads(table)) > 0
+// coversUpdates reports whether rule 2 applies to all of a human query.
+func (l *Check) coversUpdates(human *history.HumanQuery) bool {
+	table, verb, _ := history.RowKind(l.tables, human.Config.Kind) // checked when the history was read
+	return verb == "update" && !human.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.Reads(table)) > 0
 }
 
 // Run returns the case's leaks. A probe that fails counts as one.
@@ -116,7 +116,7 @@ func (l *Check) Run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks
 		err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: "begin read only; " + query.AsOwner}, func(tx pgx.Tx) error {
 			return tx.QueryRow(ctx, p.sql, p.args...).Scan(&leaked)
 		})
-		place := p.source.Query.Place.Path
+		place := p.human.Query.Place.Path
 		if refusal := query.Refusal(err); refusal != nil {
 			leaked, p.message = true, fmt.Sprintf("The leak check of %s failed on the staged copy: %s.", place, refusal.Message)
 		} else if err != nil {
@@ -133,13 +133,13 @@ func (l *Check) Run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks
 func (l *Check) probes(c *history.Case) []probe {
 	var probes []probe
 	for i, action := range c.Human {
-		source := c.Sources[i]
-		if sql := l.stillThere[source]; sql != "" && !slices.Contains(c.Sources[:i], source) {
-			probes = append(probes, probe{source, action.Kind, sql, []any{c.ID}, fmt.Sprintf(
+		human := c.Queries[i]
+		if sql := l.stillThere[human]; sql != "" && !slices.Contains(c.Queries[:i], human) {
+			probes = append(probes, probe{human, action.Kind, sql, []any{c.ID}, fmt.Sprintf(
 				"The agent could read the person's answer: %s still returns rows for this case after the rewind. "+
-					"Take them back under rewind, or leave their table out of role.select.", source.Query.Place.Path)})
+					"Take them back under rewind, or leave their table out of role.select.", human.Query.Place.Path)})
 		}
-		if p, ok := l.alreadyUpdated(source, action, c.At); ok && checked(source) {
+		if p, ok := l.alreadyUpdated(human, action, c.At); ok && checked(human) {
 			probes = append(probes, p)
 		}
 	}
@@ -147,7 +147,7 @@ func (l *Check) probes(c *history.Case) []probe {
 }
 
 // alreadyUpdated is rule 2.
-func (l *Check) alreadyUpdated(source *history.Source, action recorder.Action, at time.Time) (probe, bool) {
+func (l *Check) alreadyUpdated(human *history.HumanQuery, action recorder.Action, at time.Time) (probe, bool) {
 	table, verb, _ := history.RowKind(l.tables, action.Kind) // an error has made the case invalid already
 	if verb != "update" || len(table.PrimaryKey()) == 0 {
 		return probe{}, false
@@ -165,7 +165,7 @@ func (l *Check) alreadyUpdated(source *history.Source, action recorder.Action, a
 	}
 	sql := fmt.Sprintf("select exists (select from %s t, %s, (select $2::timestamptz as at) c where %s)",
 		table.SQL(), table.Record(1, "h", slices.Concat(key, values)), strings.Join(conditions, " and "))
-	return probe{source, action.Kind, sql, []any{action.Fields, at}, fmt.Sprintf(
+	return probe{human, action.Kind, sql, []any{action.Fields, at}, fmt.Sprintf(
 		"The agent could read the person's answer: the row of %s already holds their update (%s) after the rewind. "+
 			"Take it back with rewind.changes or rewind.sql.", table.Name(), strings.Join(values, ", "))}, true
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // An archive is a dump that pg_restore reads. Its schema goes through us
@@ -50,7 +51,7 @@ func (a archive) pgRestore(ctx context.Context, t *target, args ...string) ([]by
 	cmd.Env = append(cmd.Env, "PGUSER="+Owner, "PGPASSWORD="+t.cluster.password)
 	out, err := output(ctx, cmd)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w.\n%s", a.name, err, archiveRemedy)
+		return nil, usererr.New("%w", err).At(a.name).Fix("%s", archiveRemedy)
 	}
 	return out, nil
 }

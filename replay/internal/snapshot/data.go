@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot/imports"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
@@ -70,7 +71,8 @@ func checkImportsHidden(cfg *config.Config) error {
 	for _, grant := range slices.Concat(cfg.Role.Select, cfg.Role.Insert, cfg.Role.Update, cfg.Role.Delete) {
 		name, inSchema := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(grant.Table, `"`, "")), imports.Schema+".")
 		if _, imported := cfg.Imports[name]; inSchema && imported {
-			return fmt.Errorf("%s: %s is an import, and those are hidden from the agent.\nPass what it needs through cases.query", grant.Place, grant.Table)
+			return usererr.New("%s is an import, and those are hidden from the agent", grant.Table).At(grant.Place).
+				Fix("Pass what it needs through cases.query")
 		}
 	}
 	return nil

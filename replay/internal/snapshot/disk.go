@@ -1,9 +1,8 @@
 package snapshot
 
 import (
-	"fmt"
-
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // checkDiskSpace refuses a source that is larger than the free disk, before any of it is copied.
@@ -12,7 +11,6 @@ func (o *Origin) checkDiskSpace(disk pgserver.Disk) error {
 	if o.size <= disk.Free {
 		return nil
 	}
-	return fmt.Errorf("%s: the copy of the source needs %s or more, and %s is free.\n"+
-		"Free some disk, point TMPDIR at a larger one, or list large tables that the agent does not need under source.exclude",
-		disk.Dir, o.size, disk.Free)
+	return usererr.New("the copy of the source needs %s or more, and %s is free", o.size, disk.Free).At(disk.Dir).
+		Fix("Free some disk, point TMPDIR at a larger one, or list large tables that the agent does not need under source.exclude")
 }

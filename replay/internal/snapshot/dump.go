@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 type format int
@@ -26,9 +28,9 @@ const (
 const headSize = 64 << 10
 
 var (
-	errCutShort = errors.New("it was cut short.\nMake the dump again, and check that pg_dump and any download finish without an error")
-	errNotADump = errors.New("it is neither SQL in UTF-8 nor a dump by pg_dump.\n" +
-		"Make one with pg_dump --format=custom --file=prod.dump; of compressed files only .gz is read")
+	errCutShort = usererr.New("it was cut short").Fix("Make the dump again, and check that pg_dump and any download finish without an error")
+	errNotADump = usererr.New("it is neither SQL in UTF-8 nor a dump by pg_dump").
+			Fix("Make one with pg_dump --format=custom --file=prod.dump; of compressed files only .gz is read")
 )
 
 // A dump is a file or folder that pg_dump, or a person, wrote.
@@ -44,9 +46,9 @@ func inspectDump(source Source) (*Origin, error) {
 	err := d.inspect()
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return nil, fmt.Errorf("source.dump: there is no file or folder %s.\nGive its path relative to the config file", d.path)
+		return nil, usererr.New("there is no file or folder %s", d.path).At("source.dump").Fix("Give its path relative to the config file")
 	case errors.Is(err, os.ErrPermission):
-		return nil, fmt.Errorf("source.dump: %w.\nMake it readable for this user", err)
+		return nil, usererr.New("%w", err).At("source.dump").Fix("Make it readable for this user")
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, gzip.ErrChecksum):
 		return nil, fmt.Errorf("source.dump: %s: %w", d.path, errCutShort)
 	case err != nil:
@@ -75,7 +77,7 @@ func (d *dump) inspectDirectory() error {
 	d.format = directoryFormat
 	toc, err := os.ReadFile(filepath.Join(d.path, "toc.dat"))
 	if errors.Is(err, os.ErrNotExist) {
-		return errors.New("the folder has no toc.dat, so it is not a finished dump.\nName what pg_dump --format=directory wrote")
+		return usererr.New("the folder has no toc.dat, so it is not a finished dump").Fix("Name what pg_dump --format=directory wrote")
 	}
 	if err != nil {
 		return err
@@ -100,7 +102,7 @@ func (d *dump) inspectFile() error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case len(bytes.TrimSpace(head)) == 0:
-		return errors.New("it is empty.\nMake the dump again, and check that pg_dump finishes without an error")
+		return usererr.New("it is empty").Fix("Make the dump again, and check that pg_dump finishes without an error")
 	case bytes.HasPrefix(head, archiveMagic):
 		d.format = customFormat
 		if d.header, err = archiveHeader(head); err != nil {
@@ -128,8 +130,8 @@ func (d *dump) check(_ context.Context, c *cluster) error {
 	if d.format == plainFormat || c.server.Major() >= d.major {
 		return nil
 	}
-	return fmt.Errorf("source.dump: pg_dump %d wrote this archive, and the throwaway server's pg_restore, version %d, cannot read it.\n"+
-		"%s. Or dump again with pg_dump %[2]d", d.major, c.server.Major(), installNewer(d.major))
+	return usererr.New("pg_dump %d wrote this archive, and the throwaway server's pg_restore, version %d, cannot read it", d.major, c.server.Major()).
+		At("source.dump").Fix("%s. Or dump again with pg_dump %d", installNewer(d.major), c.server.Major())
 }
 
 func (d *dump) restore(ctx context.Context, t *target) (time.Time, error) {

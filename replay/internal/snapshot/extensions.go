@@ -44,9 +44,10 @@ func (c *cluster) checkNotNeeded(lacking, needs []string) error {
 	if len(needs) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the source uses extensions that the throwaway server lacks: %s. Without them it cannot copy %s.\n"+
-		"Install them for PostgreSQL %d, name a server that has them with postgres.bin or postgres.image, "+
-		"or go without what needs them: source.skip_extensions: [%[1]s]", strings.Join(lacking, ", "), list(needs), c.server.Major())
+	names := strings.Join(lacking, ", ")
+	return usererr.New("the source uses extensions that the throwaway server lacks: %s. Without them it cannot copy %s", names, list(needs)).
+		Fix("Install them for PostgreSQL %d, name a server that has them with postgres.bin or postgres.image, "+
+			"or go without what needs them: source.skip_extensions: [%s]", c.server.Major(), names)
 }
 
 // createExtension returns the statement, or none if the copy goes without the extension.

@@ -2,8 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
@@ -36,12 +34,12 @@ func (o *Origin) CheckCluster(ctx context.Context, identifier int64) error {
 		return conn.QueryRow(ctx, "select system_identifier from pg_catalog.pg_control_system()").Scan(&own)
 	})
 	if err != nil {
-		return fmt.Errorf("source.url: cannot tell the source's cluster from the one in postgres.url: %w.\n"+
-			"Let the login run pg_control_system(), or use another provider", err)
+		return usererr.New("cannot tell the source's cluster from the one in postgres.url: %w", err).At("source.url").
+			Fix("Let the login run pg_control_system(), or use another provider")
 	}
 	if own == identifier {
-		return errors.New("postgres.url: this is the source's own cluster, or a physical copy of it (the system identifier is the same).\n" +
-			"Name a scratch cluster made with initdb")
+		return usererr.New("this is the source's own cluster, or a physical copy of it (the system identifier is the same)").At("postgres.url").
+			Fix("Name a scratch cluster made with initdb")
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/atomicfile"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -36,17 +37,17 @@ func CheckFree(dir string) error {
 func leftovers(dir string) (paths []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w.\nName a folder for the snapshot", err)
+		return nil, usererr.New("%w", err).Fix("Name a folder for the snapshot")
 	}
 	if _, err := os.Stat(filepath.Join(dir, manifestFile)); err == nil {
-		return nil, fmt.Errorf("%s already holds a snapshot.\nName another folder, or remove that one", dir)
+		return nil, usererr.New("%s already holds a snapshot", dir).Fix("Name another folder, or remove that one")
 	}
 	ignored, _ := os.ReadFile(filepath.Join(dir, ignoreFile)) // without it the folder is not ours
 	for _, entry := range entries {
 		name := entry.Name()
 		ours := name == ignoreFile || name == dumpFile || strings.HasPrefix(name, "."+dumpFile) || strings.HasPrefix(name, "."+manifestFile)
 		if !ours || string(ignored) != ignoreAll {
-			return nil, fmt.Errorf("%s holds other files, such as %s.\nName a new or empty folder for the snapshot", dir, name)
+			return nil, usererr.New("%s holds other files, such as %s", dir, name).Fix("Name a new or empty folder for the snapshot")
 		}
 		if name != ignoreFile {
 			paths = append(paths, filepath.Join(dir, name))
@@ -92,7 +93,7 @@ func prepareDir(dir string) error {
 		err = errors.Join(err, os.Remove(path))
 	}
 	if err != nil {
-		return fmt.Errorf("make the snapshot's folder: %w.\nName one that you can write to", err)
+		return usererr.New("make the snapshot's folder: %w", err).Fix("Name one that you can write to")
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
 )
@@ -58,7 +59,7 @@ func openFrozen(cfg *config.Config, dir string) (*Data, error) {
 		return nil, fmt.Errorf("snapshot %s: %w", dir, err)
 	}
 	if err := f.suits(cfg); err != nil {
-		return nil, fmt.Errorf("snapshot %s: %w.\n%s", dir, err, takeAgain)
+		return nil, usererr.New("snapshot %s: %w", dir, err).Fix("%s", takeAgain)
 	}
 	f.dump.major = f.Postgres
 	origin := &Origin{Major: f.Postgres, source: Source{Exclude: f.Excluded}, locale: f.Locale, content: f}
@@ -69,22 +70,22 @@ func openFrozen(cfg *config.Config, dir string) (*Data, error) {
 
 func (f *frozen) read(dir string) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return errors.New("there is no such folder.\nName one that replaydiff snapshot --out wrote")
+		return usererr.New("there is no such folder").Fix("Name one that replaydiff snapshot --out wrote")
 	}
 	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("it has no %s, so it is not a snapshot or was never finished.\n%s", manifestFile, takeAgain)
+		return usererr.New("it has no %s, so it is not a snapshot or was never finished", manifestFile).Fix("%s", takeAgain)
 	} else if err != nil {
-		return fmt.Errorf("%w.\nMake it readable for this user", err)
+		return usererr.New("%w", err).Fix("Make it readable for this user")
 	}
 	switch err := json.Unmarshal(text, &f.manifest); {
 	case f.Format > frozenFormat:
-		return fmt.Errorf("it has format %d, and this replaydiff reads only format %d.\nUpgrade replaydiff", f.Format, frozenFormat)
+		return usererr.New("it has format %d, and this replaydiff reads only format %d", f.Format, frozenFormat).Fix("Upgrade replaydiff")
 	case err != nil || f.Format != frozenFormat || f.At.IsZero():
-		return fmt.Errorf("%s is damaged.\n%s", manifestFile, takeAgain)
+		return usererr.New("%s is damaged", manifestFile).Fix("%s", takeAgain)
 	}
 	if digest, err := digestPath(f.dump.path); err != nil || digest != f.Digest {
-		return fmt.Errorf("%s is missing, cut short or changed.\nCopy the folder again, or take a new snapshot", dumpFile)
+		return usererr.New("%s is missing, cut short or changed", dumpFile).Fix("Copy the folder again, or take a new snapshot")
 	}
 	return nil
 }

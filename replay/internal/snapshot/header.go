@@ -2,11 +2,12 @@ package snapshot
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A header is what the start of a dump says about it.
@@ -27,7 +28,7 @@ var (
 
 func plainHeader(head []byte) (header, error) {
 	if clusterBanner.Match(head) {
-		return header{}, errors.New("it is a dump of a whole cluster, by pg_dumpall.\nDump the one database with pg_dump")
+		return header{}, usererr.New("it is a dump of a whole cluster, by pg_dumpall").Fix("Dump the one database with pg_dump")
 	}
 	h := header{byPgDump: plainBanner.Match(head), locale: localeIn(head)}
 	if version := plainVersion.FindSubmatch(head); version != nil {

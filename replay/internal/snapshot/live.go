@@ -18,14 +18,16 @@ import (
 type live struct {
 	address address
 	// pooled is true if a pooler, or another proxy, answers at the address.
-	pooled     bool
-	major      int
-	locale     locale
-	extensions []liveExtension
-	skipped    []string
-	roles      []role
-	settings   map[string]string
-	excluded   []table
+	pooled bool
+	// freeConnections is how many more the login could open.
+	freeConnections int
+	major           int
+	locale          locale
+	extensions      []liveExtension
+	skipped         []string
+	roles           []role
+	settings        map[string]string
+	excluded        []table
 	// withheld are the extensions' own tables that the login cannot read in full.
 	withheld []unreadableTable
 }
@@ -88,6 +90,9 @@ func (l *live) readCatalogs(ctx context.Context, conn *pgx.Conn, exclude []strin
 	}
 	l.pooled = backend != conn.PgConn().PID() // a pooler greets its clients with a process id of its own making
 	if _, err := conn.Exec(ctx, "set local search_path = pg_catalog"); err != nil {
+		return err
+	}
+	if err := conn.QueryRow(ctx, query("free_connections")).Scan(&l.freeConnections); err != nil {
 		return err
 	}
 	if err := conn.QueryRow(ctx, query("locale")).Scan(&l.locale.Collate, &l.locale.Ctype, &l.locale.Provider, &l.locale.Name); err != nil {
@@ -156,8 +161,8 @@ func (l *live) checkReadable(unreadable []unreadableTable, user string) error {
 // check spares the source a dump that could not be restored for a column's type. The restore finds the rarer needs.
 func (l *live) check(ctx context.Context, c *cluster) error {
 	if c.server.Major() < l.major {
-		return fmt.Errorf("the source needs PostgreSQL %d, but the throwaway server and its pg_dump are version %d.\n%s",
-			l.major, c.server.Major(), installNewer(l.major))
+		return usererr.New("the source needs PostgreSQL %d, but the throwaway server and its pg_dump are version %d", l.major, c.server.Major()).
+			Fix("%s", installNewer(l.major))
 	}
 	var lacking, needs []string
 	for _, extension := range l.extensions {

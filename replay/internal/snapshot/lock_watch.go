@@ -2,10 +2,12 @@ package snapshot
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -14,13 +16,7 @@ const (
 	pollTimeout  = 3 * time.Second
 )
 
-// A blockingError lists the tables for which another session waited on the dump.
-type blockingError []string
-
-func (e blockingError) Error() string {
-	return fmt.Sprintf("source.url: the copy was stopped, as another session, such as a migration, waited for its lock on %s.\n"+
-		"Run again when that has ended, or name a dump with source.dump", list(e))
-}
+var errBlocking = errors.New("the copy was stopped, as another session, such as a migration, waited for its lock")
 
 // yieldToLockWaiters runs a dump, and ends it as soon as it holds up another session. pg_dump keeps a lock on every table
 // until it is done. A migration would wait for that, and all the application's queries would queue behind the migration.
@@ -49,7 +45,8 @@ func (l *live) yieldToLockWaiters(ctx context.Context, t *target, session string
 		if len(blocked) > 0 {
 			stop()
 			<-done
-			return blockingError(blocked)
+			return usererr.New("%w on %s", errBlocking, list(blocked)).At("source.url").
+				Fix("Run again when that has ended, or name a dump with source.dump")
 		}
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // dump relies on pg_dump to read in one read-only snapshot, with row_security off.
@@ -29,11 +28,11 @@ func (l *live) dump(ctx context.Context, t *target, dir string) error {
 	if l.pooled {
 		dump = l.dumpThroughPooler
 	}
-	err = l.yieldToLockWaiters(ctx, t, session, func(ctx context.Context) error { return dump(ctx, t, session, dir, args) })
-	if _, yielded := errors.AsType[blockingError](err); err == nil || yielded {
+	err = l.yieldToLockWaiters(ctx, t, session, func(ctx context.Context) error { return dump(ctx, t, session, args) })
+	if err == nil || errors.Is(err, errBlocking) {
 		return err
 	}
-	return fmt.Errorf("source.url: %w.\nCheck that pg_dump works with this login, or make a dump and name it with source.dump", err)
+	return usererr.New("%w", err).At("source.url").Fix("Check that pg_dump works with this login, or make a dump and name it with source.dump")
 }
 
 // unread lists, quoted, the tables whose rows stay in the source. Those of an extension that is left out may be secrets.
@@ -59,28 +58,22 @@ func (l *live) unread(ctx context.Context, t *target) (names []string, err error
 	return names, nil
 }
 
-func (l *live) dumpDirectly(ctx context.Context, t *target, session, dir string, args []string) error {
-	run := func(jobs string) error {
-		cmd := t.cluster.server.Tool(ctx, "pg_dump", slices.Concat(args, []string{"--dbname", l.address.named(session), "--jobs", jobs})...)
-		cmd.Env = os.Environ() // the caller's PG variables are meant for the source
-		if l.address.password != "" {
-			cmd.Env = append(cmd.Env, "PGPASSWORD="+l.address.password)
-		}
-		cmd.WaitDelay = pollInterval // its workers hold the pipes until they notice that it was killed
-		_, err := output(ctx, cmd)
-		return err
+func (l *live) dumpDirectly(ctx context.Context, t *target, session string, args []string) error {
+	// Two jobs take three connections, and must leave some for the application.
+	if l.freeConnections >= 8 {
+		args = append(args, "--jobs=2")
 	}
-	err := run("2")
-	if err != nil && strings.Contains(err.Error(), "too many connections") {
-		// Two jobs take three connections. pg_dump wants its folder empty again.
-		if err = emptyDir(dir); err == nil {
-			err = run("1")
-		}
+	cmd := t.cluster.server.Tool(ctx, "pg_dump", append(args, "--dbname", l.address.named(session))...)
+	cmd.Env = os.Environ() // the caller's PG variables are meant for the source
+	if l.address.password != "" {
+		cmd.Env = append(cmd.Env, "PGPASSWORD="+l.address.password)
 	}
+	cmd.WaitDelay = pollInterval // its workers hold the pipes until they notice that it was killed
+	_, err := output(ctx, cmd)
 	return err
 }
 
-func (l *live) dumpThroughPooler(ctx context.Context, t *target, session, _ string, args []string) error {
+func (l *live) dumpThroughPooler(ctx context.Context, t *target, session string, args []string) error {
 	relay, err := openRelay(ctx, l.address, session)
 	if err != nil {
 		return err
@@ -89,13 +82,5 @@ func (l *live) dumpThroughPooler(ctx context.Context, t *target, session, _ stri
 	cmd := t.cluster.server.Tool(ctx, "pg_dump", append(args, "--dbname", relay.address())...)
 	cmd.Env = append(cmd.Env, "PGPASSWORD="+relay.password)
 	_, err = output(ctx, cmd)
-	return err
-}
-
-func emptyDir(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
-	}
 	return err
 }

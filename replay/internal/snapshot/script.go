@@ -53,11 +53,11 @@ func (t *target) run(ctx context.Context, s script) error {
 		next, err := statements.Next()
 		switch {
 		case errors.Is(err, io.EOF) && r.inTransaction():
-			return fmt.Errorf("%s ends inside a transaction, so its work would be lost.\nEnd it with COMMIT", s.name)
+			return usererr.New("%s ends inside a transaction, so its work would be lost", s.name).Fix("End it with COMMIT")
 		case errors.Is(err, io.EOF):
 			return r.end(ctx)
 		case err != nil:
-			return fmt.Errorf("%s: %w.\n%s", s.name, err, s.remedy)
+			return usererr.New("%w", err).At(s.name).Fix("%s", s.remedy)
 		}
 		if err := r.step(ctx, next); err != nil {
 			return r.explain(next, err)
@@ -119,6 +119,7 @@ func (r *runner) meta(line string) error {
 	return nil
 }
 
+// Postgres gives the role's name in no field of the error. Our session has lc_messages = C.
 var missingRole = regexp.MustCompile(`^role "(.*)" does not exist$`)
 
 // execute runs a statement, and again after each error that can be mended.

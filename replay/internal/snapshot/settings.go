@@ -3,12 +3,13 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // carriedSettings change what queries mean, and give no access to anything.
@@ -50,7 +51,7 @@ func (t *target) carry(ctx context.Context, name, value string) error {
 	switch {
 	case err == nil:
 	case strings.EqualFold(name, "timezone"):
-		return fmt.Errorf("the throwaway server does not know the source's time zone %q.\nName its equal with source.timezone", value)
+		return usererr.New("the throwaway server does not know the source's time zone %q", value).Fix("Name its equal with source.timezone")
 	default:
 		t.warn("the setting %s was left out: %v", name, err)
 	}
@@ -60,7 +61,7 @@ func (t *target) carry(ctx context.Context, name, value string) error {
 func (t *target) setTimezone(ctx context.Context, zone string) error {
 	t.ownTimezone = zone != ""
 	if err := t.set(ctx, "TimeZone", cmp.Or(zone, "UTC")); err != nil {
-		return fmt.Errorf("source.timezone: %w.\nUse a name such as Europe/Amsterdam", err)
+		return usererr.New("%w", err).At("source.timezone").Fix("Use a name such as Europe/Amsterdam")
 	}
 	return nil
 }

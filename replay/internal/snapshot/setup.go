@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // RunSetup runs SQL files in a database as [Owner], under the rules of a restore,
@@ -38,7 +39,7 @@ func RunSetup(ctx context.Context, server *pgserver.Server, database string, fil
 func (t *target) runSetupFile(ctx context.Context, path string) error {
 	file, err := openUnzipped(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("setup: there is no file %s.\nGive its path relative to the config file", path)
+		return usererr.New("there is no file %s", path).At("setup").Fix("Give its path relative to the config file")
 	}
 	if err != nil {
 		return fmt.Errorf("setup: %w", err)
@@ -48,7 +49,7 @@ func (t *target) runSetupFile(ctx context.Context, path string) error {
 		return err
 	}
 	if err := t.dropOutbound(ctx); err != nil {
-		return fmt.Errorf("%s: %w.\nCorrect the setup file", path, err)
+		return usererr.New("%w", err).At(path).Fix("Correct the setup file")
 	}
 	return nil
 }

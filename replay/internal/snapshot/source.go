@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A Source says what to copy. It has one of URL and Dump.
@@ -52,13 +53,13 @@ type content interface {
 func Inspect(ctx context.Context, source Source) (*Origin, error) {
 	switch {
 	case source.URL != "" && source.Dump != "":
-		return nil, errors.New("source has both url and dump.\nKeep one of them")
+		return nil, usererr.New("source has both url and dump").Fix("Keep one of them")
 	case source.URL != "":
 		return inspectLive(ctx, source)
 	case source.Dump != "":
 		return inspectDump(source)
 	default:
-		return nil, errors.New("source has neither url nor dump.\nGive one of them")
+		return nil, usererr.New("source has neither url nor dump").Fix("Give one of them")
 	}
 }
 

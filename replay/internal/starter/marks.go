@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const mark = "# FILL IN:"
@@ -30,6 +31,6 @@ func RefuseMarked(file string) error {
 	if len(marked) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s: the config still has lines marked FILL IN.\n  %s\nSettle each, and delete its line",
-		file, strings.Join(marked, "\n  "))
+	return usererr.New("the config still has lines marked FILL IN").At(file).
+		Fix("  %s\nSettle each, and delete its line", strings.Join(marked, "\n  "))
 }

@@ -2,12 +2,12 @@ package starter
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
 
@@ -45,7 +45,7 @@ func readSchema(ctx context.Context, conn *pgx.Conn) (*schema, error) {
 		return nil, fmt.Errorf("--source: %w", err)
 	}
 	if len(s.tables) == 0 {
-		return nil, errors.New("--source: the database has no tables.\nCheck the database's name in the URL")
+		return nil, usererr.New("the database has no tables").At("--source").Fix("Check the database's name in the URL")
 	}
 	s.guessLinks()
 	return s, nil

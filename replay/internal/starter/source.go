@@ -3,7 +3,6 @@ package starter
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -41,7 +40,8 @@ func readSample[T any](ctx context.Context, conn *pgx.Conn, t *table, sql string
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("--source: read a few rows of %s: %w.\nTry again when the table is not locked, or use a replica", t.Name(), err)
+		return nil, usererr.New("read a few rows of %s: %w", t.Name(), err).At("--source").
+			Fix("Try again when the table is not locked, or use a replica")
 	}
 	return values, nil
 }

@@ -33,7 +33,11 @@ type Template struct {
 // To keep a base, use its [Base.Clone]. The caller must call [Template.Close].
 func (b *Base) IntoTemplate(ctx context.Context, h *history.History) (_ *Template, err error) {
 	t := &Template{Base: b, History: h}
-	if t.rewind, err = rewind.NewPlan(b.config, b.Tables, h.Cases[len(h.Cases)-1].At); err != nil {
+	var moments []time.Time
+	for _, c := range h.Cases {
+		moments = append(moments, c.At)
+	}
+	if t.rewind, err = rewind.NewPlan(b.config, b.Tables, moments...); err != nil {
 		return nil, err
 	}
 	if err := t.prepare(ctx); err != nil {
@@ -69,11 +73,7 @@ func (t *Template) rewindToNewest(ctx context.Context, conn *pgx.Conn) (err erro
 	if t.cursor, err = t.rewind.Start(ctx, conn, newest.At); err != nil {
 		return err
 	}
-	var moments []time.Time
-	for _, c := range t.History.Cases {
-		moments = append(moments, c.At)
-	}
-	return t.cursor.WarnOfLaterRows(ctx, conn, t.role.Readable(), moments)
+	return t.cursor.WarnOfLaterRows(ctx, conn, t.role.Readable())
 }
 
 // dryRun takes the whole audit trail back once, in a clone that is then dropped.
@@ -87,7 +87,7 @@ func (t *Template) dryRun(ctx context.Context) error {
 		return err
 	}
 	cursor := t.cursor
-	err = clone.connect(ctx, cursor.Rehearse)
+	err = clone.connect(ctx, cursor.DryRun)
 	return errors.Join(err, t.maintain(ctx, func(conn *pgx.Conn) error { return drop(ctx, conn, clone.database) }))
 }
 
@@ -108,7 +108,7 @@ func (t *Template) Describe(m *recorder.Manifest) {
 
 // Ungranted warns of each kind of row change that people made and that the agent's role may not.
 func (t *Template) Ungranted() (warnings []string) {
-	for _, source := range t.History.Sources {
+	for _, source := range t.History.Queries {
 		table, verb, _ := history.RowKind(t.Tables, source.Config.Kind) // checked when the history was read
 		// A function could make the change on the role's behalf.
 		if table != nil && len(t.config.Role.Execute) == 0 && !t.role.May(verb, table) {

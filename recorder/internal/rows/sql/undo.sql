@@ -47,8 +47,9 @@ begin
         where attrelid = target and attnum > 0 and not attisdropped and attgenerated = '';
 
         execute format(
-            'insert into %1$s %2$s overriding system value select %3$s from unnest($1::%1$s[])',
-            target, '(' || columns || ')', columns
+            'insert into %1$s %2$s overriding system value select %3$s from unnest($1::%4$s[])',
+            target, '(' || columns || ')', columns,
+            (select reltype::regtype from pg_class where oid = target) -- a built-in type may have the table's name
         ) using missing;
         get diagnostics touched = row_count;
         if touched <> cardinality(missing) then

@@ -2,7 +2,6 @@ package imports
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	maxName    = 58     // leaves room for a number within Postgres's 63 bytes
 )
 
-var errTooWide = errors.New("the file is over the limit of 1,600 columns.\nExport fewer")
+var errTooWide = usererr.New("the file is over the limit of 1,600 columns").Fix("Export fewer")
 
 var systemColumns = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 

@@ -3,7 +3,6 @@ package imports
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // conventions are the spellings that the unambiguous values of a column show.
@@ -90,7 +90,7 @@ func (f *File) convert(c *column, value cell, fallbackZone string) (converted st
 func (f *File) zoneOf(c *column, fallback string) (_ *time.Location, err error) {
 	if c.zone == nil {
 		if c.zone, err = time.LoadLocation(fallback); err != nil {
-			return nil, errors.New("names no time zone.\nSet timezone, as in timezone: Europe/Amsterdam")
+			return nil, usererr.New("names no time zone").Fix("Set timezone, as in timezone: Europe/Amsterdam")
 		}
 		f.warn("zone", 0, "times that name no zone were read in the source's, %s; set timezone to confirm or change that", fallback)
 	}
@@ -99,7 +99,7 @@ func (f *File) zoneOf(c *column, fallback string) (_ *time.Location, err error) 
 
 // notA is the error for a value that no setting of spelling would make readable.
 func notA(thing string) error {
-	return fmt.Errorf("is not %s.\nCorrect it, list it under nulls or its line under skip_lines, or take the column out of types", thing)
+	return usererr.New("is not %s", thing).Fix("Correct it, list it under nulls or its line under skip_lines, or take the column out of types")
 }
 
 func parseBoolean(text string) (string, error) {

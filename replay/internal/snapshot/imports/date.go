@@ -1,14 +1,13 @@
 package imports
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A spelledTime is a date and a time of day, taken apart but not yet understood.
@@ -120,14 +119,14 @@ func (t spelledTime) wall(usual string, isSet bool) (time.Time, error) {
 	case atoi(t.date[0]) == atoi(t.date[1]), t.dotted && usual == "": // no country puts the month first with points
 		order = "dmy"
 	case usual == "" || usual == mixed:
-		return time.Time{}, errors.New("can have the day or the month first, and the other values do not tell which.\n" +
-			"Set date_order: dmy or date_order: mdy")
+		return time.Time{}, usererr.New("can have the day or the month first, and the other values do not tell which").
+			Fix("Set date_order: dmy or date_order: mdy")
 	}
 	part := func(letter string) string { return t.date[strings.Index(order, letter)] }
 	month, day := time.Month(atoi(part("m"))), atoi(part("d"))
 	date := time.Date(fullYear(part("y")), month, day, 0, 0, 0, 0, time.UTC)
 	if date.Month() != month || date.Day() != day || len(part("y"))%2 == 1 || date.Year() == 0 {
-		return date, fmt.Errorf("is no day of the calendar in the order %s.\nCorrect it, set date_order, or list it under nulls", order)
+		return date, usererr.New("is no day of the calendar in the order %s", order).Fix("Correct it, set date_order, or list it under nulls")
 	}
 	return date.Add(t.clock), nil
 }

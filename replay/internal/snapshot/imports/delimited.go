@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const maxCellSize = 10 << 20
@@ -83,7 +85,7 @@ func scan(text io.Reader, separator byte, visit func(row) error) error {
 			return err
 		}
 		if r.cells = append(r.cells, cell{text: tidy(unwrapFormula(string(s.text)))}); len(r.cells) > maxWidth {
-			return errorAt(r.line, 0, "%w", errTooWide)
+			return errorAt(r.line, 0, errTooWide)
 		}
 		if err == nil && end == separator {
 			continue
@@ -138,15 +140,17 @@ func (s *scanner) cell(column int) (byte, error) {
 		b, err := s.next()
 		switch {
 		case open && errors.Is(err, io.EOF):
-			return 0, errorAt(line, column, "a quote opens here and is never closed.\nClose it, or export the file again if it was cut short")
+			return 0, errorAt(line, column, usererr.New("a quote opens here and is never closed").
+				Fix("Close it, or export the file again if it was cut short"))
 		case err != nil, !open && (b == s.separator || b == '\n'):
 			return b, err
 		case len(s.text) > maxCellSize:
-			return 0, errorAt(line, column, "the value is over the limit of 10 MiB.\nLook for a quote that is not closed")
+			return 0, errorAt(line, column, usererr.New("the value is over the limit of 10 MiB").Fix("Look for a quote that is not closed"))
 		case open && b == '"' && !s.skip('"'):
 			open, closed = false, true
 		case closed && b != ' ':
-			return 0, errorAt(line, column, "text follows the closing quote.\nDouble each quote within a quoted value (\"\"), or set separator")
+			return 0, errorAt(line, column, usererr.New("text follows the closing quote").
+				Fix("Double each quote within a quoted value (\"\"), or set separator"))
 		case !open && b == '"' && len(bytes.TrimLeft(s.text, " ")) == 0:
 			open = true
 		default:

@@ -3,13 +3,14 @@ package imports
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 	sampleSize  = 256 << 10
 )
 
-var errEmpty = errors.New("the file is empty.\nExport it again")
+var errEmpty = usererr.New("the file is empty").Fix("Export it again")
 
 // detect goes by what the file holds, since exports are often misnamed.
 func (f *File) detect() (rowReader, error) {
@@ -28,9 +29,9 @@ func (f *File) detect() (rowReader, error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return f.workbook()
 	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("it is an old .xls workbook, or one with a password.\nSave it as .xlsx without a password, or as CSV")
+		return nil, usererr.New("it is an old .xls workbook, or one with a password").Fix("Save it as .xlsx without a password, or as CSV")
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return nil, errors.New("it is compressed.\nUnpack it with gunzip")
+		return nil, usererr.New("it is compressed").Fix("Unpack it with gunzip")
 	}
 	open, err := f.decoded(head)
 	if err != nil {
@@ -49,7 +50,7 @@ func (f *File) detect() (rowReader, error) {
 	case len(start) == 0:
 		return nil, errEmpty
 	case start[0] == '<':
-		return nil, errors.New("it is HTML or XML, as when a download ends at a login page.\nExport it as CSV, JSON or xlsx")
+		return nil, usererr.New("it is HTML or XML, as when a download ends at a login page").Fix("Export it as CSV, JSON or xlsx")
 	case f.isJSON(start):
 		return f.json(open)
 	}
@@ -67,17 +68,17 @@ func readHead(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, errors.New("there is no such file.\nGive its path relative to the config file")
+		return nil, usererr.New("there is no such file").Fix("Give its path relative to the config file")
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a file.\nName one CSV, TSV, JSON or xlsx file")
+		return nil, usererr.New("it is not a file").Fix("Name one CSV, TSV, JSON or xlsx file")
 	case info.Size() > maxFileSize:
-		return nil, errors.New("it is over the limit of 1 GiB an import.\nExport a shorter period or fewer columns")
+		return nil, usererr.New("it is over the limit of 1 GiB an import").Fix("Export a shorter period or fewer columns")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w.\nMake it readable for this user", errors.Unwrap(err))
+		return nil, usererr.New("%w", errors.Unwrap(err)).Fix("Make it readable for this user")
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, 512))

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"unicode/utf8"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // An opener gives the file's text from its start, in UTF-8 and without a byte-order mark.
@@ -40,7 +40,7 @@ func (f *File) charset(head []byte) (encoding.Encoding, error) {
 	}
 	charset, err := htmlindex.Get(f.settings.Encoding)
 	if err != nil {
-		return nil, fmt.Errorf("there is no encoding %q.\nSet encoding to a name such as windows-1250, shift_jis or gbk", f.settings.Encoding)
+		return nil, usererr.New("there is no encoding %q", f.settings.Encoding).Fix("Set encoding to a name such as windows-1250, shift_jis or gbk")
 	}
 	return charset, nil
 }
@@ -78,7 +78,8 @@ func (f *File) guessCharset(marked bool) (encoding.Encoding, error) {
 	case firstStray == 0:
 		return encoding.Nop, nil
 	case marked || wide > 0 || longestRun > 2:
-		return nil, errorAt(firstStray, 0, "the text is not in UTF-8.\nSave it as UTF-8, or set encoding, as in encoding: windows-1251")
+		return nil, errorAt(firstStray, 0, usererr.New("the text is not in UTF-8").
+			Fix("Save it as UTF-8, or set encoding, as in encoding: windows-1251"))
 	}
 	f.warn("encoding", firstStray, "the text is not in UTF-8 and was read as windows-1252; set encoding to confirm or change that")
 	return charmap.Windows1252, nil

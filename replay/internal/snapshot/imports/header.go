@@ -2,6 +2,8 @@ package imports
 
 import (
 	"slices"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // findHeader passes over titles and notes. The header is the row that has the
@@ -12,7 +14,7 @@ func (f *File) findHeader(grid rowReader) (row, error) {
 	case err != nil:
 		return row{}, err
 	case line > 0 && (len(rows) == 0 || rows[0].line != line):
-		return row{}, errorAt(line, 0, "no row starts on this line.\nSet header_line to the line that names the columns")
+		return row{}, errorAt(line, 0, usererr.New("no row starts on this line").Fix("Set header_line to the line that names the columns"))
 	case line > 0:
 		return rows[0], nil
 	case len(rows) == 0:
@@ -55,15 +57,16 @@ func (f *File) hasTypedColumns(r row) bool {
 // checkHeader objects to a header that looks like data, or that has a likelier one below it.
 func checkHeader(header row, below []row) error {
 	if !header.isLabels() {
-		return errorAt(header.line, 0, "this line should name the columns, but holds a number or a date.\n"+
-			"Add a header, or set header_line to the line that is one")
+		return errorAt(header.line, 0, usererr.New("this line should name the columns, but holds a number or a date").
+			Fix("Add a header, or set header_line to the line that is one"))
 	}
 	for _, r := range below {
 		if !r.isLabels() {
 			break
 		}
 		if len(r.texts()) > len(header.texts()) && len(header.cells) >= r.width() {
-			return errorAt(header.line, 0, "either this line or line %d names the columns.\nSet header_line to the one that does", r.line)
+			return errorAt(header.line, 0, usererr.New("either this line or line %d names the columns", r.line).
+				Fix("Set header_line to the one that does"))
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"time"
 	_ "time/tzdata" // small CI images have no zone files
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -59,7 +60,7 @@ func Open(name string, settings config.Import) (*File, error) {
 func (f *File) open() (err error) {
 	if zone := f.settings.Timezone; zone != "" {
 		if f.zone, err = time.LoadLocation(zone); err != nil || zone == "Local" {
-			return fmt.Errorf("there is no time zone %q.\nSet timezone to a name such as Europe/Amsterdam", zone)
+			return usererr.New("there is no time zone %q", zone).Fix("Set timezone to a name such as Europe/Amsterdam")
 		}
 	}
 	if f.eachRow, err = f.detect(); err != nil {
@@ -86,8 +87,8 @@ func (f *File) open() (err error) {
 func (f *File) checkTypes() error {
 	for _, name := range slices.Sorted(maps.Keys(f.settings.Types)) {
 		if !slices.ContainsFunc(f.columns, func(c *column) bool { return c.answersTo(name) }) {
-			return fmt.Errorf("types names the column %q, and the file has only %s.\n"+
-				"Correct the name; if the columns were misread, set header_line or separator", name, strings.Join(f.names(), ", "))
+			return usererr.New("types names the column %q, and the file has only %s", name, strings.Join(f.names(), ", ")).
+				Fix("Correct the name; if the columns were misread, set header_line or separator")
 		}
 	}
 	return nil
@@ -115,11 +116,12 @@ type positionError struct {
 	cause  error
 }
 
-func (f *positionError) Error() string { return f.cause.Error() }
+func (e *positionError) Error() string { return e.cause.Error() }
+func (e *positionError) Unwrap() error { return e.cause }
 
 // errorAt takes 0 for no column.
-func errorAt(line, column int, format string, args ...any) error {
-	at := &positionError{line: line, cause: fmt.Errorf(format, args...)}
+func errorAt(line, column int, cause error) error {
+	at := &positionError{line: line, cause: cause}
 	if column > 0 {
 		at.column = fmt.Sprintf("column %d", column)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A jsonReader reads lists of objects, objects one after another (JSON Lines),
@@ -45,7 +46,7 @@ func (r *jsonReader) document() error {
 		start, err := r.decoder.Token()
 		switch {
 		case errors.Is(err, io.EOF) && len(r.columns) == 0:
-			return errors.New("the file has no records.\nExport it again")
+			return usererr.New("the file has no records").Fix("Export it again")
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -65,7 +66,7 @@ func (r *jsonReader) document() error {
 }
 
 func (r *jsonReader) notARecord() error {
-	return errorAt(r.line(), 0, "this is not a record.\nWrite a list of objects, or one object a line")
+	return errorAt(r.line(), 0, usererr.New("this is not a record").Fix("Write a list of objects, or one object a line"))
 }
 
 // list reads what follows a [.
@@ -118,10 +119,11 @@ func (r *jsonReader) wrapper(path []string) error {
 		case len(path) > 1 && start == json.Delim('{'):
 			return r.wrapper(path[1:])
 		}
-		return errorAt(r.line(), 0, "there is no list under %q.\nSet records to the path of the list, as in data.tickets", dotted(r.records))
+		return errorAt(r.line(), 0, usererr.New("there is no list under %q", dotted(r.records)).
+			Fix("Set records to the path of the list, as in data.tickets"))
 	})
 	if err == nil && !found {
-		return errorAt(line, 0, "the object has no key %q.\nSet records to the path of the list, as in data.tickets", path[0])
+		return errorAt(line, 0, usererr.New("the object has no key %q", path[0]).Fix("Set records to the path of the list, as in data.tickets"))
 	}
 	return err
 }
@@ -155,7 +157,7 @@ func (r *jsonReader) put(current *row, key string, raw json.RawMessage) error {
 	}
 	value, err := jsonCell(raw, r.columns[position].kind == "json")
 	if err == nil && current.cells[position].text != "" {
-		err = errors.New("the record has this key twice.\nKeep one")
+		err = usererr.New("the record has this key twice").Fix("Keep one")
 	}
 	if err != nil {
 		return &positionError{current.line, fmt.Sprintf("key %q", key), err}
@@ -167,13 +169,14 @@ func (r *jsonReader) put(current *row, key string, raw json.RawMessage) error {
 func (r *jsonReader) explainSyntax(err error) error {
 	_, malformed := errors.AsType[*json.SyntaxError](err)
 	if cutShort := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); cutShort {
-		return errorAt(r.line(), 0, "the JSON ends in the middle of a record.\nExport the file again: it was cut short")
+		return errorAt(r.line(), 0, usererr.New("the JSON ends in the middle of a record").Fix("Export the file again: it was cut short"))
 	} else if !malformed {
 		return err
 	}
 	line, column := r.lines.at(r.decoder.InputOffset())
 	if nesting.Overflowed(err) {
-		return errorAt(line, column, "%w", errTooDeep)
+		return errorAt(line, column, errTooDeep)
 	}
-	return errorAt(line, column, "this is not JSON: %w.\nCorrect it; JSON has no comments, single quotes or comma after the last item", err)
+	return errorAt(line, column, usererr.New("this is not JSON: %w", err).
+		Fix("Correct it; JSON has no comments, single quotes or comma after the last item"))
 }

@@ -3,13 +3,13 @@ package imports
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
-var errTooDeep = errors.New("the value is over the limit of JSON nested 200 deep.\nLeave it out of the export")
+var errTooDeep = usererr.New("the value is over the limit of JSON nested 200 deep").Fix("Leave it out of the export")
 
 // jsonCell gives a string's text, and anything else as JSON.
 func jsonCell(raw json.RawMessage, asJSON bool) (cell, error) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // Schema holds the imported tables. Nobody is granted anything on it.
@@ -27,7 +29,7 @@ func (f *File) Load(ctx context.Context, tx pgx.Tx, zone string) (warnings []str
 	}
 	create := fmt.Sprintf("create schema if not exists %s; create table %s (%s)", Schema, table, strings.Join(columns, ", "))
 	if _, err := tx.Exec(ctx, create); err != nil {
-		return nil, f.explain(fmt.Errorf("create its table: %w.\nGive the import another name", err))
+		return nil, f.explain(usererr.New("create its table: %w", err).Fix("Give the import another name"))
 	}
 	in, out := io.Pipe()
 	written := make(chan error, 1)
@@ -42,7 +44,7 @@ func (f *File) Load(ctx context.Context, tx pgx.Tx, zone string) (warnings []str
 		return nil, err
 	}
 	if err != nil {
-		return nil, f.explain(fmt.Errorf("%w.\nTake the column out of types, or correct the file", err))
+		return nil, f.explain(usererr.New("%w", err).Fix("Take the column out of types, or correct the file"))
 	}
 	return f.warnings, nil
 }

@@ -1,14 +1,13 @@
 package imports
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/currency"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // The decimal marks, as the setting spells them.
@@ -97,7 +96,7 @@ func parseNumber(text, usual string, isSet, whole bool) (string, error) {
 	}
 	mark := n.mark()
 	if mark != "" && isSet && mark != usual {
-		return "", fmt.Errorf("does not have a decimal %s.\nCorrect it, or decimal_mark", usual)
+		return "", usererr.New("does not have a decimal %s", usual).Fix("Correct it, or decimal_mark")
 	}
 	if mark == "" {
 		mark = usual
@@ -108,7 +107,8 @@ func parseNumber(text, usual string, isSet, whole bool) (string, error) {
 	}
 	if other, _ := n.read(comma); mark != point && mark != comma && !other.Equal(value) {
 		if !whole || value.IsInteger() == other.IsInteger() {
-			return "", fmt.Errorf("is %s or %s, and the other values do not tell which.\nSet decimal_mark: point or decimal_mark: comma", value, other)
+			return "", usererr.New("is %s or %s, and the other values do not tell which", value, other).
+				Fix("Set decimal_mark: point or decimal_mark: comma")
 		}
 		value = decimal.Max(value.Abs(), other.Abs()).Mul(decimal.NewFromInt(int64(value.Sign())))
 	}
@@ -116,7 +116,7 @@ func parseNumber(text, usual string, isSet, whole bool) (string, error) {
 		return value.StringFixed(max(-value.Exponent(), 0)), nil
 	}
 	if !value.IsInteger() || !value.BigInt().IsInt64() {
-		return "", errors.New("is not a whole number of at most 18 digits.\nMake the column decimal, or take it out of types")
+		return "", usererr.New("is not a whole number of at most 18 digits").Fix("Make the column decimal, or take it out of types")
 	}
 	return value.String(), nil
 }

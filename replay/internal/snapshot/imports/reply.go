@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // An outline is what a JSON file's first object holds. It tells a record from an API's reply that wraps the records.
@@ -56,11 +57,11 @@ func (f *File) chooseRecords(o *outline) ([]string, error) {
 	case len(o.filled) == 0, isLines, isRecord && !atTop:
 		f.warn("records", 0, "the file is one object, and was read as one row; set records to the path of a list in it, or put [ ] around it")
 	case isRecord:
-		return nil, fmt.Errorf("the file is one record, with a list under %s.\n"+
-			"Set records: %s to import that list, or put [ ] around the object to import it as one row", spell(o.filled), dotted(o.filled[0]))
+		return nil, usererr.New("the file is one record, with a list under %s", spell(o.filled)).
+			Fix("Set records: %s to import that list, or put [ ] around the object to import it as one row", dotted(o.filled[0]))
 	case len(o.filled) > 1:
-		return nil, fmt.Errorf("the file has several lists of records: %s.\nName the one to import, as in records: %s",
-			spell(o.filled), dotted(o.filled[0]))
+		return nil, usererr.New("the file has several lists of records: %s", spell(o.filled)).
+			Fix("Name the one to import, as in records: %s", dotted(o.filled[0]))
 	default:
 		return o.filled[0], nil
 	}
@@ -76,7 +77,7 @@ func (o *outline) named(records string) ([]string, error) {
 		return o.lists[i], nil
 	}
 	if len(o.filled) > 0 {
-		return nil, fmt.Errorf("the object has no list under %q.\nSet records to the path of one: %s", records, spell(o.filled))
+		return nil, usererr.New("the object has no list under %q", records).Fix("Set records to the path of one: %s", spell(o.filled))
 	}
 	return strings.Split(records, "."), nil
 }

@@ -2,7 +2,6 @@ package imports
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 type (
@@ -67,7 +67,7 @@ func (w *workbook) chooseSheet(archive fs.FS, book workbookXML, parts map[string
 	case len(filled) == 0:
 		return errEmpty
 	case len(filled) > 1 || f.settings.Sheet != "":
-		return fmt.Errorf("the workbook has the sheets %q.\nSet sheet to the one to import", names)
+		return usererr.New("the workbook has the sheets %q", names).Fix("Set sheet to the one to import")
 	}
 	w.sheet = filled[0]
 	return nil
@@ -84,7 +84,7 @@ func (w *workbook) rows(archive fs.FS, visit func(row) error) error {
 			}
 			value, err := w.cell(c)
 			if err != nil {
-				return errorAt(line, len(r.cells)+1, "%w", err)
+				return errorAt(line, len(r.cells)+1, err)
 			}
 			r.cells = append(r.cells, value)
 		}
@@ -108,7 +108,7 @@ func (w *workbook) cell(c cellXML) (cell, error) {
 	case c.Type == "inlineStr":
 		return cell{text: c.Inline.String()}, nil
 	case c.Formula != nil && c.Value == "" && c.Type != "str":
-		return cell{}, errors.New("the formula has never been calculated.\nOpen the workbook in a spreadsheet and save it")
+		return cell{}, usererr.New("the formula has never been calculated").Fix("Open the workbook in a spreadsheet and save it")
 	case c.Value == "":
 		return cell{}, nil
 	case c.Type == "s":

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // table turns a grid into the rows below its header. In a padded grid every row spells out its empty cells.
@@ -48,8 +50,8 @@ func (f *File) table(grid rowReader, padded bool) (rowReader, error) {
 func (f *File) fit(r *row, padded bool) error {
 	switch columns := len(f.columns); {
 	case r.width() > columns:
-		return errorAt(r.line, r.width(), "the row has a value here, and the header names only %d columns.\n"+
-			"Put quotes around values that hold the separator, or set header_line, separator or skip_lines", columns)
+		return errorAt(r.line, r.width(), usererr.New("the row has a value here, and the header names only %d columns", columns).
+			Fix("Put quotes around values that hold the separator, or set header_line, separator or skip_lines"))
 	case len(r.cells) > columns:
 		r.cells = r.cells[:columns]
 	case len(r.cells) < columns && padded:

@@ -1,8 +1,6 @@
 package imports
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +8,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A timeReader knows what a column's times leave unsaid.
@@ -78,15 +77,15 @@ func (r timeReader) place(wall time.Time, named string) (time.Time, error) {
 	instants := instantsOf(wall, zone, named)
 	switch {
 	case len(instants) == 0 && named != "":
-		return wall, fmt.Errorf("is in %s, which %s was not in at that time.\nSet timezone to the place that is meant", named, zone)
+		return wall, usererr.New("is in %s, which %s was not in at that time", named, zone).Fix("Set timezone to the place that is meant")
 	case len(instants) == 0:
-		return wall, fmt.Errorf("never came in %s, where the clocks went forward.\nSet timezone to the one that the export is in", zone)
+		return wall, usererr.New("never came in %s, where the clocks went forward", zone).Fix("Set timezone to the one that the export is in")
 	case len(instants) == 1 || r.repeated == "earlier":
 		return instants[0], nil
 	case r.repeated == "later":
 		return instants[1], nil
 	}
-	return wall, errors.New("came twice in " + zone.String() + ", where the clocks went back.\nSet repeated_time: earlier or repeated_time: later")
+	return wall, usererr.New("came twice in %s, where the clocks went back", zone).Fix("Set repeated_time: earlier or repeated_time: later")
 }
 
 // instantsOf tries the offsets of the day before and the day after. The earlier instant comes first.

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A workbook is what the cells of one xlsx sheet refer to. No library reads it, because excelize v2.11.1
@@ -35,7 +35,7 @@ func (f *File) workbook() (rowReader, error) {
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("it is not a whole xlsx workbook (%w).\nSave it again as .xlsx or CSV; if it is a zip file, unpack it", err)
+	return usererr.New("it is not a whole xlsx workbook (%w)", err).Fix("Save it again as .xlsx or CSV; if it is a zip file, unpack it")
 }
 
 func (f *File) inArchive(use func(fs.FS) error) error {
@@ -46,7 +46,7 @@ func (f *File) inArchive(use func(fs.FS) error) error {
 	defer archive.Close()
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > maxFileSize {
-			return errors.New("unpacked, it is over the limit of 1 GiB an import.\nSave it as CSV")
+			return usererr.New("unpacked, it is over the limit of 1 GiB an import").Fix("Save it as CSV")
 		}
 	}
 	return use(archive)

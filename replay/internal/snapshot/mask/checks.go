@@ -2,7 +2,8 @@ package mask
 
 import (
 	"context"
-	"fmt"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A check is a constraint that legal rows may break, so it is off while they are written again.
@@ -19,7 +20,8 @@ func (m *masker) keepingChecks(ctx context.Context, checks []check, work func() 
 	}
 	for i, c := range checks {
 		if before[i] >= 0 && m.countBreaking(ctx, c) > before[i] {
-			return fmt.Errorf("mask: masked rows break the check %s.\nChoose another mask for the column, or list the table under source.exclude", c.Name)
+			return usererr.New("masked rows break the check %s", c.Name).At("mask").
+				Fix("Choose another mask for the column, or list the table under source.exclude")
 		}
 	}
 	return nil

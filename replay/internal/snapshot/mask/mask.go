@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
@@ -163,7 +164,7 @@ func refresh(ctx context.Context, tx pgx.Tx, tables *catalog.Catalog) error {
 	for _, view := range tables.Beneath(tables.Tables...) {
 		if slices.Contains(filled, view.OID) {
 			if _, err := tx.Exec(ctx, "refresh materialized view "+view.SQL()); err != nil {
-				return fmt.Errorf("mask: refresh %s: %w.\nMask its columns in another way", view.Name(), err)
+				return usererr.New("refresh %s: %w", view.Name(), err).At("mask").Fix("Mask its columns in another way")
 			}
 		}
 	}

@@ -2,9 +2,10 @@ package mask
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 func (m *masker) learnRow(t *table, r row) {
@@ -47,8 +48,8 @@ func (m *masker) rewrite(ctx context.Context, t *table) error {
 		_, err = m.tx.Exec(ctx, "analyze pg_temp.replaydiff_patch;\n"+t.replacement()+"; truncate pg_temp.replaydiff_patch")
 	}
 	if err != nil {
-		return fmt.Errorf("mask: %s does not take its masked rows: %w.\nChoose another mask for the column, or list the table under source.exclude",
-			t.Name, err)
+		return usererr.New("%s does not take its masked rows: %w", t.Name, err).At("mask").
+			Fix("Choose another mask for the column, or list the table under source.exclude")
 	}
 	return nil
 }

@@ -1,12 +1,12 @@
 package mask
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
@@ -71,13 +71,13 @@ func newRule(path string, k kind, tables *catalog.Catalog) (*rule, error) {
 	r := &rule{table: tables.ByOID(table.Root), column: strings.Trim(path[dot+1:], `"`), kind: k}
 	switch column := table.Column(r.column); {
 	case !table.HoldsRows():
-		return nil, fmt.Errorf("%s is a view.\nMask the column that it reads, and the view follows", table.Name())
+		return nil, usererr.New("%s is a view", table.Name()).Fix("Mask the column that it reads, and the view follows")
 	case column == nil:
 		return nil, table.NoColumn(r.column)
 	case column.Generated:
-		return nil, errors.New("the column is generated.\nMask the columns that it is made from, and it follows")
+		return nil, usererr.New("the column is generated").Fix("Mask the columns that it is made from, and it follows")
 	case k == null && column.NotNull:
-		return nil, errors.New("the column cannot be null.\nUse redact")
+		return nil, usererr.New("the column cannot be null").Fix("Use redact")
 	}
 	r.columns, r.rivals = map[string]bool{}, map[string]bool{}
 	for _, c := range table.Columns {
@@ -95,7 +95,7 @@ func (r *rule) assign(holders []*table) error {
 	for _, t := range holders {
 		if c := t.column(r.column); c != nil && slices.Contains(t.Ancestors, r.table.OID) {
 			if c.Form == "" && r.kind != null {
-				return fmt.Errorf("the column is of type %s, and this mask gives text.\nUse the mask null", c.Type)
+				return usererr.New("the column is of type %s, and this mask gives text", c.Type).Fix("Use the mask null")
 			}
 			c.kind = r.kind
 		}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // SecretVariable names the secret under which values are masked.
@@ -23,13 +25,13 @@ var secretFile = filepath.Join(".replaydiff", "mask", "secret")
 func Secret(project string) (secret string, warnings []string, err error) {
 	if secret = strings.TrimSpace(os.Getenv(SecretVariable)); secret != "" {
 		if len(secret) < shortestSecret {
-			return "", nil, fmt.Errorf("%s: it is under %d characters, so it could be guessed.\nMake one with: openssl rand -hex 16",
-				SecretVariable, shortestSecret)
+			return "", nil, usererr.New("it is under %d characters, so it could be guessed", shortestSecret).At(SecretVariable).
+				Fix("Make one with: openssl rand -hex 16")
 		}
 		return secret, nil, nil
 	}
 	if secret, err = keptSecret(filepath.Join(project, secretFile)); err != nil {
-		return "", nil, fmt.Errorf("mask: %s is not set, and no secret can be kept: %w.\nSet the variable", SecretVariable, err)
+		return "", nil, usererr.New("%s is not set, and no secret can be kept: %w", SecretVariable, err).At("mask").Fix("Set the variable")
 	}
 	return secret, []string{fmt.Sprintf("mask: %s is not set, so the secret in %s was used; "+
 		"a baseline holds only under the same secret, so set the variable to it on other machines", SecretVariable, secretFile)}, nil

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -98,7 +99,7 @@ func TestGrantsAreListed(t *testing.T) {
 		"execute routine definer(integer)": {Target: `routine "public"."definer"(integer)`},
 	} {
 		g := got[name]
-		if diff := cmp.Diff(want, recorder.Grant{Target: g.Target, Columns: g.Columns, WholeTable: g.WholeTable}); diff != "" {
+		if diff := cmp.Diff(want, recorder.Grant{Target: g.Target, Columns: g.Columns, WholeTable: g.WholeTable}, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -25,7 +26,7 @@ const (
 	maxActions    = 10_000
 )
 
-var errTooMany = errors.New("a run is limited to 100,000 cases.\nAsk for fewer")
+var errTooMany = usererr.New("a run is limited to 100,000 cases").Fix("Ask for fewer")
 
 // A Selection is the union of three ways to pick cases.
 type Selection struct {
@@ -42,15 +43,15 @@ type Case struct {
 	recorder.Case
 	// Problems make the case invalid.
 	Problems []recorder.Problem
-	// Sources holds, for each of the human's actions, the query that gave it.
-	Sources []*Source
+	// Queries holds, for each of the human's actions, the query that gave it.
+	Queries []*HumanQuery
 }
 
 // A History is the selected cases and where their actions came from.
 type History struct {
 	// Cases are newest first. There is at least one.
 	Cases   []*Case
-	Sources []*Source
+	Queries []*HumanQuery
 	// Total counts all that the cases query returns.
 	Total    int
 	Skipped  map[string]string
@@ -99,7 +100,7 @@ func (h *History) collect(ctx context.Context, conn *pgx.Conn, cases *query.Sele
 		return cases.Failed(err)
 	}
 	if h.Total = int(tag.RowsAffected()); h.Total == 0 {
-		return fmt.Errorf("%s: the query returns no cases.\nCheck its conditions, and that source.exclude spares its tables", cases.Place)
+		return usererr.New("the query returns no cases").At(cases.Place).Fix("Check its conditions, and that source.exclude spares its tables")
 	}
 	var id *string
 	var count int
@@ -111,11 +112,11 @@ func (h *History) collect(ctx context.Context, conn *pgx.Conn, cases *query.Sele
 	case err != nil:
 		return err
 	case id == nil || *id == "":
-		return fmt.Errorf("%s: a case has no id.\nLeave such rows out with a where clause", cases.Place)
+		return usererr.New("a case has no id").At(cases.Place).Fix("Leave such rows out with a where clause")
 	case count > 1:
-		return fmt.Errorf("%s: case %q comes back %d times.\nReturn one row for each case; a join may be repeating it", cases.Place, *id, count)
+		return usererr.New("case %q comes back %d times", *id, count).At(cases.Place).Fix("Return one row for each case; a join may be repeating it")
 	}
-	return fmt.Errorf("%s: case %q has no time in at.\nGive it one, or leave such rows out with a where clause", cases.Place, *id)
+	return usererr.New("case %q has no time in at", *id).At(cases.Place).Fix("Give it one, or leave such rows out with a where clause")
 }
 
 func (h *History) noteSkipped(ctx context.Context, conn *pgx.Conn, cfg *config.Config) error {
@@ -167,10 +168,10 @@ func (h *History) choose(ctx context.Context, conn *pgx.Conn, selection Selectio
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("the query returns no case %s.\nCheck the id, and the query's conditions", strings.Join(missing, ", "))
+		return usererr.New("the query returns no case %s", strings.Join(missing, ", ")).Fix("Check the id, and the query's conditions")
 	}
 	if len(h.Cases) == 0 {
-		return fmt.Errorf("none of its %d cases is left to replay.\nCheck cases.skip, and the baseline if you gave one", h.Total)
+		return usererr.New("none of its %d cases is left to replay", h.Total).Fix("Check cases.skip, and the baseline if you gave one")
 	}
 	return nil
 }
@@ -182,16 +183,16 @@ func scanCase(row pgx.CollectableRow) (*Case, error) {
 		return nil, err
 	}
 	if input == nil {
-		return nil, fmt.Errorf("case %q has more than 1 MiB of input, the limit.\nSelect less of it, or add it to cases.skip", c.ID)
+		return nil, usererr.New("case %q has more than 1 MiB of input, the limit", c.ID).Fix("Select less of it, or add it to cases.skip")
 	}
 	if nesting.TooDeep(input) {
-		return nil, fmt.Errorf("case %q has input past the limit of JSON nested 200 deep.\nSelect less of it, or add it to cases.skip", c.ID)
+		return nil, usererr.New("case %q has input past the limit of JSON nested 200 deep", c.ID).Fix("Select less of it, or add it to cases.skip")
 	}
 	c.At = c.At.UTC()
 	return c, c.Input.UnmarshalJSON(input)
 }
 
-// Spoil marks the case as one whose history does not allow a faithful replay.
-func (c *Case) Spoil(kind, subject, message string) {
+// Invalidate marks the case as one whose history does not allow a faithful replay.
+func (c *Case) Invalidate(kind, subject, message string) {
 	c.Problems = append(c.Problems, recorder.Problem{Code: recorder.BadHistory, Kind: kind, Subject: subject, Message: message})
 }

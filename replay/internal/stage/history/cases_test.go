@@ -83,7 +83,7 @@ func TestHandlerIsNotInput(t *testing.T) {
 func TestTextTimeMissesTheZoneOfAnImport(t *testing.T) {
 	conn := pgtest.New(t, schema).Conn
 	for at, warnings := range map[string]int{"'2024-01-01 09:00'": 1, "timestamptz '2024-01-01 09:00Z'": 0} {
-		cfg := &config.Config{Imports: map[string]config.Import{"desk": {Timezone: "Asia/Tokyo"}}}
+		cfg := &config.Config{Imports: map[string]config.Import{"helpdesk": {Timezone: "Asia/Tokyo"}}}
 		cfg.Cases.Query.SQL = "select 1 as id, " + at + " as at"
 		pgtest.Exec(t, conn, "begin")
 		h, err := Read(t.Context(), conn, cfg, nil, Selection{Last: 1})

@@ -12,14 +12,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
-// A Source is one of the config's human queries.
-type Source struct {
+// A HumanQuery is one of the config's human queries.
+type HumanQuery struct {
 	Config config.Human
 	Query  *query.Select
 	// Rows counts its rows for all cases, and Selected those for the selected ones.
@@ -27,40 +28,40 @@ type Source struct {
 }
 
 func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) error {
-	source, err := describeHuman(ctx, conn, tables, human)
+	q, err := describeHuman(ctx, conn, tables, human)
 	if err != nil {
 		return err
 	}
-	h.Sources = append(h.Sources, source)
+	h.Queries = append(h.Queries, q)
 	selected := map[string]*Case{}
 	for _, c := range h.Cases {
 		selected[c.ID] = c
 	}
 	// Rows of cases that are not selected are only counted.
 	rows, _ := conn.Query(ctx, `select q.case_id::text, case when q.case_id::text in (select unnest($1::text[])) then to_jsonb(q.*) end
-		from `+source.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
+		from `+q.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
 	var id string
 	var row []byte
 	var pastLimit error
 	_, err = pgx.ForEachRow(rows, []any{&id, &row}, func() error {
-		source.Rows++
+		q.Rows++
 		if row != nil {
-			source.Selected++
-			pastLimit = selected[id].addRow(source, tables, row)
+			q.Selected++
+			pastLimit = selected[id].addRow(q, tables, row)
 		}
 		return pastLimit
 	})
 	if pastLimit != nil {
-		return fmt.Errorf("%s: %w.\nSelect less, or add the case to cases.skip", source.Query.Place, pastLimit)
+		return usererr.New("%w", pastLimit).At(q.Query.Place).Fix("Select less, or add the case to cases.skip")
 	}
 	if err != nil {
-		return source.Query.Failed(err)
+		return q.Query.Failed(err)
 	}
-	if source.Rows == 0 && !human.Optional {
-		return fmt.Errorf("%s: the query returns no row for any of the %d cases, so it would seem that people never did this.\n"+
-			"Check that case_id holds the ids of the cases query. If people really never did, add optional: true", source.Query.Place, h.Total)
+	if q.Rows == 0 && !human.Optional {
+		return usererr.New("the query returns no row for any of the %d cases, so it would seem that people never did this", h.Total).
+			At(q.Query.Place).Fix("Check that case_id holds the ids of the cases query. If people really never did, add optional: true")
 	}
-	return h.warnOfNearMiss(ctx, conn, source.Query)
+	return h.warnOfNearMiss(ctx, conn, q.Query)
 }
 
 // looseID is SQL for an id without what typing and spreadsheets add: case, spaces, a # or zeros before it, and .0 after it.
@@ -85,7 +86,7 @@ func (h *History) warnOfNearMiss(ctx context.Context, conn *pgx.Conn, q *query.S
 	return nil
 }
 
-func describeHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) (*Source, error) {
+func describeHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) (*HumanQuery, error) {
 	required := []string{"case_id"}
 	if human.Kind == "" {
 		required = append(required, "kind")
@@ -97,7 +98,7 @@ func describeHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog,
 	if _, _, err := RowKind(tables, human.Kind); err != nil {
 		return nil, fmt.Errorf("%s: %w", described.Place, err)
 	}
-	return &Source{Config: human, Query: described}, nil
+	return &HumanQuery{Config: human, Query: described}, nil
 }
 
 var rowKind = regexp.MustCompile(`^db\.(.+)\.(insert|update|delete)$`)
@@ -112,16 +113,16 @@ func RowKind(tables *catalog.Catalog, kind string) (table *catalog.Table, verb s
 		return nil, "", fmt.Errorf("%w\nWrite the kind as db.<table>.%s, with schema.table outside public", err, match[2])
 	}
 	if !table.HoldsRows() {
-		return nil, "", fmt.Errorf("%s is a view, and changes are recorded on tables.\nName the table beneath it", table.Name())
+		return nil, "", usererr.New("%s is a view, and changes are recorded on tables", table.Name()).Fix("Name the table beneath it")
 	}
 	if root := tables.ByOID(table.Root); root.Name() != match[1] {
-		return nil, "", fmt.Errorf("the agent's changes to %s are recorded under another name.\nWrite the kind as db.%s.%s",
-			match[1], root.Name(), match[2])
+		return nil, "", usererr.New("the agent's changes to %s are recorded under another name", match[1]).
+			Fix("Write the kind as db.%s.%s", root.Name(), match[2])
 	}
 	return table, match[2], nil
 }
 
-func (c *Case) addRow(source *Source, tables *catalog.Catalog, text []byte) error {
+func (c *Case) addRow(q *HumanQuery, tables *catalog.Catalog, text []byte) error {
 	if len(c.Human) == maxActions {
 		return fmt.Errorf("case %q passes the limit of 10,000 actions", c.ID)
 	}
@@ -132,20 +133,20 @@ func (c *Case) addRow(source *Source, tables *catalog.Catalog, text []byte) erro
 	if err := row.UnmarshalJSON(text); err != nil {
 		return err
 	}
-	c.add(source, tables, row)
+	c.add(q, tables, row)
 	return nil
 }
 
-func (c *Case) add(source *Source, tables *catalog.Catalog, row recorder.Fields) {
-	action, err := toAction(source.Config.Kind, row)
+func (c *Case) add(q *HumanQuery, tables *catalog.Catalog, row recorder.Fields) {
+	action, err := toAction(q.Config.Kind, row)
 	if err == nil {
 		err = describeRow(tables, &action)
 	}
 	if err != nil {
-		c.Spoil(action.Kind, source.Query.Place.Path, fmt.Sprintf("%s: %v.", source.Query.Place.Path, err))
+		c.Invalidate(action.Kind, q.Query.Place.Path, fmt.Sprintf("%s: %v.", q.Query.Place.Path, err))
 	}
 	c.Human = append(c.Human, action)
-	c.Sources = append(c.Sources, source)
+	c.Queries = append(c.Queries, q)
 }
 
 // toAction lets the row's own kind and fields win.

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
@@ -25,8 +26,8 @@ func (h *History) checkTextTimes(ctx context.Context, conn *pgx.Conn, cfg *confi
 	var unclear string
 	err := conn.QueryRow(ctx, "select q.at from "+cases.From()+" where q.at ~ $1 limit 1", yearNotFirst).Scan(&unclear)
 	if err == nil {
-		return fmt.Errorf("%s: at is text, and %q could be misread.\n"+
-			"Give an import's column the type time under imports.NAME.types, or use to_timestamp", cases.Place, unclear)
+		return usererr.New("at is text, and %q could be misread", unclear).At(cases.Place).
+			Fix("Give an import's column the type time under imports.NAME.types, or use to_timestamp")
 	}
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return cases.Failed(err)

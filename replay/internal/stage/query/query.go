@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
@@ -36,7 +37,7 @@ func Describe(ctx context.Context, conn *pgx.Conn, q config.Query, required ...s
 		return nil, Failed(q.Place, s.sql, err)
 	}
 	if len(description.ParamOIDs) > 0 {
-		return nil, fmt.Errorf("%s: the query has a parameter ($1), and nothing fills it.\nLet it return the rows of all cases", q.Place)
+		return nil, usererr.New("the query has a parameter ($1), and nothing fills it").At(q.Place).Fix("Let it return the rows of all cases")
 	}
 	s.Columns = description.Fields
 	return s, s.checkColumns(required)
@@ -49,13 +50,13 @@ func (s *Select) checkColumns(required []string) error {
 	names := s.Names()
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return fmt.Errorf("%s: the query returns two columns named %q.\nGive each its own name with: as …", s.Place, name)
+			return usererr.New("the query returns two columns named %q", name).At(s.Place).Fix("Give each its own name with: as …")
 		}
 	}
 	for _, name := range required {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("%s: the query returns no column %q (it has %s).\nName one with: select … as %[2]q, …",
-				s.Place, name, strings.Join(names, ", "))
+			return usererr.New("the query returns no column %q (it has %s)", name, strings.Join(names, ", ")).At(s.Place).
+				Fix("Name one with: select … as %q, …", name)
 		}
 	}
 	return nil
@@ -105,7 +106,7 @@ func Failed(place config.Place, sql string, err error) error {
 	if refusal.Hint != "" {
 		remedy = strings.TrimSuffix(refusal.Hint, ".")
 	}
-	return fmt.Errorf("%s: the query failed: %s.\n%s%s", place, refusal.Message, excerpt(sql, int(refusal.Position)), remedy)
+	return usererr.New("the query failed: %s", refusal.Message).At(place).Fix("%s%s", excerpt(sql, int(refusal.Position)), remedy)
 }
 
 // excerpt shows the line that holds a position, which counts characters from 1.

@@ -2,7 +2,6 @@ package rewind
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -59,8 +58,12 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 		if err := r.noteAudited(ctx, trail); err != nil {
 			return err
 		}
+		from, at, err := r.dated(ctx, trail)
+		if err != nil {
+			return err
+		}
 		r.queries = append(r.queries, trail)
-		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, trail), trail.Moment("at")))
+		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, trail, from, at), at))
 	}
 	if len(selects) == 0 {
 		return nil
@@ -97,7 +100,7 @@ func (r *auditReader) readAll(ctx context.Context) error {
 	}
 }
 
-func auditSQL(index int, trail *query.Select) string {
+func auditSQL(index int, trail *query.Select, from, at string) string {
 	optional := func(name, given, otherwise string) string {
 		if trail.Has(name) {
 			return given
@@ -107,8 +110,8 @@ func auditSQL(index int, trail *query.Select) string {
 	return fmt.Sprintf(`select %d as query, %s as at, row_number() over (%s) as position,
 		coalesce(q."table"::text, '') as "table", coalesce(q.op::text, '') as op, to_jsonb(q.key) as key, to_jsonb(q.old) as old,
 		%s as diff, %s as pairs, %s::boolean as json_as_text from %s`,
-		index, trail.Moment("at"), optional("seq", "order by q.seq", ""), optional("diff", "to_jsonb(q.diff)", "null::jsonb"),
-		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), trail.From())
+		index, at, optional("seq", "order by q.seq", ""), optional("diff", "to_jsonb(q.diff)", "null::jsonb"),
+		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), from)
 }
 
 // noteAudited looks at the whole audit trail, since a table with no recent change is exact too.
@@ -154,7 +157,7 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 		return nil
 	}
 	if row.At == nil {
-		return errors.New("at is null.\nGive every change a time, or leave such rows out")
+		return usererr.New("at is null").Fix("Give every change a time, or leave such rows out")
 	}
 	if err != nil {
 		const remedy = "Translate the name in the query (schema.table outside public), or leave such rows out"
@@ -164,8 +167,7 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 	if err != nil {
 		return r.addUnreadable(c, err)
 	}
-	// The query's own text is all that tells which library wrote the trail.
-	c.paperTrail = strings.Contains(r.queries[row.Query].From(), "item_id")
+	c.paperTrail = isPaperTrail(r.queries[row.Query])
 	if c.op == updated && r.newest[table] == nil {
 		r.newest[table] = c
 	}

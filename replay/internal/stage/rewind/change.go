@@ -3,12 +3,12 @@ package rewind
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
@@ -31,8 +31,8 @@ func parseOp(spelling string) (op, error) {
 	case "d", "-", "delete", "deleted", "destroy", "destroyed", "remove", "removed":
 		return deleted, nil
 	}
-	return "", fmt.Errorf("op is %q, which is not an insert, update or delete.\n"+
-		"Translate it with a case expression, or leave such rows out with a where clause", spelling)
+	return "", usererr.New("op is %q, which is not an insert, update or delete", spelling).
+		Fix("Translate it with a case expression, or leave such rows out with a where clause")
 }
 
 // A change is an audit row that has been read.
@@ -57,7 +57,7 @@ func parseChange(table *catalog.Table, row auditRow) (*change, error) {
 	}
 	if c.op != inserted {
 		if c.old, err = parseObject(row.Old); err != nil {
-			return c, fmt.Errorf("old is neither JSON nor YAML of a row: %w.\nReturn an object of columns and their old values", err)
+			return c, usererr.New("old is neither JSON nor YAML of a row: %w", err).Fix("Return an object of columns and their old values")
 		}
 	}
 	if row.Pairs && c.op == updated {
@@ -67,7 +67,7 @@ func parseChange(table *catalog.Table, row auditRow) (*change, error) {
 	}
 	c.applyDiff()
 	if c.old == nil && c.op != inserted {
-		return c, errors.New("old is null, so the trail does not say what the row held.\nReturn the old values, or leave that change out")
+		return c, usererr.New("old is null, so the trail does not say what the row held").Fix("Return the old values, or leave that change out")
 	}
 	return c, nil
 }
@@ -91,7 +91,7 @@ func (c *change) whole() bool {
 
 // parseKey reads a JSON object, or a bare value for a primary key of one column.
 func parseKey(table *catalog.Table, raw []byte) (recorder.Fields, error) {
-	const remedy = ".\nBuild the key with jsonb_build_object('id', …) from a unique key of the table"
+	const remedy = "Build the key with jsonb_build_object('id', …) from a unique key of the table"
 	key, err := parseObject(raw)
 	if primary := table.PrimaryKey(); err != nil && len(primary) == 1 {
 		key, err = nil, nil
@@ -101,14 +101,14 @@ func parseKey(table *catalog.Table, raw []byte) (recorder.Fields, error) {
 		key = recorder.Fields{primary[0]: key["value"]}
 	}
 	if err != nil || len(key) == 0 {
-		return nil, errors.New("key is not a JSON object of columns" + remedy)
+		return nil, usererr.New("key is not a JSON object of columns").Fix(remedy)
 	}
 	for _, name := range slices.Sorted(maps.Keys(key)) {
 		if table.Column(name) == nil {
-			return nil, fmt.Errorf("key: %w%s", table.NoColumn(name), remedy)
+			return nil, usererr.New("key: %w", table.NoColumn(name)).Fix(remedy)
 		}
 		if key[name] == nil {
-			return nil, fmt.Errorf("key has null for %q%s", name, remedy)
+			return nil, usererr.New("key has null for %q", name).Fix(remedy)
 		}
 	}
 	return key, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
 )
 
@@ -58,8 +59,8 @@ func (p *Plan) createdColumns() (map[*catalog.Table]*catalog.Column, error) {
 			columns[table], err = createdColumn(table, created[name])
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w.\nName a table of the source, and the column that says when a row was made",
-				p.config.Place("rewind.created."+name), err)
+			return nil, usererr.New("%w", err).At(p.config.Place("rewind.created." + name)).
+				Fix("Name a table of the source, and the column that says when a row was made")
 		}
 	}
 	return columns, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
@@ -18,7 +19,7 @@ import (
 // ErrHistory means that the history, or the SQL that rewinds it, does not allow a faithful replay.
 var ErrHistory = errors.New("the rows cannot be rewound")
 
-var errAmbiguousKey = errors.New("its key matches several rows.\nLet rewind.changes return a unique key")
+var errAmbiguousKey = usererr.New("its key matches several rows").Fix("Let rewind.changes return a unique key")
 
 const batchSize = 1000
 

@@ -13,9 +13,9 @@ func (c Cursor) Pending() (bool, error) {
 	return len(entries) > 0, err
 }
 
-// Rehearse takes a spare copy of the cursor's database back to the oldest case,
+// DryRun takes a spare copy of the cursor's database back to the oldest case,
 // so that the plan's warnings cover all that the workers will meet.
-func (c Cursor) Rehearse(ctx context.Context, conn *pgx.Conn) error {
+func (c Cursor) DryRun(ctx context.Context, conn *pgx.Conn) error {
 	c.noting = true
 	err := c.Back(ctx, conn, c.plan.oldest)
 	for _, table := range c.plan.watched {

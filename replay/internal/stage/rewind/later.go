@@ -19,9 +19,8 @@ var laterSQL string
 // WarnOfLaterRows looks in the readable tables for rows whose own times say that they
 // were made or changed after a case, and that nothing takes back. The cursor must stand
 // at the newest of the cases' moments.
-func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []*catalog.Table, moments []time.Time) error {
+func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []*catalog.Table) error {
 	p := c.plan
-	moments = slices.SortedFunc(slices.Values(moments), time.Time.Compare)
 	pending, err := c.Pending()
 	if err != nil {
 		return err
@@ -31,9 +30,9 @@ func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []
 		if !table.HoldsRows() || table.Own || slices.Contains(p.scripted, table.Root) {
 			continue
 		}
-		seenAt := moments
-		if p.audited(table) && pending { // its rows are those of one moment; Rehearse looks again at the oldest
-			p.watched, seenAt = append(p.watched, table), moments[len(moments)-1:]
+		seenAt := p.moments
+		if p.audited(table) && pending { // its rows are those of one moment; DryRun looks again at the oldest
+			p.watched, seenAt = append(p.watched, table), p.moments[len(p.moments)-1:]
 		}
 		if err := p.lookForLaterRows(ctx, conn, table, seenAt); err != nil {
 			return err

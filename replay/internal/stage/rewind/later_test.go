@@ -65,8 +65,8 @@ func TestLaterRowsAndGrades(t *testing.T) {
 			}
 			defer plan.Close()
 			table := plan.tables.Tables[0]
-			cases := []time.Time{moment, moment.AddDate(0, 0, -5)}
-			if err := (Cursor{plan: plan}).WarnOfLaterRows(t.Context(), conn, plan.tables.Tables, cases); err != nil {
+			plan.moments = []time.Time{moment.AddDate(0, 0, -5), moment}
+			if err := (Cursor{plan: plan}).WarnOfLaterRows(t.Context(), conn, plan.tables.Tables); err != nil {
 				t.Fatal(err)
 			}
 			if len(plan.Warnings) != min(len(test.warning), 1) || !strings.Contains(strings.Join(plan.Warnings, ""), test.warning) {

@@ -1,9 +1,9 @@
 package rewind
 
 import (
-	"fmt"
 	"reflect"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -16,7 +16,7 @@ func splitPairs(pairs recorder.Fields) (old, after recorder.Fields, err error) {
 	for _, name := range names(pairs) {
 		pair, ok := pairs[name].([]any)
 		if !ok || len(pair) != 2 {
-			return nil, nil, fmt.Errorf("pairs is true, but old has no [old, new] pair for %q.\nLet pairs be false for such rows", name)
+			return nil, nil, usererr.New("pairs is true, but old has no [old, new] pair for %q", name).Fix("Let pairs be false for such rows")
 		}
 		old[name], after[name] = pair[0], pair[1]
 	}

@@ -32,7 +32,9 @@ type Plan struct {
 
 	config *config.Config
 	tables *catalog.Catalog
-	oldest time.Time
+	// moments are the times of the cases, oldest first.
+	moments []time.Time
+	oldest  time.Time
 
 	spool      *spool
 	undos      []undo
@@ -52,15 +54,16 @@ type Plan struct {
 	later   []*catalog.Column
 }
 
-// NewPlan starts a plan that reaches back to oldest. Call [Plan.ReadChanges],
+// NewPlan starts a plan for cases at some moments, at least one. Call [Plan.ReadChanges],
 // then [Plan.Finish], and in the end [Plan.Close].
-func NewPlan(cfg *config.Config, tables *catalog.Catalog, oldest time.Time) (*Plan, error) {
+func NewPlan(cfg *config.Config, tables *catalog.Catalog, moments ...time.Time) (*Plan, error) {
 	changes, err := newSpool()
 	if err != nil {
 		return nil, err
 	}
+	moments = slices.SortedFunc(slices.Values(moments), time.Time.Compare)
 	return &Plan{
-		config: cfg, tables: tables, oldest: oldest, spool: changes,
+		config: cfg, tables: tables, moments: moments, oldest: moments[0], spool: changes,
 		coverage: map[uint32]recorder.Rewind{}, created: map[uint32]*catalog.Column{},
 	}, nil
 }

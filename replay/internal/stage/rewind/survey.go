@@ -38,7 +38,7 @@ func (r *auditReader) survey(ctx context.Context, of *change) (*survey, error) {
 	}
 	trail := r.queries[of.Query]
 	rows, _ := r.conn.Query(ctx, fmt.Sprintf(`select %s from (%s where q."table"::text = $1) changes order by at desc, position desc limit %d`,
-		auditColumns, auditSQL(of.Query, trail), surveySize), of.Table) // CollectRows reports the error
+		auditColumns, auditSQL(of.Query, trail, trail.From(), trail.Moment("at")), surveySize), of.Table) // CollectRows reports the error
 	newest, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditRow])
 	if err != nil {
 		return nil, trail.Failed(err)

@@ -20,7 +20,7 @@ func TestValuesComeBackAsTheyWere(t *testing.T) {
 	}
 	runScenarios(t, []scenario{
 		{reason: "text that looks like a number", schema: plainTable, audit: update("v: 1e3"), rows: "(1,1e3)"},
-		{reason: "a symbol is a key, and so is a string with a colon", schema: column("jsonb", "null"), audit: update(`v: {":k": 1, :s: 2}`),
+		{reason: "a symbol is a key, and so is a string with a colon", schema: column("jsonb", "null"), audit: update("v:\n  \":k\": 1\n  :s: 2\n"),
 			rows: `(1,"{""s"": 2, "":k"": 1}")`},
 		{reason: "a Python list", schema: column("text[]", "null"), audit: update(`{"v": "['a,b', \"it's\", None, 'None', '\\xe9']"}`),
 			rows: `(1,"{""a,b"",it's,NULL,None,é}")`},
