@@ -10,7 +10,7 @@ import (
 func TestAVersionWithNoTimeOfItsOwn(t *testing.T) {
 	const schema, warning = plainTable + "insert into t values (2, 'b')", "has no time of its own"
 	update := func(day string) string { return `('` + day + `', 'update', 1, '{v: [then, today]}')` }
-	other := func(day string) string { return `('` + day + `', 'update', 2, '{v: [b, b]}')` }
+	other := func(day string) string { return `('` + day + `', 'update', 2, '{}')` }
 	versions := func(rows string) config.Rewind {
 		return config.Rewind{Changes: queries(`select ('2024-01-' || day)::date as at, row_number() over () as seq, 't' as table,
 			op, item_id as key, old, true as pairs from (values ('01', 'create', 1, null), ` + rows + `) v (day, op, item_id, old)`)}

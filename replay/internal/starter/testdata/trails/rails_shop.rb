@@ -89,6 +89,7 @@ if part == "before"
   end
   ["word", "12", 12, true, [], "[1]"].each { |extra| Order.create!(extra: extra) }
   %w[packed packed sent sent].each { |status| Parcel.create!(status: status) }
+  travel_to Time.utc(2024, 2, 1, 10)
   Parcel.find(2).update!(note: "fragile")
   Parcel.find(4).update!(note: "heavy")
   Payment.create!(status: "pending")
