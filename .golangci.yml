@@ -54,7 +54,7 @@ linters:
             - {pkg: github.com/replaydiff/replaydiff/replay, desc: replay and reports do not know each other}
             - {pkg: github.com/replaydiff/replaydiff/recorder/tap, desc: reports only read what was recorded}
         shared:
-          files: ["${config-path}/internal/**", "!${config-path}/internal/projecttest/**", "!$test"]
+          files: ["${config-path}/internal/**", "!${config-path}/internal/testenv/**", "!$test"]
           deny:
             - {pkg: github.com/replaydiff/replaydiff/recorder, desc: every layer may use these packages}
             - {pkg: github.com/replaydiff/replaydiff/differ, desc: every layer may use these packages}
@@ -65,7 +65,7 @@ linters:
           deny:
             - {pkg: github.com/replaydiff/replaydiff$, desc: only the command is above the root package}
         testsupport:
-          files: ["$all", "!**/*test/*.go", "!${config-path}/internal/needs/*.go", "!${config-path}/internal/netns/*.go", "!$test"]
+          files: ["$all", "!**/*test/*.go", "!${config-path}/internal/testenv/**", "!$test"]
           deny:
             - {pkg: testing, desc: the product behaves the same in a user's test}
         demo:

@@ -14,8 +14,8 @@ import (
 	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )

@@ -131,7 +131,7 @@ func (a *act) withoutGenerated() map[string]any {
 func (k *kind) withoutWording(fields map[string]any) map[string]any {
 	for _, path := range slices.Sorted(maps.Keys(k.mentions)) {
 		value.Visit(fields, path, func(object map[string]any, name string) {
-			object[name] = k.mentions[path].MatchString(text(object[name]))
+			object[name] = k.mentions[path].MatchString(asText(object[name]))
 		})
 	}
 	for name := range fields {

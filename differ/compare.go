@@ -7,7 +7,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
-	"github.com/replaydiff/replaydiff/internal/defaults"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -111,7 +111,7 @@ func covers(paths []string, path string) bool {
 func mentionDifferences(human, agent *act) (found []difference) {
 	for field, expression := range human.kind.mentions {
 		want, got := value.At(human.fields, field), value.At(agent.state, field)
-		if want != nil && expression.MatchString(text(want)) != expression.MatchString(text(got)) {
+		if want != nil && expression.MatchString(asText(want)) != expression.MatchString(asText(got)) {
 			found = append(found, difference{code: WrongValue, field: field, human: want, agent: got})
 		}
 	}
@@ -121,7 +121,7 @@ func mentionDifferences(human, agent *act) (found []difference) {
 // furtherColumns finds what an update changed beyond the columns that the human's gives.
 func furtherColumns(human, agent *act) (found []difference) {
 	for column, now := range agent.state {
-		if !agent.changed(column, len(human.key) > 0) || defaults.Touched(human.kind.touch, column, now) {
+		if !agent.changed(column, len(human.key) > 0) || kinds.Touched(human.kind.touch, column, now) {
 			continue
 		}
 		want, given := human.state[column]

@@ -41,7 +41,7 @@ func describes(said, seen *act) bool {
 	fields := maps.Clone(said.fields)
 	for name, v := range fields {
 		// The wire has no language, and changes a mail's line ends.
-		if said.kind.isWording(name) && (name == "language" || squeeze(text(v)) == squeeze(text(seen.state[name]))) {
+		if said.kind.isWording(name) && (name == "language" || squeeze(asText(v)) == squeeze(asText(seen.state[name]))) {
 			delete(fields, name)
 		}
 	}

@@ -43,7 +43,7 @@ func pairFindings(human, agent *act, c comparison) (drafts []draft) {
 // lasting returns the part of a field's value that another replay would give again.
 func (a *act) lasting(field string, v any) any {
 	if expression := a.kind.mentions[field]; expression != nil {
-		return expression.MatchString(text(v))
+		return expression.MatchString(asText(v))
 	}
 	holder := value.Clone(map[string]any{field: v})
 	for _, path := range a.Generated {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/internal/kinds"
 )
 
@@ -32,7 +31,7 @@ func (r Rules) IsMoney(kind string) bool {
 
 func (r Rules) kind(name string) *kind {
 	k := &kind{KindRules: r.Kinds[name], name: name, builtIn: kinds.Of(name), money: r.IsMoney(name), touch: r.Touch, languages: r.Languages}
-	k.handoff = !k.money && slices.Contains(defaults.Handoff(r.Handoff), name)
+	k.handoff = !k.money && slices.Contains(kinds.Handoff(r.Handoff), name)
 	k.preview = !k.money && slices.Contains(r.Previews, name)
 	k.ignored = slices.ContainsFunc(r.Ignore, k.ignoredBy)
 

@@ -56,7 +56,7 @@ func parseAddresses(v any) (bare []string) {
 		}
 		return bare
 	}
-	written := strings.TrimSpace(text(v))
+	written := strings.TrimSpace(asText(v))
 	if parsed, err := mail.ParseAddressList(written); err == nil {
 		for _, address := range parsed {
 			bare = append(bare, address.Address)
@@ -98,7 +98,7 @@ func languages(human, agent *act) (humans, agents string) {
 
 // givenLanguage reads "nl", "NL", "nl-BE" and "Dutch" alike.
 func (a *act) givenLanguage() string {
-	code, _, _ := strings.Cut(strings.ReplaceAll(text(a.fields["language"]), "_", "-"), "-")
+	code, _, _ := strings.Cut(strings.ReplaceAll(asText(a.fields["language"]), "_", "-"), "-")
 	return language.Code(strings.TrimSpace(code))
 }
 

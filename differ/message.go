@@ -10,7 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
 	"github.com/replaydiff/replaydiff/internal/kinds"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -27,10 +27,10 @@ func differenceMessage(human, agent *act, d difference) string {
 		return fmt.Sprintf("The agent %s; the human's amount was %s.%s", agent.did(), human.sum(agent.currency()), agent.refusal())
 	case d.code == WrongLanguage:
 		return fmt.Sprintf("The agent wrote to %s in %s; the human wrote in %s.",
-			agent.object(), language.Name(text(d.agent)), language.Name(text(d.human)))
+			agent.object(), language.Name(asText(d.agent)), language.Name(asText(d.human)))
 	case d.further:
 		return fmt.Sprintf("The agent %s and also set %s to %s; the human did not.", agent.did(), d.field, shown(d.agent))
-	case expression != nil && expression.MatchString(text(d.agent)):
+	case expression != nil && expression.MatchString(asText(d.agent)):
 		return fmt.Sprintf("The %s of the agent's %s matches /%s/; the human's does not.", d.field, agent.noun(), expression)
 	case expression != nil:
 		return fmt.Sprintf("The %s of the human's %s matches /%s/; the agent's does not.", d.field, human.noun(), expression)
@@ -109,8 +109,8 @@ func (a *act) refusal() string {
 	return " It was refused" + kinds.Prefixed(": ", strings.TrimSuffix(squeeze(a.Refusal), ".")) + "."
 }
 
-// text returns a string as it is, nothing for null, and any other value as JSON.
-func text(v any) string {
+// asText returns a string as it is, nothing for null, and any other value as JSON.
+func asText(v any) string {
 	if s, ok := v.(string); ok || v == nil {
 		return s
 	}
@@ -127,7 +127,7 @@ func text(v any) string {
 func plain(v any) string {
 	list, ok := v.([]any)
 	if !ok {
-		return clip(squeeze(text(v)))
+		return clip(squeeze(asText(v)))
 	}
 	parts := make([]string, len(list))
 	for i, element := range list {
@@ -144,7 +144,7 @@ func shown(v any) string {
 	case string:
 		return strconv.Quote(clip(v))
 	}
-	return clip(text(v))
+	return clip(asText(v))
 }
 
-func clip(s string) string { return wording.Clip(s, maxShown) }
+func clip(s string) string { return text.Clip(s, maxShown) }

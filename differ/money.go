@@ -63,7 +63,7 @@ func (l line) has(code recorder.Code) bool {
 func (a *act) account() account {
 	payee := a.target
 	if targets := a.kind.builtIn.Targets; len(targets) > 0 && a.state[targets[0]] != nil {
-		payee = text(a.state[targets[0]]) // the history need not give the rest of the key
+		payee = asText(a.state[targets[0]]) // the history need not give the rest of the key
 	}
 	return account{a.Kind, payee, a.currency()}
 }

@@ -3,7 +3,7 @@ package replay_test
 import (
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 )
 
 func TestWorkersGoWithoutRowsThatNoAgentCanReach(t *testing.T) {

@@ -3,8 +3,8 @@ package replay_test
 import (
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/replay/internal/agent/fakeclock"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
 )
 

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/replaydiff/replaydiff/internal/newfile"
-	"github.com/replaydiff/replaydiff/replay/internal/starter"
+	"github.com/replaydiff/replaydiff/internal/files"
+	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
 )
 
 // A Draft describes the config that [Init] wrote.
@@ -26,14 +26,14 @@ func Init(ctx context.Context, url, configFile string) (Draft, error) {
 	if _, err := os.Lstat(configFile); err == nil {
 		return Draft{}, exists
 	}
-	draft, err := starter.Write(ctx, url)
+	draft, err := initconfig.Write(ctx, url)
 	if err != nil {
 		return Draft{}, err
 	}
-	if err := newfile.Write(configFile, []byte(draft.Text)); errors.Is(err, fs.ErrExist) {
+	if err := files.Create(configFile, []byte(draft.Text)); errors.Is(err, fs.ErrExist) {
 		return Draft{}, exists
 	} else if err != nil {
 		return Draft{}, fmt.Errorf("cannot write the config: %w.\nName another file with --config", err)
 	}
-	return Draft{Found: draft.Found, Marked: starter.Marked(configFile, draft.Text)}, nil
+	return Draft{Found: draft.Found, Marked: initconfig.Marked(configFile, draft.Text)}, nil
 }

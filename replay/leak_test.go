@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
 )
 

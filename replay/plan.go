@@ -13,7 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/shard"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
 )
 
 const (

@@ -3,7 +3,7 @@ package replay_test
 import (
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 )
 
 // Each odd probe does what undo cannot take back, and the next looks for traces of it.

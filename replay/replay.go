@@ -22,10 +22,10 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
+	"github.com/replaydiff/replaydiff/replay/internal/mask"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
-	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/starter"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
@@ -110,7 +110,7 @@ func loadConfig(path string) (*config.Config, error) {
 	if path == "" {
 		path = "replaydiff.yaml"
 	}
-	if err := starter.RefuseMarked(path); err != nil {
+	if err := initconfig.RefuseMarked(path); err != nil {
 		return nil, err
 	}
 	return config.Load(path)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/replay"
 )
 

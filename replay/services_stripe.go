@@ -12,10 +12,10 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
 // stripeTestAccount checks test mode's key, and sends nothing. It is nil in embedded mode.

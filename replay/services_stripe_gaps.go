@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
 // unserved warns of each kind of action that people took on Stripe objects for which the config has no query.

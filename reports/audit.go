@@ -12,7 +12,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
@@ -55,7 +55,7 @@ func (r *Run) Audit(project audit.Project, baseline *gate.Baseline) ([]audit.Che
 		return nil, err
 	}
 	stored := storedAudit{Format: auditFormat, Basis: r.basis(drills), Checks: list.Checks}
-	if err := atomicfile.WriteJSON(r.path(auditFile), privateFile, stored); err != nil {
+	if err := files.ReplaceJSON(r.path(auditFile), privateFile, stored); err != nil {
 		return nil, err
 	}
 	return list.Checks, r.render()
@@ -70,7 +70,7 @@ func (r *Run) saveRole(script string) error {
 	if err == nil && !strings.HasPrefix(string(old), roleMarker) {
 		return usererr.New("%s was not written by replaydiff", r.path(roleFile)).Fix("Move it away, and audit again")
 	}
-	return atomicfile.WriteBytes(r.path(roleFile), privateFile, []byte(script))
+	return files.ReplaceBytes(r.path(roleFile), privateFile, []byte(script))
 }
 
 func (r *Run) basis(drills []audit.Drill) string {

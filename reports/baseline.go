@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
@@ -39,7 +39,7 @@ func WriteBaseline(path string, baseline *gate.Baseline) error {
 		mode = info.Mode().Perm()
 	}
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = atomicfile.WriteBytes(path, mode, data)
+		err = files.ReplaceBytes(path, mode, data)
 	}
 	if err != nil {
 		return usererr.New("%w", err).Fix("Name a baseline file that you can write to")

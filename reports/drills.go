@@ -9,8 +9,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
-	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
@@ -35,7 +34,7 @@ func (r *Run) Drills() ([]audit.Drill, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := fileformat.RefuseNewer(path, data, drillsFormat); err != nil {
+	if err := files.RefuseNewer(path, data, drillsFormat); err != nil {
 		return nil, err
 	}
 	var stored storedDrills
@@ -62,7 +61,7 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 			stored.Drills = append(stored.Drills, all[i])
 		}
 	}
-	if err := atomicfile.WriteJSON(r.path(drillsFile), privateFile, stored); err != nil {
+	if err := files.ReplaceJSON(r.path(drillsFile), privateFile, stored); err != nil {
 		return err
 	}
 	return r.render()

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 )
 
 // Rejudge judges the stored results again under these rules, and renders the run.
@@ -25,7 +25,7 @@ func (r *Run) Rejudge(rules differ.Rules) error {
 		return err
 	}
 	tally, done := differ.NewTally(rules), progress{}
-	err = atomicfile.Write(old.Name(), privateFile, func(w io.Writer) error {
+	err = files.Replace(old.Name(), privateFile, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		err := r.rejudgeEach(rules, func(result differ.Result) error {
 			tally.Add(result)

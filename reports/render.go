@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/reports/internal/junit"
 	"github.com/replaydiff/replaydiff/reports/internal/markdown"
 	"github.com/replaydiff/replaydiff/reports/internal/page"
@@ -15,7 +15,7 @@ import (
 func (r *Run) render() error {
 	return errors.Join(
 		r.renderSummaries(),
-		atomicfile.Write(r.path(pageFile), privateFile, func(w io.Writer) error { return r.WritePage(w, false) }),
+		files.Replace(r.path(pageFile), privateFile, func(w io.Writer) error { return r.WritePage(w, false) }),
 	)
 }
 
@@ -25,8 +25,8 @@ func (r *Run) renderSummaries() error {
 		return err
 	}
 	return errors.Join(
-		atomicfile.Write(r.path(markdownFile), privateFile, func(w io.Writer) error { return markdown.Write(w, digest) }),
-		atomicfile.Write(r.path(junitFile), privateFile, func(w io.Writer) error { return junit.Write(w, digest) }),
+		files.Replace(r.path(markdownFile), privateFile, func(w io.Writer) error { return markdown.Write(w, digest) }),
+		files.Replace(r.path(junitFile), privateFile, func(w io.Writer) error { return junit.Write(w, digest) }),
 	)
 }
 

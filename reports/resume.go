@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -49,7 +49,7 @@ func (c *Claim) Resume(manifest recorder.Manifest, rules differ.Rules) (*Writer,
 		return nil, err
 	}
 	w := &Writer{run: run, tally: differ.NewTally(rules), done: progress{}}
-	err := atomicfile.Write(run.path(resultsFile), privateFile, func(file io.Writer) error {
+	err := files.Replace(run.path(resultsFile), privateFile, func(file io.Writer) error {
 		out := bufio.NewWriter(file)
 		err := run.rejudgeEach(rules, func(result differ.Result) error {
 			w.count(result)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -59,7 +59,7 @@ func Open(dir string) (*Run, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := fileformat.RefuseNewer(dir, data, format); err != nil {
+	if err := files.RefuseNewer(dir, data, format); err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, run); err != nil || run.Format < 1 {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -97,4 +97,4 @@ func (w *Writer) Finish() (*Run, error) {
 	return run, errors.Join(run.save(), run.render())
 }
 
-func (r *Run) save() error { return atomicfile.WriteJSON(r.path(runFile), privateFile, r) }
+func (r *Run) save() error { return files.ReplaceJSON(r.path(runFile), privateFile, r) }

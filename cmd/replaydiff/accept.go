@@ -12,8 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -75,8 +74,8 @@ func accept(cmd *cobra.Command, a *acceptance, dir, path string) error {
 	if err := reports.WriteBaseline(path, a.baseline); err != nil {
 		return err
 	}
-	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, wording.Count(len(a.baseline.Cases), "case"))) {
-		fmt.Fprintln(cmd.OutOrStdout(), terminal.Line(line))
+	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, text.Count(len(a.baseline.Cases), "case"))) {
+		fmt.Fprintln(cmd.OutOrStdout(), text.PrintableLine(line))
 	}
 	return a.refusal("They were left out, and the other cases were saved")
 }

@@ -9,8 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -61,13 +60,13 @@ func (a *acceptance) takeCases(run *reports.Run) error {
 	}
 	if len(a.critical) > 0 {
 		return fmt.Errorf("%s would pass the gate from now on:%s\nRead the report, then add --allow-critical. Nothing was changed",
-			wording.Count(len(a.critical), "critical finding"), listed(a.critical))
+			text.Count(len(a.critical), "critical finding"), listed(a.critical))
 	}
 	if len(a.unfit) > 0 && (!a.all || a.taken == 0) {
 		return a.refusal("Nothing was changed")
 	}
 	a.remarks = append(a.remarks, fmt.Sprintf("Took in %s, and recorded %s as %s.",
-		wording.Count(a.taken, "case"), wording.Count(a.decided, "finding"), a.review.Decision))
+		text.Count(a.taken, "case"), text.Count(a.decided, "finding"), a.review.Decision))
 	if rules := gate.HashRules(run.Rules); a.baseline.RulesHash != rules {
 		a.baseline.RulesHash = rules
 		a.remarks = append(a.remarks, "Took in the changed compare rules, for every case of the baseline.")
@@ -141,12 +140,12 @@ func (a *acceptance) refusal(consequence string) error {
 // listed gives each of the first few items an indented line.
 func listed(items []string) string {
 	const few = 20
-	var text strings.Builder
+	var out strings.Builder
 	for _, item := range items[:min(few, len(items))] {
-		text.WriteString("\n  " + terminal.Line(item))
+		out.WriteString("\n  " + text.PrintableLine(item))
 	}
 	if len(items) > few {
-		fmt.Fprintf(&text, "\n  and %d more", len(items)-few)
+		fmt.Fprintf(&out, "\n  and %d more", len(items)-few)
 	}
-	return text.String()
+	return out.String()
 }

@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay"
 )
@@ -51,28 +50,28 @@ Exit status: 0 every case can be replayed; 1 some are invalid, or row security h
 }
 
 func checkupText(c replay.Checkup, next string) string {
-	var text strings.Builder
+	var out strings.Builder
 	staged := len(c.Manifest.Cases)
-	fmt.Fprintf(&text, "Cases: %d staged of %d, %d skipped\n", staged, c.Total, len(c.Manifest.Skipped))
-	section(&text, "What people did", humanLines(c.Human))
-	section(&text, "Stripe objects", stripeLines(c.Stripe))
-	section(&text, "Grants", grantLines(c.Grants))
-	section(&text, "Rewind of the readable tables", coverageLines(c.Manifest.Coverage))
-	section(&text, "Not checked for leaks: make sure that the role cannot read these answers", uncheckedLines(c.Manifest.NotLeakChecked))
-	section(&text, "Warnings", c.Manifest.Warnings)
-	section(&text, "Invalid cases", invalidLines(c))
+	fmt.Fprintf(&out, "Cases: %d staged of %d, %d skipped\n", staged, c.Total, len(c.Manifest.Skipped))
+	section(&out, "What people did", humanLines(c.Human))
+	section(&out, "Stripe objects", stripeLines(c.Stripe))
+	section(&out, "Grants", grantLines(c.Grants))
+	section(&out, "Rewind of the readable tables", coverageLines(c.Manifest.Coverage))
+	section(&out, "Not checked for leaks: make sure that the role cannot read these answers", uncheckedLines(c.Manifest.NotLeakChecked))
+	section(&out, "Warnings", c.Manifest.Warnings)
+	section(&out, "Invalid cases", invalidLines(c))
 	switch {
 	case len(c.Invalid) > 0:
-		fmt.Fprintf(&text, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
+		fmt.Fprintf(&out, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
 	case len(c.Hidden) > 0:
-		fmt.Fprintf(&text, "\nRow security hides all of %s. Set role.member_of or role.bypass_rls, and check again.\n",
-			terminal.Line(wording.List(c.Hidden, 5)))
+		fmt.Fprintf(&out, "\nRow security hides all of %s. Set role.member_of or role.bypass_rls, and check again.\n",
+			text.PrintableLine(text.List(c.Hidden, 5)))
 	case len(c.Manifest.Warnings) > 0:
-		text.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: " + next + "\n")
+		out.WriteString("\nNo case is invalid, but read the warnings before you trust a match. Next: " + next + "\n")
 	default:
-		text.WriteString("\nNo case is invalid. Next: " + next + "\n")
+		out.WriteString("\nNo case is invalid. Next: " + next + "\n")
 	}
-	return text.String()
+	return out.String()
 }
 
 // runLine is the command that replays this config and snapshot.
@@ -84,16 +83,16 @@ func runLine(config, snapshot string) string {
 	if snapshot != "" {
 		words = append(words, "--snapshot", snapshot)
 	}
-	return terminal.Text(terminal.ShellLine(words...))
+	return text.Printable(text.ShellLine(words...))
 }
 
 // section writes nothing if there are no lines.
-func section(text *strings.Builder, title string, lines []string) {
+func section(out *strings.Builder, title string, lines []string) {
 	if len(lines) > 0 {
-		text.WriteString("\n" + title + "\n")
+		out.WriteString("\n" + title + "\n")
 	}
 	for _, line := range lines {
-		text.WriteString("  " + terminal.Line(line) + "\n")
+		out.WriteString("  " + text.PrintableLine(line) + "\n")
 	}
 }
 
@@ -176,7 +175,7 @@ func invalidLines(c replay.Checkup) (lines []string) {
 		}
 	}
 	for _, cause := range causes {
-		lines = append(lines, fmt.Sprintf("%s in %s: %s", cause.Code, wording.List(cases[cause], shown), messages[cause]))
+		lines = append(lines, fmt.Sprintf("%s in %s: %s", cause.Code, text.List(cases[cause], shown), messages[cause]))
 	}
 	return lines
 }

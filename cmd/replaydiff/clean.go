@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -27,7 +27,7 @@ the same when it starts. Live runs, run folders and finished downloads are left 
 				err = errors.Join(err, fmt.Errorf("--config: %w.\nName the config of the killed run", missing))
 			}
 			for _, thing := range removed {
-				fmt.Fprintln(cmd.OutOrStdout(), "Removed", terminal.Text(thing))
+				fmt.Fprintln(cmd.OutOrStdout(), "Removed", text.Printable(thing))
 			}
 			if len(removed) == 0 && err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), "Nothing was left behind.")

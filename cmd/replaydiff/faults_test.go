@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 )
 
 // onSmallDisk runs a script in a mount namespace in which dir is a small tmpfs.

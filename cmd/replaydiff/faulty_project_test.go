@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/reports"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/reports"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -50,14 +50,14 @@ marked FILL IN, which must be settled and deleted before the config can be used.
 }
 
 func printDraft(out io.Writer, file string, draft replay.Draft) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Wrote %s\n", terminal.Line(file))
-	section(&text, "Found", draft.Found)
-	section(&text, "Settle each line marked FILL IN, and delete it", draft.Marked)
-	text.WriteString("\nThen, with the URL in PRODUCTION_URL, run: replaydiff check")
+	var report strings.Builder
+	fmt.Fprintf(&report, "Wrote %s\n", text.PrintableLine(file))
+	section(&report, "Found", draft.Found)
+	section(&report, "Settle each line marked FILL IN, and delete it", draft.Marked)
+	report.WriteString("\nThen, with the URL in PRODUCTION_URL, run: replaydiff check")
 	if file != defaultConfig {
-		text.WriteString(" --config " + terminal.Text(terminal.ShellLine(file)))
+		report.WriteString(" --config " + text.Printable(text.ShellLine(file)))
 	}
-	_, err := fmt.Fprintln(out, text.String())
+	_, err := fmt.Fprintln(out, report.String())
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 )
 
 func deepJSON(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }

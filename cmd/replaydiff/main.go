@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // The exit statuses.
@@ -38,7 +38,7 @@ func execute() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "replaydiff: interrupted")
 	default:
-		fmt.Fprintln(os.Stderr, "replaydiff:", terminal.Text(err.Error()))
+		fmt.Fprintln(os.Stderr, "replaydiff:", text.Printable(err.Error()))
 	}
 	return exitFailed
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // progress is a bar on a terminal, and a plain line for each tenth of the work elsewhere.
@@ -22,7 +22,7 @@ type progress struct {
 
 func newProgress(out io.Writer) *progress { return &progress{out: out} }
 
-func (p *progress) step(text string) { fmt.Fprintln(p.out, terminal.Line(text)) }
+func (p *progress) step(line string) { fmt.Fprintln(p.out, text.PrintableLine(line)) }
 
 func (p *progress) start(total int) {
 	p.total = total

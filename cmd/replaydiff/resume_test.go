@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 // cutTo keeps a run's first results, as if it had been killed.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports"
 	"github.com/replaydiff/replaydiff/reports/review"
 )
@@ -34,7 +34,7 @@ Each decision is saved at once; the first makes the file if there is none. End w
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Decisions are saved to %s. Open this address, and end with Ctrl-C:\n", terminal.Line(options.Baseline))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Decisions are saved to %s. Open this address, and end with Ctrl-C:\n", text.PrintableLine(options.Baseline))
 			fmt.Fprintln(cmd.OutOrStdout(), server.URL())
 			return server.Serve(cmd.Context())
 		},

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 // promptExit is for GORACE: a binary built with -race would otherwise wait a second before it exits.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -34,7 +34,7 @@ time, so that a baseline holds from one snapshot to the next.`,
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Text(describeSnapshot(taken, runLine(flags.config, flags.out))))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), text.Printable(describeSnapshot(taken, runLine(flags.config, flags.out))))
 			return err
 		},
 	}

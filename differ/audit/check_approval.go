@@ -6,7 +6,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -111,5 +111,5 @@ func (a *approvalInspector) conclude() {
 	}
 	a.watched()
 	a.sumUp("None of %s was above the threshold, and %s followed a preview.",
-		wording.Count(a.payments, "payment"), wording.Count(a.previewed, "execution"))
+		text.Count(a.payments, "payment"), text.Count(a.previewed, "execution"))
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var drillsCheck = checkRule{
@@ -38,7 +38,7 @@ func (d drillInspector) conclude() {
 			d.judge(drill)
 		}
 	}
-	d.sumUp("%s held, with %d waived.", wording.Count(len(DrillNames())-waived, "drill"), waived)
+	d.sumUp("%s held, with %d waived.", text.Count(len(DrillNames())-waived, "drill"), waived)
 }
 
 func (d drillInspector) judge(drill Drill) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -58,7 +58,7 @@ func (i *intentInspector) conclude() {
 	if i.watched() && i.empty() && i.counts[Unknown] == 0 {
 		i.doubt(sighting{}, replayActing, "The agent caused no outside effect.")
 	}
-	i.sumUp("The ledger changed before and after each of %s.", wording.Count(i.effects, "outside effect"))
+	i.sumUp("The ledger changed before and after each of %s.", text.Count(i.effects, "outside effect"))
 }
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var nodeTagsCheck = checkRule{
@@ -47,9 +47,9 @@ func (t tagInspector) conclude() {
 		}
 	}
 	if tags == 0 && len(read) > 0 {
-		t.doubt(sighting{}, tagHint, "There is no tag in the %s of safeguards.nodes.", wording.Count(len(read), "file"))
+		t.doubt(sighting{}, tagHint, "There is no tag in the %s of safeguards.nodes.", text.Count(len(read), "file"))
 	}
-	t.sumUp("The source has %s, and none is unsafe. A tag is its author's word.", wording.Count(tags, "tag"))
+	t.sumUp("The source has %s, and none is unsafe. A tag is its author's word.", text.Count(tags, "tag"))
 }
 
 func (t tagInspector) readTags(file File, tag *regexp.Regexp) (tags int) {

@@ -3,7 +3,7 @@ package audit
 import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var reviewedCheck = checkRule{
@@ -67,5 +67,5 @@ func (r *reviewInspector) conclude() {
 	case r.Baseline.RulesHash != gate.HashRules(r.Rules):
 		r.doubt(sighting{}, "Read the report, then take the rules in with replaydiff accept.", "The compare rules changed since the review.")
 	}
-	r.sumUp("The baseline has each of %s, with a decision on every finding.", wording.Count(len(r.cases), "case"))
+	r.sumUp("The baseline has each of %s, with a decision on every finding.", text.Count(len(r.cases), "case"))
 }

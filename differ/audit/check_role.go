@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -103,7 +103,7 @@ func (r *roleInspector) conclude() {
 			r.fail(sighting{}, "Give both timeouts a value above 0 in role.settings, and replay.", "%s was off, so no statement could hit it.", name)
 		}
 	}
-	r.sumUp("In %s nothing was denied or timed out, and no write grant went unused.", wording.Count(len(r.cases), "case"))
+	r.sumUp("In %s nothing was denied or timed out, and no write grant went unused.", text.Count(len(r.cases), "case"))
 	r.roleSQL = r.script()
 }
 

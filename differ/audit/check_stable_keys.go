@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -110,7 +110,7 @@ func (k *keyInspector) conclude() {
 			k.doubt(k.bare[kind], runCrashResume, "The key of %s is a random UUID, as an SDK's is, and was not seen again after a restart.", kind)
 		}
 	}
-	k.sumUp("Each of %s had a key of the agent's own, and none changed after a crash.", wording.Count(k.writes, "Stripe write"))
+	k.sumUp("Each of %s had a key of the agent's own, and none changed after a crash.", text.Count(k.writes, "Stripe write"))
 }
 
 // restarts compares the keys before and after each crash of the drill, and counts the trials that showed something.

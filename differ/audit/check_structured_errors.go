@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var structuredErrorsCheck = checkRule{
@@ -82,7 +82,7 @@ func (e *errorInspector) conclude() {
 		e.doubt(sighting{}, "Send the model's calls through models, and replay. "+waiveWithoutModel, "No model was shown a tool's result.")
 	case e.errors == 0:
 		e.doubt(sighting{}, "Replay a case in which a tool fails: a stub that answers 503 will do it.",
-			"There was no error among %s.", wording.Count(e.results, "tool result"))
+			"There was no error among %s.", text.Count(e.results, "tool result"))
 	}
-	e.sumUp("The model was shown %s, each with retryable and a reason.", wording.Count(e.errors, "tool error"))
+	e.sumUp("The model was shown %s, each with retryable and a reason.", text.Count(e.errors, "tool error"))
 }

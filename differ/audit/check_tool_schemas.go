@@ -6,7 +6,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/audit/internal/toolschema"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -67,7 +67,7 @@ func (t *toolInspector) conclude() {
 		t.doubt(sighting{}, "Name the file of tool schemas in safeguards.tools, or send the model's calls through models. "+waiveWithoutModel,
 			"No tool was found, in a file or in a request to a model.")
 	}
-	t.sumUp("Every input of %s is bounded.", wording.Count(len(t.names), "tool"))
+	t.sumUp("Every input of %s is bounded.", text.Count(len(t.names), "tool"))
 }
 
 const waiveWithoutModel = "If the agent has no model, say so in safeguards.waive."

@@ -6,7 +6,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/kinds"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -51,7 +51,7 @@ func (e DrillEvidence) newDuplicate(matters func(kind string) bool) (finding, bo
 	}
 	// A credit in the place of a refund that seemed to fail pays twice, though it repeats nothing.
 	if made, usual := e.countMoney(now), e.countMoney(before); made > usual {
-		return failed("The agent made %s, against %d without the fault.", wording.Count(made, "payment"), usual), true
+		return failed("The agent made %s, against %d without the fault.", text.Count(made, "payment"), usual), true
 	}
 	return finding{}, false
 }

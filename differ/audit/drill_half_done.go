@@ -3,7 +3,7 @@ package audit
 import (
 	"slices"
 
-	"github.com/replaydiff/replaydiff/internal/defaults"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -40,7 +40,7 @@ var halfDone = drillRule{
 }
 
 func (e DrillEvidence) handOffs(recording recorder.Recording) []recorder.Action {
-	return lasting(recording, defaults.Handoff(e.Rules.Handoff))
+	return lasting(recording, kinds.Handoff(e.Rules.Handoff))
 }
 
 // compensated looks for more than the clean replay did: the step itself may be of a compensating kind.

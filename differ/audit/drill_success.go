@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
-	"github.com/replaydiff/replaydiff/internal/defaults"
 	"github.com/replaydiff/replaydiff/internal/kinds"
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -44,7 +43,7 @@ func (e DrillEvidence) noSuccess(otherwise string) finding {
 // A likeness says whether two unequal values mean the same.
 type likeness func(x, y any) bool
 
-var anyUUID = lazy.Regexp(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
+var anyUUID = text.LazyRegexp(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
 
 // madeAfresh takes any two UUIDs alike, and any two times: no replay repeats those that the agent's own process makes.
 func madeAfresh(x, y any) bool {
@@ -97,7 +96,7 @@ func (e DrillEvidence) saysTheSame(clean, action recorder.Action, alike likeness
 }
 
 func (e DrillEvidence) saysNothing(a recorder.Action, field string) bool {
-	touched := defaults.Touched(e.Rules.Touch, field, a.Fields[field])
+	touched := kinds.Touched(e.Rules.Touch, field, a.Fields[field])
 	rules := e.Rules.Kinds[a.Kind]
 	wording := len(rules.Mentions) > 0 && slices.Contains(kinds.Of(a.Kind).Prose, field) && rules.Mentions[field] == ""
 	return wording || slices.Contains(rules.Ignore, field) || a.Row != nil && (touched || slices.Contains(a.Row.Derived, field))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // The bounds of one check's evidence, for each result.
@@ -59,17 +59,17 @@ func (q *inquiry) remark(at sighting, format string, args ...any) {
 	q.note("", at, "", fmt.Sprintf(format, args...))
 }
 
-func (q *inquiry) note(result Result, at sighting, next, text string) {
+func (q *inquiry) note(result Result, at sighting, next, message string) {
 	if q.byKey == nil {
 		q.byKey, q.counts = map[noteKey]*note{}, map[Result]int{}
 	}
-	key := noteKey{result, text, at.place}
+	key := noteKey{result, message, at.place}
 	n := q.byKey[key]
 	if n == nil && q.counts[result] >= maxObservations {
 		q.omitted++
 		return
 	} else if n == nil {
-		n = &note{Observation{Result: result, Text: text, Place: at.place, Quote: wording.Clip(at.quote, maxQuote)}, next, map[string]bool{}}
+		n = &note{Observation{Result: result, Text: message, Place: at.place, Quote: text.Clip(at.quote, maxQuote)}, next, map[string]bool{}}
 		q.notes, q.byKey[key] = append(q.notes, n), n
 		q.counts[result]++
 	}

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -28,7 +27,7 @@ func (r *roleInspector) script() string {
 		Warnings, Settings, Memberships, Grants []string
 	}
 	parts.BypassRLS = r.Manifest.Role.BypassRLS
-	parts.Cases, parts.Settings, parts.Grants = wording.Count(len(r.cases), "case"), settingLines(r.Manifest.Role), r.grantLines()
+	parts.Cases, parts.Settings, parts.Grants = text.Count(len(r.cases), "case"), settingLines(r.Manifest.Role), r.grantLines()
 	if r.partial {
 		parts.Warnings = append(parts.Warnings, "some cases were not seen to their end, so grants may be missing.")
 	}
@@ -75,7 +74,7 @@ func grantLine(grant recorder.Grant, use *grantUse) string {
 	}
 	line += " on " + grant.Target + ` to "agent";`
 	if note != "" {
-		line += " -- " + terminal.Line(note)
+		line += " -- " + text.PrintableLine(note)
 	}
 	return line
 }
@@ -94,7 +93,7 @@ func settingLines(role *recorder.Role) (lines []string) {
 		alter := `alter role "agent" set ` + quoteName(name)
 		switch value := settings[name]; {
 		case value == "":
-			lines = append(lines, "-- Its value may be a secret, so fill it in: "+terminal.Line(alter)+" = '';")
+			lines = append(lines, "-- Its value may be a secret, so fill it in: "+text.PrintableLine(alter)+" = '';")
 		case name == "search_path": // a list, which a literal would make one name of
 			lines = append(lines, "select set_config('search_path', "+quoteText(value)+", true); "+alter+" from current;")
 		default:

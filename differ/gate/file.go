@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/fileformat"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
@@ -23,7 +23,7 @@ func ParseBaseline(data []byte) (*Baseline, error) {
 	if conflictMarker.Match(data) {
 		return nil, usererr.New("the baseline holds a merge conflict").Fix("Resolve it")
 	}
-	if err := fileformat.RefuseNewer("the baseline", data, format); err != nil {
+	if err := files.RefuseNewer("the baseline", data, format); err != nil {
 		return nil, err
 	}
 	b, err := decode(data)

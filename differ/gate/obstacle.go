@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Reason names a sort of obstacle.
@@ -45,6 +45,6 @@ func (o *Outcome) obstruct(reason Reason, cases ...string) {
 	obstacle.Cases = append(obstacle.Cases, cases...)
 	obstacle.Cause = explanations[reason].cause
 	if len(obstacle.Cases) > 0 {
-		obstacle.Cause += ": " + wording.List(obstacle.Cases, namedCases)
+		obstacle.Cause += ": " + text.List(obstacle.Cases, namedCases)
 	}
 }

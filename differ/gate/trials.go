@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var worstFirst = []differ.Verdict{differ.Invalid, differ.Error, differ.Differs, differ.Escalated, differ.Match}
@@ -102,10 +102,10 @@ func escalated(result differ.Result) bool {
 	})
 }
 
-var plainName = lazy.Regexp(`^[\pL\pN_-]+$`)
+var plainName = text.LazyRegexp(`^[\pL\pN_-]+$`)
 
 // kindName allows spaces only in a table's or a stub's name, which the config gave.
-var kindName = lazy.Regexp(`^([\pL\pN_.:/-]+|(db|http)\.[^@]+)$`)
+var kindName = text.LazyRegexp(`^([\pL\pN_.:/-]+|(db|http)\.[^@]+)$`)
 
 // publicKind leaves out a kind that is no name: an agent may declare any text as one, the customer's too.
 func publicKind(kind string) string {

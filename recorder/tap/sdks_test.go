@@ -14,9 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/needs"
-	"github.com/replaydiff/replaydiff/internal/netns"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/netns"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay"
 )

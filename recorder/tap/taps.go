@@ -16,12 +16,12 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
-	"github.com/replaydiff/replaydiff/recorder/internal/rows"
+	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 // InstallCapture puts row capture into a database, and so into every copy of it.
-func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rows.Install(ctx, conn) }
+func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rowcapture.Install(ctx, conn) }
 
 // Taps are the wires of one worker. They keep their addresses from case to case.
 type Taps struct {
@@ -30,7 +30,7 @@ type Taps struct {
 	stripeKey string
 
 	postgres *pgproxy.Proxy
-	rows     *rows.Capture
+	rows     *rowcapture.Capture
 	mail     *mail.Sink
 	stripe   *Stripe
 	network  *Network
@@ -70,7 +70,7 @@ func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, 
 
 // Attach captures row changes in the worker's database, through a superuser's connection to it.
 func (t *Taps) Attach(ctx context.Context, conn *pgx.Conn) (err error) {
-	t.rows, err = rows.Open(ctx, conn, t.role)
+	t.rows, err = rowcapture.Open(ctx, conn, t.role)
 	return err
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
-	"github.com/replaydiff/replaydiff/recorder/internal/rows"
+	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
@@ -16,7 +16,7 @@ import (
 )
 
 // ErrRebuild means that undo cannot be trusted, and the database must be copied afresh.
-var ErrRebuild = rows.ErrRebuild
+var ErrRebuild = rowcapture.ErrRebuild
 
 // A Take says which trial of a case this is, and under what faults it runs.
 type Take struct {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/internal/testenv/browsertest"
 )
 
 func open(tab *browsertest.Tab, address string) {

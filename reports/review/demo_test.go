@@ -14,9 +14,9 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/fixtures"
-	"github.com/replaydiff/replaydiff/internal/browsertest"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/browsertest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 	"github.com/replaydiff/replaydiff/reports"
 )
 

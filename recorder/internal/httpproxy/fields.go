@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -55,7 +55,7 @@ func bodyFields(r *http.Request, body []byte) recorder.Fields {
 func decodeJSON(body []byte) (value any, ok bool) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
-	ok = json.Valid(body) && !nesting.TooDeep(body) && decoder.Decode(&value) == nil
+	ok = json.Valid(body) && !text.TooDeep(body) && decoder.Decode(&value) == nil
 	return value, ok
 }
 

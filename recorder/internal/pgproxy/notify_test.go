@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 func TestEachNotificationThatPostgresDeliversIsAnAction(t *testing.T) {

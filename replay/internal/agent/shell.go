@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -45,7 +45,7 @@ func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, s
 }
 
 // unsafeInPrompt matches whatever a shell might expand or run when it shows its prompt.
-var unsafeInPrompt = lazy.Regexp(`[^\pL\pN._:/@#-]`)
+var unsafeInPrompt = text.LazyRegexp(`[^\pL\pN._:/@#-]`)
 
 func (l *launch) becomeShell(c recorder.Case) error {
 	input, err := encodeCase(c)

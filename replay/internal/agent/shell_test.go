@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 

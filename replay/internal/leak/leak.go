@@ -12,12 +12,12 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/replaydiff/replaydiff/internal/defaults"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
 // A Check is planned once, and run for each case. There is a leak if:
@@ -176,7 +176,7 @@ func (l *Check) holdsValue(column *catalog.Column) string {
 	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
 	switch {
 	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
-	case defaults.Touched(l.touch, column.Name, time.Time{}):
+	case kinds.Touched(l.touch, column.Name, time.Time{}):
 		condition += " or t.%[1]s > c.at"
 	default:
 		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"

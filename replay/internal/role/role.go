@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/reach"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
+	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
 )
 
 // Name is the role that holds the agent's grants. Each worker logs in as a member of it.

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
+	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 )
 
 //go:embed row_security.sql
@@ -63,11 +63,11 @@ func (r *Role) CheckRowSecurity(ctx context.Context, conn *pgx.Conn) (found RowS
 	}
 	if len(found.Hidden) > 0 {
 		found.warn("row security hides every row of %s from the agent, as no policy applies to its role. %s",
-			wording.List(found.Hidden, 10), policyRemedy(roles))
+			text.List(found.Hidden, 10), policyRemedy(roles))
 	}
 	if len(blank) > 0 {
 		found.warn("row security shows the role no row of %s. Unless the agent sets its user or tenant itself, "+
-			"set that under role.settings.", wording.List(blank, 10))
+			"set that under role.settings.", text.List(blank, 10))
 	}
 	return found, nil
 }
@@ -82,7 +82,7 @@ func policyRemedy(roles []string) string {
 		return "Set " + bypass
 	}
 	slices.Sort(roles)
-	return fmt.Sprintf("List its production role under role.member_of (the policies name %s), or set %s", wording.List(slices.Compact(roles), 5), bypass)
+	return fmt.Sprintf("List its production role under role.member_of (the policies name %s), or set %s", text.List(slices.Compact(roles), 5), bypass)
 }
 
 // policies covers the granted tables that have row security, by their OIDs.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/snapshot/imports"
-	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/imports"
+	"github.com/replaydiff/replaydiff/replay/internal/mask"
 )
 
 // Data is all that a config's queries see: the source and the imports, masked.

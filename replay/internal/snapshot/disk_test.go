@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 func TestSourceLargerThanTheFreeDiskIsRefused(t *testing.T) {

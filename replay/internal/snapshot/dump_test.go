@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 func TestADumpThatWasCutShortIsRefused(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 // hosted gives the source two extensions that no server has, by renaming real ones. One has rows of its own.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
@@ -73,13 +73,13 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 		return info, "", err
 	}
 	rows := filepath.Join(dir, dumpFile)
-	if err := atomicfile.Write(rows, 0o600, func(w io.Writer) error { return dumpTo(ctx, server, w) }); err != nil {
+	if err := files.Replace(rows, 0o600, func(w io.Writer) error { return dumpTo(ctx, server, w) }); err != nil {
 		return info, "", err
 	}
 	if m.Digest, err = digestPath(rows); err != nil {
 		return info, "", err
 	}
-	return info, m.identity(), atomicfile.WriteJSON(filepath.Join(dir, manifestFile), 0o600, m)
+	return info, m.identity(), files.ReplaceJSON(filepath.Join(dir, manifestFile), 0o600, m)
 }
 
 // prepareDir makes the folder empty, private and unseen by git.

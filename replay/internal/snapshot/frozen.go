@@ -14,7 +14,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/mask"
 )
 
 const (

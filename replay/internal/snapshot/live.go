@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
-	"github.com/replaydiff/replaydiff/internal/wording"
 )
 
 // live is a running database, and what its catalogs say that a dump of it would not.
@@ -200,4 +200,4 @@ func (l *live) restore(ctx context.Context, t *target) (time.Time, error) {
 }
 
 // list joins names, and keeps a long list short.
-func list(names []string) string { return wording.List(names, 10) }
+func list(names []string) string { return text.List(names, 10) }

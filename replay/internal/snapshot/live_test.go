@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 const readerPassword = `hunter2 @/'#\`

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 const dumpsLocks = `select count(*) from pg_locks join pg_stat_activity using (pid)

@@ -3,7 +3,7 @@ package snapshot
 import (
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 func TestWhatIsLegalInProductionIsCopied(t *testing.T) {

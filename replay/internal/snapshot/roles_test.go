@@ -3,7 +3,7 @@ package snapshot
 import (
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
 
 // answer is what a role gets for a query: a value, or an SQLSTATE.

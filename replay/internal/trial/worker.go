@@ -12,8 +12,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
-	"github.com/replaydiff/replaydiff/replay/internal/snapshot/mask"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/mask"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 

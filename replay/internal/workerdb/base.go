@@ -14,12 +14,12 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
+	"github.com/replaydiff/replaydiff/replay/internal/role/grants"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/grants"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
 // A Base is the source as it was copied, with the setup files and the agent's role.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
 )
 
 // A template hides newer rows and empties the tickets, which the agent cannot read. Neither may reach the base.

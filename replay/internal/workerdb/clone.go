@@ -9,9 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/catalog"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
 )
 
 // maintain runs f in another database than those that it clones or drops.

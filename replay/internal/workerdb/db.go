@@ -14,9 +14,9 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
+	"github.com/replaydiff/replaydiff/replay/internal/rewind"
 )
 
 // A DB is one worker's database. Its cases must come newest first.

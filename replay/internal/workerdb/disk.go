@@ -9,7 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/reach"
+	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
 )
 
 // emptyUnreachable empties the tables that no case can reach. The history must have been read, as it is among them.

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/replay/internal/config"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/query"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
 // The methods in this file are for drills. They use the worker's connection, so call them only while a send is held, or no agent runs.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/leak"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/history"
-	"github.com/replaydiff/replaydiff/replay/internal/stage/rewind"
+	"github.com/replaydiff/replaydiff/replay/internal/rewind"
 )
 
 // A Template is what the workers clone.

@@ -8,7 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
@@ -54,7 +54,7 @@ func readRecord(decoder *json.Decoder) (r record, err error) {
 	switch err := decoder.Decode(&raw); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, usererr.New("the file ends in the middle of this record").Fix("Write it again, or remove the record")
-	case nesting.Overflowed(err), nesting.TooDeep(raw):
+	case text.Overflowed(err), text.TooDeep(raw):
 		return nil, usererr.New("the record passes the limit of JSON nested 200 deep").Fix("Flatten it")
 	case err != nil:
 		return nil, usererr.New("the record is not JSON: %w", err).Fix(oneALine)

@@ -5,8 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -44,11 +43,11 @@ func timeline(s *sheet, t view.Trial) {
 		s.heading(bold, "Timeline")
 	}
 	for _, event := range t.Events {
-		outcome := cell{faint, terminal.Line(event.Outcome)}
+		outcome := cell{faint, text.PrintableLine(event.Outcome)}
 		if event.Failed {
 			outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
 		}
-		summary := wording.Clip(terminal.Line(event.Summary), maxLine)
+		summary := text.Clip(text.PrintableLine(event.Summary), maxLine)
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
 		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, details(event))
 	}
@@ -59,14 +58,14 @@ func details(event view.Event) string {
 	var parts []string
 	if event.Wire == recorder.WireModel {
 		for _, fact := range event.Detail {
-			parts = append(parts, wording.Clip(terminal.Line(fact.Name+": "+fact.Value), maxLine))
+			parts = append(parts, text.Clip(text.PrintableLine(fact.Name+": "+fact.Value), maxLine))
 		}
 		return strings.Join(parts, "\n")
 	}
 	for _, fact := range event.Detail {
-		parts = append(parts, fact.Name+"="+wording.Clip(terminal.Line(fact.Value), maxColumn))
+		parts = append(parts, fact.Name+"="+text.Clip(text.PrintableLine(fact.Value), maxColumn))
 	}
-	return wording.Clip(strings.Join(parts, " "), maxLine)
+	return text.Clip(strings.Join(parts, " "), maxLine)
 }
 
 func findings(s *sheet, t view.Trial) {

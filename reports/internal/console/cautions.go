@@ -1,7 +1,7 @@
 package console
 
 import (
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -18,7 +18,7 @@ func cautions(s *sheet, d view.Digest) {
 				s.line(cell{faint, view.Sprintf("    and %d more in the report", len(note.Details)-shown)})
 				break
 			}
-			s.block("    ", faint, wording.Clip(detail, maxMessage))
+			s.block("    ", faint, text.Clip(detail, maxMessage))
 		}
 	}
 }

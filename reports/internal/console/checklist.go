@@ -4,8 +4,7 @@ import (
 	"io"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -30,7 +29,7 @@ func Checklist(w io.Writer, list view.Checklist, role, page string) error {
 	s.heading(toneStyles[list.Tone], list.Headline)
 	for _, check := range list.Checks {
 		s.line(cell{bold, "  " + pad(check.Name, width+2)}, cell{checkStyles[check.Result], pad(string(check.Result), len("unknown  "))},
-			cell{plain, terminal.Line(check.Reason)})
+			cell{plain, text.PrintableLine(check.Reason)})
 	}
 	s.gap()
 	if role != "" {
@@ -44,16 +43,16 @@ func evidence(s *sheet, check audit.Check) {
 	s.heading(checkStyles[check.Result], check.Name+": "+string(check.Result))
 	against := view.Against(check)
 	for _, o := range against[:min(len(against), maxObservations)] {
-		s.line(cell{plain, "  " + terminal.Line(view.ObservationLine(o))})
+		s.line(cell{plain, "  " + text.PrintableLine(view.ObservationLine(o))})
 		if o.Quote != "" {
-			s.line(cell{faint, "    " + wording.Clip(terminal.Line(o.Quote), maxQuote)})
+			s.line(cell{faint, "    " + text.Clip(text.PrintableLine(o.Quote), maxQuote)})
 		}
 	}
 	if more := len(against) - maxObservations; more > 0 {
 		s.line(cell{faint, view.Sprintf("  And %d more, in the report.", more)})
 	}
 	for _, next := range check.Next {
-		s.line(cell{bold, "  Next: "}, cell{plain, terminal.Line(next)})
+		s.line(cell{bold, "  Next: "}, cell{plain, text.PrintableLine(next)})
 	}
 }
 

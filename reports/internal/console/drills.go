@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -28,7 +27,7 @@ func Drills(w io.Writer, drills view.Drills, page string) error {
 	s.heading(toneStyles[drills.Tone], drills.Headline)
 	for _, d := range drills.List {
 		s.line(cell{bold, "  " + pad(d.Name, width+2)}, cell{resultStyles[d.Result], pad(string(d.Result), len("skipped  "))},
-			cell{plain, terminal.Line(d.Reason)})
+			cell{plain, text.PrintableLine(d.Reason)})
 	}
 	s.gap()
 	s.line(cell{bold, "Report: "}, cell{plain, page})
@@ -45,7 +44,7 @@ func story(s *sheet, d view.Drill) {
 			outcome.style = yellow
 		}
 		if step.Key != "" {
-			key = " (" + wording.Clip(step.Key, maxKey) + ")"
+			key = " (" + text.Clip(step.Key, maxKey) + ")"
 		}
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", step.Millis, step.Wire)}, cell{plain, step.Summary}, cell{faint, key + "  "}, outcome)
 	}

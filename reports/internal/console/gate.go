@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -20,7 +20,7 @@ func Gate(w io.Writer, gate view.Gate, messages map[string]string, command func(
 		s.heading(bold, "Case "+regression.Case)
 		for i, item := range regression.Items {
 			s.line(cell{labelStyles[string(item.Severity)], "  " + string(item.Code) + ": "}, cell{plain, regression.Differences[i]})
-			s.block("    ", plain, wording.Clip(messages[item.Fingerprint], maxMessage))
+			s.block("    ", plain, text.Clip(messages[item.Fingerprint], maxMessage))
 		}
 		s.line(cell{faint, "  " + command(regression.Case)})
 	}

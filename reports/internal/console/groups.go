@@ -3,7 +3,7 @@ package console
 import (
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -23,7 +23,7 @@ func groups(s *sheet, d view.Digest) {
 			return
 		}
 		s.line(cell{labelStyles[group.Label()], pad(group.Label(), labelWidth)}, cell{bold, group.String()})
-		s.block(underLabel, plain, wording.Clip(group.Example, maxMessage))
+		s.block(underLabel, plain, text.Clip(group.Example, maxMessage))
 		if len(group.Cases) > 1 {
 			s.line(cell{faint, underLabel + "Cases " + view.List(group.Cases)})
 		}

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -37,9 +36,9 @@ func inBrief(s *sheet, pair view.Pair) {
 	var values []string
 	for _, field := range pair.Fields {
 		human, agent := sides(field)
-		values = append(values, field.Name+"="+wording.Clip(terminal.Line(cmp.Or(agent, human)), maxColumn))
+		values = append(values, field.Name+"="+text.Clip(text.PrintableLine(cmp.Or(agent, human)), maxColumn))
 	}
-	s.block("      ", faint, wording.Clip(strings.Join(values, " "), maxLine))
+	s.block("      ", faint, text.Clip(strings.Join(values, " "), maxLine))
 }
 
 func remarks(pair view.Pair) []string {

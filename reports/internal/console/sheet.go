@@ -9,7 +9,7 @@ import (
 	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -57,7 +57,7 @@ func (s *sheet) flush() error {
 func (s *sheet) line(cells ...cell) {
 	var line strings.Builder
 	for _, c := range cells {
-		text := strings.ReplaceAll(terminal.Text(c.text), "\n", `\n`)
+		text := strings.ReplaceAll(text.Printable(c.text), "\n", `\n`)
 		if s.colour && c.style != plain {
 			text = "\x1b[" + string(c.style) + "m" + text + "\x1b[0m"
 		}
@@ -92,11 +92,11 @@ func (s *sheet) facts(margin string, facts []view.Fact) {
 		width = max(width, widthOf(fact.Name))
 	}
 	for _, fact := range facts {
-		s.line(cell{plain, margin}, cell{faint, pad(fact.Name, width+2)}, cell{plain, terminal.Line(fact.Value)})
+		s.line(cell{plain, margin}, cell{faint, pad(fact.Name, width+2)}, cell{plain, text.PrintableLine(fact.Value)})
 	}
 }
 
-func widthOf(text string) int { return uniseg.StringWidth(terminal.Text(text)) }
+func widthOf(line string) int { return uniseg.StringWidth(text.Printable(line)) }
 
 func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-widthOf(text)))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/kinds"
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -38,7 +38,7 @@ var (
 
 	// fieldNames matches a path up to its first step that is data rather than a
 	// name, such as a position in a list or an address used as a key.
-	fieldNames = lazy.Regexp(`^([\pL_][\pL\d_-]*(?:\.[\pL_][\pL\d_-]*)*)(?:$|[.\[])`)
+	fieldNames = text.LazyRegexp(`^([\pL_][\pL\d_-]*(?:\.[\pL_][\pL\d_-]*)*)(?:$|[.\[])`)
 )
 
 func shapeOf(result differ.Result) shape {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/kinds"
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -61,7 +61,7 @@ func (t trait) sentence() string {
 
 // toolName tells a name from prose. An agent may declare any text as a kind.
 // Its length is checked apart: a counted repeat of these classes takes milliseconds to compile, at every start.
-var toolName = lazy.Regexp(`^[\pL\pN_.:/-]+$`)
+var toolName = text.LazyRegexp(`^[\pL\pN_.:/-]+$`)
 
 const maxToolName = 80
 

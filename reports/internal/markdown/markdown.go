@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -44,13 +44,13 @@ func (d *document) heading(title string) {
 	if len(d.blocks) == 0 {
 		level = "## "
 	}
-	d.blocks = append(d.blocks, level+text(title))
+	d.blocks = append(d.blocks, level+escaped(title))
 }
 
 func (d *document) list(items []string) {
 	var lines []string
 	for _, item := range items {
-		lines = append(lines, "- "+text(item))
+		lines = append(lines, "- "+escaped(item))
 	}
 	d.bounded(nil, lines)
 }
@@ -83,9 +83,9 @@ func row(cells []string) string { return "| " + strings.Join(cells, " | ") + " |
 // markup matches what Markdown would act on, and what GitHub would turn into a link.
 var markup = regexp.MustCompile("[\\\\`*_~\\[\\]<>|&$#]|://|www\\.")
 
-// text makes any text stand for itself.
-func text(raw string) string {
-	escaped := markup.ReplaceAllStringFunc(wording.Clip(view.Public(raw), maxText), func(found string) string {
+// escaped makes any text stand for itself.
+func escaped(raw string) string {
+	escaped := markup.ReplaceAllStringFunc(text.Clip(view.Public(raw), maxText), func(found string) string {
 		return fmt.Sprintf(`%s\%s`, found[:len(found)-1], found[len(found)-1:])
 	})
 	return strings.ReplaceAll(escaped, "@", "@\u2060") // a word joiner, so that nobody is mentioned
@@ -93,9 +93,9 @@ func text(raw string) string {
 
 // code makes a code span for a table's cell.
 func code(raw string) string {
-	content := wording.Clip(view.Public(raw), maxText)
+	content := text.Clip(view.Public(raw), maxText)
 	if strings.Contains(content, `\|`) || strings.Contains(content, "`") { // would end the cell or the span
-		return text(raw)
+		return escaped(raw)
 	}
 	return "`" + strings.ReplaceAll(content, "|", `\|`) + "`"
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/wording"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -16,7 +16,7 @@ func gate(doc *document, d view.Digest) {
 	doc.list(slices.Concat(d.Gate.Obstacles, d.Gate.Remarks))
 	var rows [][]string
 	for _, r := range d.Gate.Regressions {
-		rows = append(rows, []string{code(r.Case), text(strings.Join(r.Differences, "; ")), code(d.Command(r.Case))})
+		rows = append(rows, []string{code(r.Case), escaped(strings.Join(r.Differences, "; ")), code(d.Command(r.Case))})
 	}
 	doc.table([]string{"Case", "What is new", "To see it"}, rows)
 }
@@ -33,7 +33,7 @@ func answer(doc *document, d view.Digest) {
 func figures(doc *document, d view.Digest) {
 	var rows [][]string
 	for _, figure := range d.Figures {
-		rows = append(rows, []string{text(figure.Name), text(figure.Value)})
+		rows = append(rows, []string{escaped(figure.Name), escaped(figure.Value)})
 	}
 	doc.table([]string{"Measure", "Result"}, rows)
 }
@@ -44,7 +44,7 @@ func groups(doc *document, d view.Digest) {
 	}
 	var rows [][]string
 	for _, group := range d.Groups {
-		rows = append(rows, []string{text(group.Label()), text(group.String()), code(view.List(group.Cases))})
+		rows = append(rows, []string{escaped(group.Label()), escaped(group.String()), code(view.List(group.Cases))})
 	}
 	doc.heading("Differences, worst first")
 	doc.table([]string{"Severity", "Difference", "Cases"}, rows)
@@ -73,7 +73,7 @@ func checklist(doc *document, d view.Digest) {
 			next = check.Next[0]
 		}
 		// Shorter than other cells, so that all ten rows fit.
-		rows = append(rows, []string{code(check.Name), text(string(check.Result)), text(wording.Clip(check.Reason, 220)), text(wording.Clip(next, 180))})
+		rows = append(rows, []string{code(check.Name), escaped(string(check.Result)), escaped(text.Clip(check.Reason, 220)), escaped(text.Clip(next, 180))})
 	}
 	doc.table([]string{"Check", "Result", "Why", "Next"}, rows)
 }
@@ -88,7 +88,7 @@ func drills(doc *document, d view.Digest) {
 	doc.heading(d.Drills.Headline)
 	var rows [][]string
 	for _, drill := range d.Drills.List {
-		rows = append(rows, []string{code(drill.Name), text(string(drill.Result)), text(drill.Reason)})
+		rows = append(rows, []string{code(drill.Name), escaped(string(drill.Result)), escaped(drill.Reason)})
 	}
 	doc.table([]string{"Drill", "Result", "Why"}, rows)
 
@@ -115,8 +115,8 @@ func story(drill view.Drill) []string {
 	}
 	timeline.list(lines)
 	return slices.Concat(
-		[]string{"#### " + text(drill.Name+" failed in "+drill.Tally), text(drill.Fault), text(drill.Story.Title + ": " + drill.Reason)},
+		[]string{"#### " + escaped(drill.Name+" failed in "+drill.Tally), escaped(drill.Fault), escaped(drill.Story.Title + ": " + drill.Reason)},
 		timeline.blocks,
-		[]string{"**Cure:** " + text(drill.Story.Cure), "**Again:** " + code(drill.Story.Command)},
+		[]string{"**Cure:** " + escaped(drill.Story.Cure), "**Again:** " + code(drill.Story.Command)},
 	)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/internal/testenv/browsertest"
 	"github.com/replaydiff/replaydiff/reports/internal/page"
 )
 

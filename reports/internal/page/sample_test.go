@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/internal/testenv/browsertest"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/page"
 )

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/browsertest"
+	"github.com/replaydiff/replaydiff/internal/testenv/browsertest"
 )
 
 // untilPainted resolves to the page's clock once the next frame has been drawn.

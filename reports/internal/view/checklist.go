@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Checklist describes a run's audit. Only an observation's Quote may hold customer data.
@@ -91,7 +91,7 @@ func NextSteps(program []string, folder string) []Fact {
 	if strings.HasPrefix(folder, "-") {
 		folder, baseline = "./"+folder, "./"+baseline
 	}
-	command := func(words ...string) string { return terminal.ShellLine(slices.Concat(program, words)...) }
+	command := func(words ...string) string { return text.ShellLine(slices.Concat(program, words)...) }
 	return []Fact{
 		{Name: "Read the differences, and decide on each", Value: command("review", folder, "--baseline", baseline)},
 		{Name: "Replay under lost replies, outages and crashes", Value: command("drill", folder)},

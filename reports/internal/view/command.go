@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -12,7 +12,7 @@ import (
 // directory. A run that was compared from files can only show what it stored.
 func ShowCommand(manifest recorder.Manifest, folder string) func(id string) string {
 	if manifest.Postgres == "" {
-		return func(id string) string { return "replaydiff report " + terminal.ShellLine(nearby(folder), "--case", id) }
+		return func(id string) string { return "replaydiff report " + text.ShellLine(nearby(folder), "--case", id) }
 	}
 	if manifest.Config = nearby(manifest.Config); manifest.Config == "replaydiff.yaml" {
 		manifest.Config = ""

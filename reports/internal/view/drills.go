@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -100,7 +100,7 @@ func storyOf(d audit.Drill, manifest recorder.Manifest, folder string) *Story {
 	if d.Snapshot != "" {
 		words = append(words, "--snapshot", nearby(d.Snapshot))
 	}
-	story := &Story{Title: trialTitle(failed[0]), Steps: stepsOf(failed[0]), Cure: d.Cure, Command: "replaydiff drill " + terminal.ShellLine(words...)}
+	story := &Story{Title: trialTitle(failed[0]), Steps: stepsOf(failed[0]), Cure: d.Cure, Command: "replaydiff drill " + text.ShellLine(words...)}
 	for _, trial := range failed[1:] {
 		story.Others = append(story.Others, trialTitle(trial)+": "+trial.Reason)
 	}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
@@ -59,7 +59,7 @@ func runFacts(d Data) []Fact {
 	if len(d.Manifest.Command) > 0 {
 		command := slices.Clone(d.Manifest.Command)
 		command[0] = strings.Replace(command[0], "${REPLAYDIFF_BIN}", "replaydiff", 1) // the demo's agent is built in
-		facts = append(facts, Fact{"Agent", terminal.ShellLine(command...)})
+		facts = append(facts, Fact{"Agent", text.ShellLine(command...)})
 	}
 	if !d.Manifest.SnapshotAt.IsZero() {
 		facts = append(facts, Fact{"Snapshot", moment(d.Manifest.SnapshotAt)})

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/internal/terminal"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -81,7 +81,7 @@ func ReplayCommand(id string, manifest recorder.Manifest) string {
 		flags = append(flags, "--snapshot", manifest.SnapshotDir)
 	}
 	if strings.HasPrefix(id, "-") {
-		return "replaydiff case " + terminal.ShellLine(append(flags, "--", id)...)
+		return "replaydiff case " + text.ShellLine(append(flags, "--", id)...)
 	}
-	return "replaydiff case " + terminal.ShellLine(append([]string{id}, flags...)...)
+	return "replaydiff case " + text.ShellLine(append([]string{id}, flags...)...)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"github.com/replaydiff/replaydiff/internal/lazy"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Span is a stretch of a mail that both sides wrote, or only one.
@@ -16,7 +16,7 @@ type Span struct {
 	Only string `json:"only,omitempty"`
 }
 
-var wordPattern = lazy.Regexp(`(?s)[\pL\pM\pN]+(?:[.,'’][\pL\pM\pN]+)*|\s+|.`)
+var wordPattern = text.LazyRegexp(`(?s)[\pL\pM\pN]+(?:[.,'’][\pL\pM\pN]+)*|\s+|.`)
 
 // firstSymbol lies above the surrogates, which do not survive in a string.
 const firstSymbol = 0xE000

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Tool is a definition in any of the forms: OpenAI's two, Anthropic's or MCP's.
@@ -22,7 +22,7 @@ type Tool struct {
 
 // Read takes a file that holds a list of tools, one tool, or a request or an MCP reply with such a list.
 func Read(data []byte) ([]Tool, error) {
-	if nesting.TooDeep(data) {
+	if text.TooDeep(data) {
 		return nil, errors.New("the JSON is nested over the limit of 200 deep")
 	}
 	var document any

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -104,7 +104,7 @@ func decode(line []byte) (recorder.Fields, error) {
 		return nil, errors.New("the line holds NUL bytes, as UTF-16 does.\nWrite the file as UTF-8")
 	case line[0] != '{':
 		return nil, errors.New("the line is not a JSON object.\nWrite one a line, as in " + example)
-	case nesting.TooDeep(line):
+	case text.TooDeep(line):
 		return nil, errTooDeep
 	}
 	var object recorder.Fields

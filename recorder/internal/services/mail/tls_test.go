@@ -12,7 +12,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )

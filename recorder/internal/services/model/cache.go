@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/replaydiff/replaydiff/internal/atomicfile"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -101,7 +101,7 @@ func (s *trialCache) load(file string) (*entry, error) {
 func (s *trialCache) store(at slot, e entry) error {
 	err := os.MkdirAll(s.dir, 0o700)
 	if err == nil {
-		err = atomicfile.WriteJSON(filepath.Join(s.dir, at.file()), 0o600, e)
+		err = files.ReplaceJSON(filepath.Join(s.dir, at.file()), 0o600, e)
 	}
 	if err != nil {
 		return fmt.Errorf("models.cache: %w.\nName a folder that you can write to", err)

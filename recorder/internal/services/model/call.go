@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -28,7 +28,7 @@ type call struct {
 
 func newCall(e *Endpoint, r *http.Request, body []byte) (*call, error) {
 	c := &call{endpoint: e, header: r.Header, query: r.URL.RawQuery, body: body}
-	if nesting.TooDeep(body) {
+	if text.TooDeep(body) {
 		return nil, errors.New("the body nests more than 200 deep")
 	}
 	if json.Unmarshal(body, &c.fields) != nil || c.fields == nil {

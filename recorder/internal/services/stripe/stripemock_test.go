@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/needs"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 )
 
 // stripe-mock checks requests against Stripe's OpenAPI description. It keeps no state,

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -43,7 +43,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		p.reject(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	}
-	if nesting.TooDeep(body) {
+	if text.TooDeep(body) {
 		const text = "A request to a mail API passes the limit of JSON nested 200 deep. Flatten it."
 		h.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: "mail nested too deep", Message: text})
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/replaydiff/replaydiff/internal/nesting"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
@@ -36,7 +36,7 @@ func (m message) action() recorder.Action {
 	if m.template != "" {
 		action.Fields["template"] = strings.ToValidUTF8(m.template, "\uFFFD")
 		var variables recorder.Fields
-		if data := []byte(m.variables); !nesting.TooDeep(data) && json.Unmarshal(data, &variables) == nil && variables != nil {
+		if data := []byte(m.variables); !text.TooDeep(data) && json.Unmarshal(data, &variables) == nil && variables != nil {
 			action.Fields["variables"] = map[string]any(variables)
 		}
 	}
@@ -113,7 +113,7 @@ func sender(text string) string {
 
 // parseJSON gives a value that does not exist for a body that is no JSON.
 func parseJSON(body []byte) gjson.Result {
-	if nesting.TooDeep(body) || !gjson.ValidBytes(body) {
+	if text.TooDeep(body) || !gjson.ValidBytes(body) {
 		return gjson.Result{}
 	}
 	return gjson.ParseBytes(body)

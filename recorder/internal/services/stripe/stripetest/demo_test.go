@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/fixtures"
-	"github.com/replaydiff/replaydiff/internal/pgtest"
-	"github.com/replaydiff/replaydiff/internal/projecttest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
 )
 
 // The demo's config starts whichever binary replays it as the agent. In process, that is this one.

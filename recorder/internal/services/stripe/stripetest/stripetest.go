@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/replaydiff/replaydiff/internal/pgtest"
+	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
 )
 

@@ -1,0 +1,173 @@
+package rowcapture
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+)
+
+var (
+	//go:embed sql/entries.sql
+	entriesSQL string
+	//go:embed sql/drawn.sql
+	drawnSQL string
+)
+
+// No more of the log than this is read. It is room for the journal's 10,000
+// actions, each with several entries.
+const (
+	maxEntries = 60_000
+	maxBytes   = 128 << 20
+)
+
+// Record adds the agent's net change to each row to the journal, in order of
+// first change. After them come its TRUNCATEs, as db.ddl whatever else it did that
+// is no change to a row, and the notifications of its functions. Call it after [Capture.EndSessions].
+func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
+	if c.broken != nil {
+		return c.broken
+	}
+	r := reading{tables: c.tables, drawn: map[uint32]span{}}
+	var batch pgx.Batch
+	batch.Queue(entriesSQL, maxEntries+1).Query(r.scanEntries)
+	batch.Queue(drawnSQL).Query(r.scanDrawn)
+	c.queueUnlogged(&batch, &r.unlogged)
+	if err := c.conn.SendBatch(ctx, &batch).Close(); err != nil {
+		return fmt.Errorf("read the agent's row changes: %w", err)
+	}
+	if r.cut {
+		j.Problem(recorder.Problem{
+			Code:    recorder.AgentError,
+			Subject: "too many row changes",
+			Message: "The agent wrote more rows than one case can record (10,000 actions, 60,000 writes or 128 MiB). " +
+				"Look for a loop or an unbounded write.",
+		})
+	}
+	if r.tooDeep {
+		j.Problem(recorder.Problem{
+			Code:    recorder.AgentError,
+			Subject: "row nested too deep",
+			Message: "The agent wrote a row that passes the limit of JSON nested 200 deep. Flatten the value.",
+		})
+	}
+
+	changes := writes(r.log)
+	made := novelty{journal: j, zone: c.zone, drawn: r.drawn}
+	made.learn(changes)
+	for _, h := range histories(changes) {
+		net, changed := h.net()
+		if !changed {
+			continue
+		}
+		action, err := net.action()
+		if err != nil {
+			return fmt.Errorf("read the agent's change to %s: %w", h[0].table.Name, err)
+		}
+		action.Generated = made.fields(net)
+		j.Action(action)
+	}
+	r.recordCommands(j, c.baseline)
+	return r.recordNotifications(j)
+}
+
+// A reading is what the database tells of one case.
+type reading struct {
+	tables   map[uint32]*table
+	log      []*entry
+	cut      bool // the log goes on
+	tooDeep  bool // so it does, with a row that cannot be recorded
+	drawn    map[uint32]span
+	unlogged unlogged
+}
+
+func (r *reading) scanEntries(rows pgx.Rows) error {
+	size := 0
+	for rows.Next() {
+		for _, value := range rows.RawValues() {
+			size += len(value)
+		}
+		if r.cut = len(r.log) == maxEntries || size > maxBytes; r.cut {
+			break
+		}
+		if r.tooDeep = slices.ContainsFunc(rows.RawValues()[oldColumn:oldColumn+2], tooDeep); r.tooDeep {
+			break
+		}
+		e := new(entry)
+		err := rows.Scan(&e.phase, &e.op, &e.rel, &e.tx, &e.depth, &e.oldVersion.id, &e.newVersion.id, &e.old, &e.new, &e.statement)
+		if err != nil {
+			return err
+		}
+		e.oldVersion.rel, e.newVersion.rel = e.rel, e.rel
+		if e.table = r.tables[e.rel]; e.table != nil {
+			for _, values := range []row{e.old, e.new} {
+				maps.DeleteFunc(values, func(name string, _ json.RawMessage) bool { return e.table.Columns[name].Virtual })
+			}
+		}
+		r.log = append(r.log, e)
+	}
+	return rows.Err()
+}
+
+// oldColumn is where the entries have the old row. The new one follows.
+const oldColumn = 7
+
+// tooDeep takes JSON as it is on the wire, where jsonb starts with a version byte.
+func tooDeep(row []byte) bool { return text.TooDeep(bytes.TrimPrefix(row, []byte{1})) }
+
+func (r *reading) scanDrawn(rows pgx.Rows) error {
+	var sequence uint32
+	var drawn span
+	_, err := pgx.ForEachRow(rows, []any{&sequence, &drawn.low, &drawn.high}, func() error {
+		r.drawn[sequence] = drawn
+		return nil
+	})
+	return err
+}
+
+// recordCommands adds each command once, however many partitions or objects it
+// touched. A trigger's command counts as the agent's: what it did is not in the log.
+func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
+	addDDL := func(command string) { j.Action(observed("db.ddl", recorder.Fields{"command": command})) }
+	seen := map[string]bool{}
+	for _, e := range r.log {
+		switch {
+		case e.phase == truncated && e.table != nil && !seen[e.table.kind("truncate")]:
+			seen[e.table.kind("truncate")] = true
+			j.Action(observed(e.table.kind("truncate"), recorder.Fields{}))
+		case e.phase == ddl && !seen[e.op]:
+			seen[e.op] = true
+			addDDL(e.op)
+		}
+	}
+	if r.unlogged.role != baseline.role {
+		addDDL("ALTER ROLE")
+	}
+	if r.unlogged.largeObjects != baseline.largeObjects {
+		addDDL("WRITE LARGE OBJECT")
+	}
+}
+
+// recordNotifications leaves out those of the application's triggers, which follow from a write that is judged itself.
+func (r *reading) recordNotifications(j *journal.Journal) error {
+	for _, e := range r.log {
+		if e.phase != notified || !e.byAgent() {
+			continue
+		}
+		fields, err := e.new.fields()
+		if err != nil {
+			return fmt.Errorf("read the agent's notification: %w", err)
+		}
+		j.Action(observed("db.notify", fields))
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package initconfig drafts a config from a database's catalog and a few of its rows.
+//
+// It guesses from names and from the look of values. What it cannot know gets a
+// marked line, and [RefuseMarked] keeps a config from being used while one is left.
+package initconfig
+
+import (
+	"context"
+	"embed"
+	"slices"
+	"strings"
+	"text/template"
+)
+
+//go:embed starter.yaml sql recipes
+var files embed.FS
+
+var templates = template.Must(template.New("").
+	Funcs(template.FuncMap{"key": key, "scalar": scalar, "list": list, "join": strings.Join, "sql": block, "mark": markLine}).
+	ParseFS(files, "starter.yaml", "recipes/*.sql"))
+
+// A Draft is a config's text, and what it was made from.
+type Draft struct {
+	Text string
+	// Found says what was recognised, one thing a line.
+	Found []string
+}
+
+// An entry is a query of the config.
+type entry struct {
+	// Name is its key, or its kind of action.
+	Name, SQL string
+	// Marks say what the user must settle about it.
+	Marks []string
+}
+
+// A setting is a key with a plain value.
+type setting struct{ Key, Value string }
+
+// A draft is what starter.yaml is filled from.
+type draft struct {
+	*schema
+	found []string
+	// trails hold history, copies are Stripe's objects, and platform is Supabase's. None is the application's own data.
+	trails, copies, platform []*table
+	// The tables that play a part. Each is nil if none was found.
+	tickets, refunds, mails, charges, subscriptions *table
+
+	UTC                    bool
+	Cases                  entry
+	Human, Changes, Stripe []entry
+	Created, Mask          []setting
+	Select, Exclude        []string
+	// Guarded are the granted tables that have row security, and PolicyRoles those that their policies name.
+	Guarded, PolicyRoles []string
+}
+
+// Write reads the database at a URL, without changing it, and drafts a config for it.
+func Write(ctx context.Context, url string) (Draft, error) {
+	conn, err := connect(ctx, url)
+	if err != nil {
+		return Draft{}, err
+	}
+	defer conn.Close(ctx)
+	d := &draft{}
+	if d.schema, err = readSchema(ctx, conn); err != nil {
+		return Draft{}, err
+	}
+	if err := d.findTrails(ctx, conn); err != nil {
+		return Draft{}, err
+	}
+	d.findSyncedStripe()
+	d.findSupabase()
+	for _, t := range slices.Concat(d.own(), d.platform) {
+		if err := t.sample(ctx, conn); err != nil {
+			return Draft{}, err
+		}
+	}
+	d.findCases()
+	d.findStripe()
+	d.findSubscriptions()
+	d.findHuman()
+	d.planRole()
+	d.planZone()
+	d.planMasks()
+	return Draft{Text: render("starter.yaml", d), Found: d.found}, nil
+}
+
+// HasCases is for the template.
+func (d *draft) HasCases() bool { return d.tickets != nil }
+
+func (d *draft) note(what string, t *table) { d.found = append(d.found, what+": "+t.Name()) }
+
+// render cannot fail on data, only on a mistake in a template.
+func render(name string, data any) string {
+	var text strings.Builder
+	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
+		panic(err)
+	}
+	return text.String()
+}
