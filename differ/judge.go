@@ -86,7 +86,7 @@ func Rejudge(stored Result, rules Rules) Result {
 	result.Overpaid, result.Underpaid = j.balance()
 	result.DeclaredOnly = result.Verdict == Match && j.restsOnDeclared()
 	result.UnsureMails = j.unsureMails
-	result.Unjudged = slices.DeleteFunc(slices.Clone(stored.Unjudged), func(u recorder.Unjudged) bool { return !u.Observed })
+	result.Unjudged = j.listUnjudged(stored.Unjudged)
 	return result
 }
 

@@ -14,6 +14,7 @@ type judgement struct {
 	escalated        bool
 	lines            []line
 	unsureMails      int
+	unjudged         []recorder.Unjudged
 }
 
 // A line is a [Pair] in the making. Either act may be nil.
