@@ -4,7 +4,11 @@
 // key is an error. A field tagged expand:"later" keeps its ${NAME}s for whoever uses it.
 package config
 
-import "github.com/replaydiff/replaydiff/differ"
+import (
+	"time"
+
+	"github.com/replaydiff/replaydiff/differ"
+)
 
 // A Config describes one project. Its paths are absolute.
 type Config struct {
@@ -40,6 +44,10 @@ type Config struct {
 type Cases struct {
 	Last  int   `yaml:"last"`
 	Query Query `yaml:"query"`
+	// Until names the column that says when the person was done.
+	Until string `yaml:"until"`
+	// Grace is how long after that their jobs and webhooks still count.
+	Grace time.Duration `yaml:"grace"`
 	// Skip gives the reason for each case id that is left out.
 	Skip map[string]string `yaml:"skip"`
 }
@@ -50,6 +58,8 @@ type Human struct {
 	Kind     string `yaml:"kind"`
 	Query    Query  `yaml:"query"`
 	Optional bool   `yaml:"optional"`
+	// Cleared names the columns in which null is a value, and not "not recorded".
+	Cleared []string `yaml:"cleared"`
 	// LeakCheck is nil when it is not given, which means true.
 	LeakCheck *bool `yaml:"leak_check"`
 }

@@ -26,7 +26,7 @@ func defaults() *Config {
 	return &Config{
 		Version:  version,
 		Postgres: Postgres{Provider: "auto"},
-		Cases:    Cases{Last: 200},
+		Cases:    Cases{Last: 200, Grace: 10 * time.Minute},
 		Stripe:   Stripe{Mode: "embedded"},
 		Agent:    Agent{Timeout: 2 * time.Minute, Sandbox: "auto"},
 		Models:   Models{Mode: "record"},

@@ -66,7 +66,7 @@ func TestLoadReadsEverySection(t *testing.T) {
 		Postgres: Postgres{Provider: "local", Bin: filepath.Join(dir, "pg/bin")},
 		Setup:    []string{filepath.Join(dir, "agent.sql")},
 		Cases: Cases{
-			Last:  50,
+			Last: 50, Grace: 10 * time.Minute,
 			Query: Query{"select id, picked_up_at as at from tickets where queue = 'a: b # ${c}'", Place{file, 11, "cases.query"}},
 			Skip:  map[string]string{"00123": "geëscaleerd", "1.10": "by phone"},
 		},

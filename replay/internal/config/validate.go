@@ -48,6 +48,7 @@ func (d *decoder) validateHistory(c *Config) {
 	d.require(c.Cases.Last > 0, "cases.last", "%d would replay no case.\nWrite 1 or more", c.Cases.Last)
 	d.require(c.Cases.Last <= MaxCases, "cases.last",
 		"%d is over the limit of 100,000 cases a run.\nLower it, and split the history over several runs", c.Cases.Last)
+	d.require(c.Cases.Grace >= 0, "cases.grace", "%s would end a case before the person was done.\nWrite 0s or more", c.Cases.Grace)
 	d.require(len(c.Human) > 0, "human", "nothing says what people did, so there is nothing to compare with.\n"+
 		`Add a source such as: {kind: refund, query: "select ticket_id as case_id, amount from refunds"}`)
 	for i, human := range c.Human {

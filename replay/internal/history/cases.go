@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -60,15 +61,21 @@ type History struct {
 
 // Read runs the cases query and the human queries.
 func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog, selection Selection) (*History, error) {
-	cases, err := query.Describe(ctx, conn, cfg.Cases.Query, "id", "at")
+	times := []string{"at"}
+	if cfg.Cases.Until != "" {
+		times = append(times, cfg.Cases.Until)
+	}
+	cases, err := query.Describe(ctx, conn, cfg.Cases.Query, append([]string{"id"}, times...)...)
 	if err != nil {
 		return nil, err
 	}
 	h := &History{}
-	if err := h.checkTextTimes(ctx, conn, cfg, cases); err != nil {
-		return nil, err
+	for _, column := range times {
+		if err := h.checkTextTimes(ctx, conn, cfg, cases, column); err != nil {
+			return nil, err
+		}
 	}
-	if err := h.collect(ctx, conn, cases); err != nil {
+	if err := h.collect(ctx, conn, cases, cfg.Cases.Until); err != nil {
 		return nil, err
 	}
 	if err := h.noteSkipped(ctx, conn, cfg); err != nil {
@@ -77,6 +84,7 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 	if err := h.choose(ctx, conn, selection); err != nil {
 		return nil, fmt.Errorf("%s: %w", cases.Place, err)
 	}
+	h.closeWindows(cfg.Cases.Grace)
 	h.warnOfEmptyInputs()
 	for _, human := range cfg.Human {
 		if err := h.readHuman(ctx, conn, tables, human); err != nil {
@@ -87,15 +95,15 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 }
 
 // collect keeps the rows of the cases query in a temporary table, and checks their ids and times.
-func (h *History) collect(ctx context.Context, conn *pgx.Conn, cases *query.Select) error {
+func (h *History) collect(ctx context.Context, conn *pgx.Conn, cases *query.Select, until string) error {
 	handledBy := "null"
 	if cases.Has("handled_by") {
 		handledBy = "q.handled_by"
 	}
-	input := slices.DeleteFunc(cases.Names(), func(name string) bool { return name == "id" || name == "at" || name == "handled_by" })
+	input := slices.DeleteFunc(cases.Names(), func(name string) bool { return slices.Contains([]string{"id", "at", "handled_by", until}, name) })
 	tag, err := conn.Exec(ctx, fmt.Sprintf(`create temporary table replaydiff_cases as
-		select q.id::text as id, %s as at, %s::text as handled_by, (select to_jsonb(i.*) from (select %s) i) as input from %s`,
-		cases.Moment("at"), handledBy, catalog.Each(input, "q.%s", ", "), cases.From()))
+		select q.id::text as id, %s as at, %s as until, %s::text as handled_by, (select to_jsonb(i.*) from (select %s) i) as input from %s`,
+		cases.Moment("at"), untilSQL(cases, until), handledBy, catalog.Each(input, "q.%s", ", "), cases.From()))
 	if err != nil {
 		return cases.Failed(err)
 	}
@@ -137,7 +145,7 @@ func (h *History) noteSkipped(ctx context.Context, conn *pgx.Conn, cfg *config.C
 // Among cases of one moment, a longer id is the later one, as with numbers.
 const chooseSQL = `
 	with open as (select * from replaydiff_cases where id <> all($1))
-	select id, at, coalesce(handled_by, ''), case when octet_length(input::text) <= $5 then input end
+	select id, at, until, coalesce(handled_by, ''), case when octet_length(input::text) <= $5 then input end
 	from replaydiff_cases
 	where id = any($2)
 	   or id in (select id from open where id = any($3))
@@ -179,7 +187,8 @@ func (h *History) choose(ctx context.Context, conn *pgx.Conn, selection Selectio
 func scanCase(row pgx.CollectableRow) (*Case, error) {
 	c := &Case{}
 	var input []byte
-	if err := row.Scan(&c.ID, &c.At, &c.HandledBy, &input); err != nil {
+	var until pgtype.Timestamptz
+	if err := row.Scan(&c.ID, &c.At, &until, &c.HandledBy, &input); err != nil {
 		return nil, err
 	}
 	if input == nil {
@@ -188,7 +197,7 @@ func scanCase(row pgx.CollectableRow) (*Case, error) {
 	if text.TooDeep(input) {
 		return nil, usererr.New("case %q has input past the limit of JSON nested 200 deep", c.ID).Fix("Select less of it, or add it to cases.skip")
 	}
-	c.At = c.At.UTC()
+	c.At, c.Until = c.At.UTC(), until.Time.UTC()
 	return c, c.Input.UnmarshalJSON(input)
 }
 

@@ -8,9 +8,13 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -27,6 +31,30 @@ type HumanQuery struct {
 	Rows, Selected int
 }
 
+// Dates reports whether the query's column "at" says when an action of some kind took effect.
+// It does so only where it cannot be one of the action's fields.
+func (q *HumanQuery) Dates(tables *catalog.Catalog, kind string) bool {
+	if !q.hasTime() {
+		return false
+	}
+	if table, _, _ := RowKind(tables, kind); table != nil { // describeRow reports the error
+		return table.Column("at") == nil
+	}
+	fields := kinds.Of(kind).Fields
+	return fields != nil && !slices.Contains(fields, "at")
+}
+
+func (q *HumanQuery) hasTime() bool {
+	return q.Query.Has("at") && slices.Contains([]uint32{pgtype.TimestampOID, pgtype.TimestamptzOID}, q.Query.Type("at"))
+}
+
+func (q *HumanQuery) timeSQL() string {
+	if !q.hasTime() {
+		return "null::timestamptz"
+	}
+	return q.Query.Moment("at")
+}
+
 func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, human config.Human) error {
 	q, err := describeHuman(ctx, conn, tables, human)
 	if err != nil {
@@ -38,16 +66,17 @@ func (h *History) readHuman(ctx context.Context, conn *pgx.Conn, tables *catalog
 		selected[c.ID] = c
 	}
 	// Rows of cases that are not selected are only counted.
-	rows, _ := conn.Query(ctx, `select q.case_id::text, case when q.case_id::text in (select unnest($1::text[])) then to_jsonb(q.*) end
-		from `+q.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
+	rows, _ := conn.Query(ctx, `select q.case_id::text, case when q.case_id::text in (select unnest($1::text[])) then to_jsonb(q.*) end,
+		`+q.timeSQL()+` from `+q.Query.From()+` where q.case_id::text in (select id from replaydiff_cases)`, slices.Collect(maps.Keys(selected)))
 	var id string
 	var row []byte
+	var at pgtype.Timestamptz
 	var pastLimit error
-	_, err = pgx.ForEachRow(rows, []any{&id, &row}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&id, &row, &at}, func() error {
 		q.Rows++
 		if row != nil {
 			q.Selected++
-			pastLimit = selected[id].addRow(q, tables, row)
+			pastLimit = selected[id].addRow(q, tables, row, at.Time.UTC())
 		}
 		return pastLimit
 	})
@@ -95,6 +124,12 @@ func describeHuman(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog,
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range human.Cleared {
+		if !described.Has(name) && !described.Has("fields") {
+			return nil, usererr.New("cleared names %q, and the query returns no such column (it has %s)", name, strings.Join(described.Names(), ", ")).
+				At(described.Place).Fix("Return it, as in: select null as %q, …", name)
+		}
+	}
 	if _, _, err := RowKind(tables, human.Kind); err != nil {
 		return nil, fmt.Errorf("%s: %w", described.Place, err)
 	}
@@ -122,7 +157,7 @@ func RowKind(tables *catalog.Catalog, kind string) (table *catalog.Table, verb s
 	return table, match[2], nil
 }
 
-func (c *Case) addRow(q *HumanQuery, tables *catalog.Catalog, raw []byte) error {
+func (c *Case) addRow(q *HumanQuery, tables *catalog.Catalog, raw []byte, at time.Time) error {
 	if len(c.Human) == maxActions {
 		return fmt.Errorf("case %q passes the limit of 10,000 actions", c.ID)
 	}
@@ -133,12 +168,21 @@ func (c *Case) addRow(q *HumanQuery, tables *catalog.Catalog, raw []byte) error 
 	if err := row.UnmarshalJSON(raw); err != nil {
 		return err
 	}
-	c.add(q, tables, row)
+	c.add(q, tables, row, at)
 	return nil
 }
 
-func (c *Case) add(q *HumanQuery, tables *catalog.Catalog, row recorder.Fields) {
+func (c *Case) add(q *HumanQuery, tables *catalog.Catalog, row recorder.Fields, at time.Time) {
 	action, err := toAction(q.Config.Kind, row)
+	if q.Dates(tables, action.Kind) {
+		action.At = at
+		delete(action.Fields, "at")
+	}
+	for _, name := range q.Config.Cleared {
+		if value, given := action.Fields[name]; given && value == nil {
+			action.Cleared = append(action.Cleared, name)
+		}
+	}
 	if err == nil {
 		err = describeRow(tables, &action)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
@@ -19,14 +20,15 @@ import (
 const yearNotFirst = `^\s*\d{1,2}[-/.]\d{1,2}[-/.]`
 
 // checkTextTimes keeps an import's column that was given no type from putting cases at the wrong moment.
-func (h *History) checkTextTimes(ctx context.Context, conn *pgx.Conn, cfg *config.Config, cases *query.Select) error {
-	if oid := cases.Type("at"); oid != pgtype.TextOID && oid != pgtype.VarcharOID {
+func (h *History) checkTextTimes(ctx context.Context, conn *pgx.Conn, cfg *config.Config, cases *query.Select, column string) error {
+	if oid := cases.Type(column); oid != pgtype.TextOID && oid != pgtype.VarcharOID {
 		return nil
 	}
 	var unclear string
-	err := conn.QueryRow(ctx, "select q.at from "+cases.From()+" where q.at ~ $1 limit 1", yearNotFirst).Scan(&unclear)
+	value := "q." + catalog.Quote(column)
+	err := conn.QueryRow(ctx, "select "+value+" from "+cases.From()+" where "+value+" ~ $1 limit 1", yearNotFirst).Scan(&unclear)
 	if err == nil {
-		return usererr.New("at is text, and %q could be misread", unclear).At(cases.Place).
+		return usererr.New("%s is text, and %q could be misread", column, unclear).At(cases.Place).
 			Fix("Give an import's column the type time under imports.NAME.types, or use to_timestamp")
 	}
 	if !errors.Is(err, pgx.ErrNoRows) {
@@ -35,7 +37,8 @@ func (h *History) checkTextTimes(ctx context.Context, conn *pgx.Conn, cfg *confi
 	for _, name := range slices.Sorted(maps.Keys(cfg.Imports)) {
 		if cfg.Imports[name].Timezone != "" {
 			h.Warnings = append(h.Warnings, fmt.Sprintf(
-				"cases.query: at is text, so imports.%s.timezone does not apply to it. Give the column the type time under imports.%[1]s.types.", name))
+				"cases.query: %s is text, so imports.%s.timezone does not apply to it. Give the column the type time under imports.%[2]s.types.",
+				column, name))
 		}
 	}
 	return nil

@@ -80,7 +80,9 @@ func checked(human *history.HumanQuery) bool {
 
 // whyNotStraight says why rule 1 cannot cover a human query, or nothing if it can.
 func (l *Check) whyNotStraight(human *history.HumanQuery) string {
-	fields := slices.DeleteFunc(human.Query.Names(), func(name string) bool { return name == "case_id" || name == "kind" })
+	fields := slices.DeleteFunc(human.Query.Names(), func(name string) bool {
+		return name == "case_id" || name == "kind" || name == "at" && human.Dates(l.tables, human.Config.Kind)
+	})
 	if len(fields) == 0 {
 		fields = []string{"case_id"} // that there is a row at all is the answer
 	}
