@@ -25,12 +25,12 @@ type Serve struct {
 }
 
 func (d *decoder) validateAgent(agent Agent) {
-	d.require(agent.Timeout > 0, "agent.timeout", "%s leaves the agent no time.\nWrite a limit such as 2m", agent.Timeout)
-	d.requireOneOf("agent.sandbox", agent.Sandbox, "auto", "required", "off")
-	d.require(agent.Serve == nil || strings.HasPrefix(agent.Serve.Path, "/"), "agent.serve.path",
+	d.Require(agent.Timeout > 0, "agent.timeout", "%s leaves the agent no time.\nWrite a limit such as 2m", agent.Timeout)
+	d.RequireOneOf("agent.sandbox", agent.Sandbox, "auto", "required", "off")
+	d.Require(agent.Serve == nil || strings.HasPrefix(agent.Serve.Path, "/"), "agent.serve.path",
 		"there is no path to post the cases to.\nWrite one that starts with a slash, such as /cases")
 	for _, name := range slices.Sorted(maps.Keys(agent.Env)) {
-		d.require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
+		d.Require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
 			"this is not a variable's name.\nWrite NAME: value")
 	}
 }

@@ -6,13 +6,13 @@ func LoadForAudit(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.validateLimits(limits.Limits); d.err() != nil {
-		return nil, d.err()
+	if d.validateLimits(limits.Limits); d.Err() != nil {
+		return nil, d.Err()
 	}
 	c, d, err := read(path, "safeguards")
 	if err != nil {
 		return nil, err
 	}
-	c.Limits, c.Safeguards.Tools = limits.Limits, c.absolute(c.Safeguards.Tools)
-	return c, d.err()
+	c.Limits, c.Safeguards.Tools = limits.Limits, c.file.Absolute(c.Safeguards.Tools)
+	return c, d.Err()
 }

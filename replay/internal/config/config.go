@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/conf"
 )
 
 // A Config describes one project. Its paths are absolute.
@@ -37,7 +38,7 @@ type Config struct {
 	Mask       map[string]string `yaml:"mask"`
 	Safeguards Safeguards        `yaml:"safeguards"`
 
-	places places
+	file conf.File
 }
 
 // Cases says which cases are replayed.
@@ -86,8 +87,18 @@ type Role struct {
 	Settings map[string]string `yaml:"settings"`
 }
 
-// A Query is SQL that knows where it was written.
-type Query struct {
-	SQL   string
-	Place Place
+// The words that services' sections use too.
+type (
+	Query = conf.Query
+	Place = conf.Place
+)
+
+// Expand is [conf.Expand].
+var Expand = conf.Expand
+
+// Place returns the place of any key, such as "rewind.created.payments" or "setup[1]".
+func (c *Config) Place(path string) Place { return c.file.Place(path) }
+
+func (c *Config) checker() *conf.Checker {
+	return &conf.Checker{File: conf.File{Name: c.file.Name, Dir: c.Dir, Lines: c.file.Lines}}
 }

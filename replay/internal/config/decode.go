@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/replaydiff/replaydiff/internal/conf"
 )
 
 // The limits stop aliases that contain or multiply each other.
@@ -18,8 +20,7 @@ const (
 // A decoder fills structs from YAML nodes. The YAML library's own decoding cannot
 // expand variables first, keep each key's line, or tell a user what to write instead.
 type decoder struct {
-	faults
-	places places
+	conf.Checker
 	// only, when set, is the one section whose values are read. Elsewhere just the keys are checked.
 	only string
 	// written holds each value as the file spells it, by path.
@@ -46,21 +47,21 @@ func (s spot) key(name string) spot {
 func (s spot) item(i int) spot { return spot{fmt.Sprintf("%s[%d]", s.path, i), s.depth + 1, s.later} }
 
 func newDecoder(file, only string) *decoder {
-	return &decoder{places: places{file, map[string]int{}}, only: only, written: map[string]string{}}
+	return &decoder{Checker: conf.Checker{File: conf.File{Name: file, Lines: map[string]int{}}}, only: only, written: map[string]string{}}
 }
 
 func (d *decoder) reads(path string) bool {
-	if d.only == "compare" && within(path, "safeguards.preview") { // a preview is never extra
+	if d.only == "compare" && conf.Within(path, "safeguards.preview") { // a preview is never extra
 		return true
 	}
-	return d.only == "" || path == "" || path == "version" || within(path, d.only)
+	return d.only == "" || path == "" || path == "version" || conf.Within(path, d.only)
 }
 
 // reject notes that the value at path is of no use.
 func (d *decoder) reject(path, format string, args ...any) {
 	if d.reads(path) {
-		d.add(d.places.of(path), format, args...)
-		d.explained = append(d.explained, path)
+		d.Add(d.Place(path), format, args...)
+		d.Explain(path)
 	}
 }
 
@@ -68,8 +69,8 @@ func (d *decoder) reject(path, format string, args ...any) {
 func (d *decoder) follow(n *yaml.Node, at spot) *yaml.Node {
 	if d.nodes++; !d.runaway && (d.nodes > maxNodes || at.depth > maxDepth) {
 		d.runaway = true
-		d.explained = append(d.explained, "")
-		d.add(Place{File: d.places.file, Line: n.Line},
+		d.Explain("")
+		d.Add(Place{File: d.Name, Line: n.Line},
 			"the config nests over 50 deep or has over 500,000 values.\nLook for an alias within its own anchor")
 	}
 	switch {
@@ -129,7 +130,7 @@ func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
 		}
 		below := at.key(e.key.Value)
 		below.later = below.later || field.Tag.Get("expand") == "later"
-		d.places.lines[below.path] = e.key.Line
+		d.Lines[below.path] = e.key.Line
 		if value := d.follow(e.value, below); value != nil && !isNull(value) {
 			d.decode(value, into.FieldByIndex(field.Index), below)
 		}
@@ -145,7 +146,7 @@ func (d *decoder) dictionary(n *yaml.Node, into reflect.Value, at spot) {
 	into.Set(reflect.MakeMap(into.Type()))
 	for _, e := range d.entries(n, at) {
 		below := at.key(e.key.Value)
-		d.places.lines[below.path] = e.key.Line
+		d.Lines[below.path] = e.key.Line
 		value := reflect.New(into.Type().Elem()).Elem()
 		d.decode(e.value, value, below)
 		into.SetMapIndex(reflect.ValueOf(e.key.Value), value)
@@ -161,13 +162,13 @@ func (d *decoder) list(n *yaml.Node, into reflect.Value, at spot) {
 		return
 	}
 	items := n.Content
-	if within(at.path, "role") && n.Style&yaml.FlowStyle != 0 {
+	if conf.Within(at.path, "role") && n.Style&yaml.FlowStyle != 0 {
 		items = rejoin(items)
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		below := at.item(i)
-		d.places.lines[below.path] = item.Line
+		d.Lines[below.path] = item.Line
 		d.decode(item, into.Index(i), below)
 	}
 }
@@ -189,7 +190,7 @@ func (d *decoder) scalar(n *yaml.Node, into reflect.Value, at spot) {
 		return
 	}
 	d.written[at.path] = n.Value
-	if err := setScalar(n, into, d.places.of(at.path), at.later); err != nil {
+	if err := setScalar(n, into, d.Place(at.path), at.later); err != nil {
 		d.reject(at.path, "%v", err)
 	}
 }

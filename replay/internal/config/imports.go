@@ -36,27 +36,27 @@ var importName = regexp.MustCompile(`^[a-z_][a-z0-9_]{0,62}$`)
 func (d *decoder) validateImports(imports map[string]Import) {
 	for _, name := range slices.Sorted(maps.Keys(imports)) {
 		plain := importName.MatchString(name)
-		d.require(plain, "imports."+name, "this is the name of a table in your queries.\nUse only lower-case letters, digits and _")
+		d.Require(plain, "imports."+name, "this is the name of a table in your queries.\nUse only lower-case letters, digits and _")
 		d.validateImport("imports."+name, imports[name])
 	}
 }
 
 func (d *decoder) validateImport(path string, file Import) {
-	d.require(file.File != "", path+".file", "no file is named.\nWrite one such as file: tickets.csv")
+	d.Require(file.File != "", path+".file", "no file is named.\nWrite one such as file: tickets.csv")
 	for _, column := range slices.Sorted(maps.Keys(file.Types)) {
-		d.requireOneOf(path+".types."+column, file.Types[column], "text", "integer", "decimal", "time", "date", "boolean", "json")
+		d.RequireOneOf(path+".types."+column, file.Types[column], "text", "integer", "decimal", "time", "date", "boolean", "json")
 	}
 	oneCharacter := len(file.Separator) == 1 && file.Separator[0] < utf8.RuneSelf && file.Separator != `"`
-	d.require(file.Separator == "" || file.Separator == "tab" || oneCharacter, path+".separator",
+	d.Require(file.Separator == "" || file.Separator == "tab" || oneCharacter, path+".separator",
 		"%q cannot separate columns.\nWrite one character in quotes, such as \";\", or tab", file.Separator)
-	d.require(file.HeaderLine >= 0, path+".header_line", "lines count from 1.\nWrite the number of the line that names the columns")
+	d.Require(file.HeaderLine >= 0, path+".header_line", "lines count from 1.\nWrite the number of the line that names the columns")
 	if file.DecimalMark != "" {
-		d.requireOneOf(path+".decimal_mark", file.DecimalMark, "point", "comma")
+		d.RequireOneOf(path+".decimal_mark", file.DecimalMark, "point", "comma")
 	}
 	if file.DateOrder != "" {
-		d.requireOneOf(path+".date_order", file.DateOrder, "dmy", "mdy", "ymd")
+		d.RequireOneOf(path+".date_order", file.DateOrder, "dmy", "mdy", "ymd")
 	}
 	if file.RepeatedTime != "" {
-		d.requireOneOf(path+".repeated_time", file.RepeatedTime, "earlier", "later")
+		d.RequireOneOf(path+".repeated_time", file.RepeatedTime, "earlier", "later")
 	}
 }

@@ -28,18 +28,18 @@ func (d *decoder) entries(n *yaml.Node, at spot) []entry {
 			return nil
 		}
 		e := entry{key, pair[1], n.Style&yaml.FlowStyle != 0}
-		place := Place{File: d.places.file, Line: key.Line, Path: at.path}
+		place := Place{File: d.Name, Line: key.Line, Path: at.path}
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			d.add(place, "a key is %s.\nWrite it as text, in quotes", describe(key))
+			d.Add(place, "a key is %s.\nWrite it as text, in quotes", describe(key))
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, d.merge(e.value, at)...)
 		case lines[key.Value] > 0:
-			d.add(place, "the key %q is already on line %d.\nJoin the two, or remove one", key.Value, lines[key.Value])
+			d.Add(place, "the key %q is already on line %d.\nJoin the two, or remove one", key.Value, lines[key.Value])
 		case e.isStray():
-			d.add(place, "%q has no value: inside { }, a comma ends a value and a colon needs a space after it.\n"+
+			d.Add(place, "%q has no value: inside { }, a comma ends a value and a colon needs a space after it.\n"+
 				"Write key: value, with quotes round text that holds a comma", nameIn(key))
-			d.explained = append(d.explained, at.key(key.Value).path)
+			d.Explain(at.key(key.Value).path)
 		default:
 			lines[key.Value] = key.Line
 			own = append(own, e)
@@ -73,7 +73,7 @@ func (d *decoder) merge(n *yaml.Node, at spot) []entry {
 		}
 		return all
 	}
-	d.add(Place{File: d.places.file, Line: n.Line, Path: at.path}, "<< needs keys to merge.\nGive it an alias, as in <<: *name")
+	d.Add(Place{File: d.Name, Line: n.Line, Path: at.path}, "<< needs keys to merge.\nGive it an alias, as in <<: *name")
 	return nil
 }
 
@@ -102,12 +102,12 @@ func (d *decoder) unknownKey(e entry, known []string, at spot) {
 	remedy := fmt.Sprintf("The nearest known key is %q; the keys here are %s", nearest, strings.Join(known, ", "))
 	if homes := homesOf(name, reflect.TypeFor[Config](), spot{}); len(homes) > 0 && distance(nearest) > 1 {
 		remedy = fmt.Sprintf("Check its indentation: it belongs at %s. %s", strings.Join(homes, " or "), remedy)
-		d.explained = append(d.explained, homes...)
+		d.Explain(homes...)
 	} else if distance(nearest) <= 2 {
 		remedy = fmt.Sprintf("Did you mean %q?", nearest)
-		d.explained = append(d.explained, at.key(nearest).path)
+		d.Explain(at.key(nearest).path)
 	}
-	d.add(Place{File: d.places.file, Line: e.key.Line, Path: at.path}, "unknown key %q.\n%s", name, remedy)
+	d.Add(Place{File: d.Name, Line: e.key.Line, Path: at.path}, "unknown key %q.\n%s", name, remedy)
 }
 
 // homesOf lists the paths within t at which name is a key.

@@ -30,12 +30,12 @@ func (d *decoder) validateLimits(l Limits) {
 
 func (d *decoder) requireCeiling(path string, ceiling int64) {
 	_, given := d.written[path]
-	d.require(!given || ceiling > 0, path, "%d is no ceiling.\nWrite 1 or more, or remove the key", ceiling)
+	d.Require(!given || ceiling > 0, path, "%d is no ceiling.\nWrite 1 or more, or remove the key", ceiling)
 }
 
 func (d *decoder) requireAmounts(path string, amounts recorder.Amounts) {
 	for _, currency := range slices.Sorted(maps.Keys(amounts)) {
-		d.require(currencyCode.MatchString(currency), path+"."+currency, "this is not a currency's code.\nWrite three small letters, such as eur")
-		d.require(amounts[currency] >= 0, path+"."+currency, "the amount is negative.\nWrite it in minor units, such as 50000 for EUR 500")
+		d.Require(currencyCode.MatchString(currency), path+"."+currency, "this is not a currency's code.\nWrite three small letters, such as eur")
+		d.Require(amounts[currency] >= 0, path+"."+currency, "the amount is negative.\nWrite it in minor units, such as 50000 for EUR 500")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/conf"
 )
 
 // version is the newest config format that this program reads.
@@ -43,7 +44,7 @@ func Load(path string) (*Config, error) {
 	c.complete()
 	d.validate(c)
 	c.Hash = d.hash(c)
-	if err := d.err(); err != nil {
+	if err := d.Err(); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -57,13 +58,13 @@ func LoadRules(path string) (differ.Rules, error) {
 		return differ.Rules{}, err
 	}
 	d.validateRules(c.Compare)
-	if err := d.err(); err != nil {
+	if err := d.Err(); err != nil {
 		return differ.Rules{}, err
 	}
 	return c.Compare, nil
 }
 
-// read decodes the file. Faults that do not stop the reading are left in the decoder.
+// read decodes the file. Mistakes that do not stop the reading are left in the decoder.
 func read(path, only string) (*Config, *decoder, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -78,12 +79,13 @@ func read(path, only string) (*Config, *decoder, error) {
 	c.Compare.Previews = slices.Compact(slices.Sorted(maps.Values(c.Safeguards.Preview)))
 	if c.Version > version { // its keys are not ours to find fault with
 		return nil, nil, fmt.Errorf("%s: the config has version %d, and this replaydiff reads only version %d.\nUpgrade replaydiff",
-			d.places.of("version"), c.Version, version)
+			d.Place("version"), c.Version, version)
 	}
 	if c.Path, err = filepath.Abs(path); err != nil {
 		return nil, nil, err
 	}
-	c.Dir, c.places = filepath.Dir(c.Path), d.places
+	d.Dir = filepath.Dir(c.Path)
+	c.Dir, c.file = d.Dir, d.File
 	return c, d, nil
 }
 
@@ -97,15 +99,15 @@ func reason(err error) error {
 
 // complete fills in what follows from the values that were read.
 func (c *Config) complete() {
-	c.Postgres.Bin = c.absolute(c.Postgres.Bin)
-	c.Models.Cache = c.absolute(c.Models.Cache)
-	c.Safeguards.Tools = c.absolute(c.Safeguards.Tools)
+	c.Postgres.Bin = c.file.Absolute(c.Postgres.Bin)
+	c.Models.Cache = c.file.Absolute(c.Models.Cache)
+	c.Safeguards.Tools = c.file.Absolute(c.Safeguards.Tools)
 	for name, file := range c.Imports {
-		file.File = c.absolute(file.File)
+		file.File = c.file.Absolute(file.File)
 		c.Imports[name] = file
 	}
 	for i, file := range c.Setup {
-		c.Setup[i] = c.absolute(file)
+		c.Setup[i] = c.file.Absolute(file)
 	}
 	for i, human := range c.Human {
 		label := fmt.Sprintf("human[%d]", i)
@@ -122,28 +124,17 @@ func (c *Config) complete() {
 	c.Role.Settings = settings
 }
 
-// absolute resolves a path of the config's. An empty one stays empty.
-func (c *Config) absolute(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return filepath.Join(home, path[1:])
-	}
-	return filepath.Join(c.Dir, path)
-}
-
 // hash digests the values outside compare, and what the setup files hold.
 func (d *decoder) hash(c *Config) string {
 	digest := sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(d.written)) {
-		if !within(path, "compare") {
+		if !conf.Within(path, "compare") {
 			fmt.Fprintf(digest, "%q %q\n", path, strings.TrimRight(d.written[path], "\n"))
 		}
 	}
 	for i, file := range c.Setup {
 		sql, err := os.ReadFile(file)
-		d.require(err == nil, fmt.Sprintf("setup[%d]", i),
+		d.Require(err == nil, fmt.Sprintf("setup[%d]", i),
 			"cannot read %q: %v.\nName a file of SQL, relative to the config's folder", file, reason(err))
 		fmt.Fprintf(digest, "%q\n", strings.ReplaceAll(string(sql), "\r\n", "\n"))
 	}

@@ -60,6 +60,8 @@ func TestLoadReadsEverySection(t *testing.T) {
 	}
 	dir, _ := filepath.Abs("testdata")
 	const refunds = "select ticket_id as case_id, $$a$$, $1, '${b}' from refunds"
+	at := func(line int, path string) Place { return Place{File: file, Line: line, Path: path} }
+	query := func(sql string, line int, path string) Query { return Query{SQL: sql, Place: at(line, path)} }
 	want := &Config{
 		Path: filepath.Join(dir, "full.yaml"), Dir: dir, Version: 1,
 		Source:   Source{URL: "${PRODUCTION_URL}", Exclude: []string{"page_views", "logs_*"}, Timezone: "Europe/Amsterdam"},
@@ -67,30 +69,30 @@ func TestLoadReadsEverySection(t *testing.T) {
 		Setup:    []string{filepath.Join(dir, "agent.sql")},
 		Cases: Cases{
 			Last: 50, Grace: 10 * time.Minute,
-			Query: Query{"select id, picked_up_at as at from tickets where queue = 'a: b # ${c}'", Place{file, 11, "cases.query"}},
+			Query: query("select id, picked_up_at as at from tickets where queue = 'a: b # ${c}'", 11, "cases.query"),
 			Skip:  map[string]string{"00123": "geëscaleerd", "1.10": "by phone"},
 		},
 		Human: []Human{
-			{Kind: "refund", Query: Query{refunds, Place{file, 17, "human[0] (refund)"}}, Optional: true},
-			{Kind: "credit", Query: Query{refunds, Place{file, 17, "human[1] (credit)"}}, Optional: true, LeakCheck: new(false)},
+			{Kind: "refund", Query: query(refunds, 17, "human[0] (refund)"), Optional: true},
+			{Kind: "credit", Query: query(refunds, 17, "human[1] (credit)"), Optional: true, LeakCheck: new(false)},
 		},
 		Rewind: Rewind{
-			Changes: []Query{{"select ts as at\nfrom audit", Place{file, 25, "rewind.changes[0]"}}},
+			Changes: []Query{query("select ts as at\nfrom audit", 25, "rewind.changes[0]")},
 			Created: map[string]string{"*": "created_at", "payments": "paid_at"},
-			SQL:     []Query{{"delete from notes where at > @at", Place{file, 29, "rewind.sql[0]"}}},
+			SQL:     []Query{query("delete from notes where at > @at", 29, "rewind.sql[0]")},
 		},
 		Role: Role{
-			Select: []Grant{{"orders", nil, Place{file, 32, "role.select[0]"}}, {"billing.customers", nil, Place{file, 32, "role.select[1]"}}},
-			Insert: []Grant{{"orders", nil, Place{file, 32, "role.insert[0]"}}, {"billing.customers", nil, Place{file, 32, "role.insert[1]"}}},
+			Select: []Grant{{"orders", nil, at(32, "role.select[0]")}, {"billing.customers", nil, at(32, "role.select[1]")}},
+			Insert: []Grant{{"orders", nil, at(32, "role.insert[0]")}, {"billing.customers", nil, at(32, "role.insert[1]")}},
 			Update: []Grant{
-				{"refund_ops", nil, Place{file, 34, "role.update[0]"}},
-				{"orders", []string{"status", "refunded_at", "note"}, Place{file, 34, "role.update[1]"}},
-				{"stock", []string{"count"}, Place{file, 34, "role.update[2]"}},
+				{"refund_ops", nil, at(34, "role.update[0]")},
+				{"orders", []string{"status", "refunded_at", "note"}, at(34, "role.update[1]")},
+				{"stock", []string{"count"}, at(34, "role.update[2]")},
 			},
 			Delete: []Grant{}, Execute: []string{"refund(bigint, text)"}, MemberOf: []string{"support"},
 			Settings: map[string]string{"statement_timeout": "5s", "Lock_Timeout": "0"},
 		},
-		Stripe: Stripe{Mode: "embedded", Charges: Query{"select charge_id as id from orders", Place{file, 41, "stripe.charges"}}},
+		Stripe: Stripe{Mode: "embedded", Charges: query("select charge_id as id from orders", 41, "stripe.charges")},
 		Agent: Agent{
 			Command: []string{"node", "agent.js", "007", "1e3", "${STRIPE_API_BASE}"},
 			Timeout: 90 * time.Second,
@@ -103,7 +105,7 @@ func TestLoadReadsEverySection(t *testing.T) {
 			"return_items": {Unordered: []any{"item_ids", []any{"a", "b"}}, Money: true},
 		}},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Hash", "places")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Hash", "file")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	for path, want := range map[string]string{
@@ -192,7 +194,7 @@ func FuzzRead(f *testing.F) {
 		}
 		_, d, err := read(file, "")
 		if err == nil {
-			err = d.err()
+			err = d.Err()
 		}
 		if err != nil && (!strings.HasPrefix(err.Error(), file) || !strings.Contains(err.Error(), ".\n")) {
 			t.Errorf("the error lacks its place or its remedy: %v", err)

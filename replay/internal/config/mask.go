@@ -9,8 +9,8 @@ import (
 
 func (d *decoder) validateMask(mask map[string]string) {
 	for _, column := range slices.Sorted(maps.Keys(mask)) {
-		d.require(strings.Contains(column, "."), "mask."+column, "this is not a table's column.\nWrite table.column, as in customers.email")
-		d.requireOneOf("mask."+column, mask[column], "email", "name", "phone", "text", "redact", "null")
+		d.Require(strings.Contains(column, "."), "mask."+column, "this is not a table's column.\nWrite table.column, as in customers.email")
+		d.RequireOneOf("mask."+column, mask[column], "email", "name", "phone", "text", "redact", "null")
 	}
 }
 

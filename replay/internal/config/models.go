@@ -19,7 +19,7 @@ type Model struct {
 // ExpandModels returns the section with its ${NAME}s read. A replay needs no
 // address or key, so under that mode the providers are empty.
 func (c *Config) ExpandModels() (Models, error) {
-	models, late := c.Models, lateExpansion{config: c}
+	models, late := c.Models, c.checker()
 	expand := func(path string, m *Model) *Model {
 		switch {
 		case m == nil:
@@ -27,13 +27,13 @@ func (c *Config) ExpandModels() (Models, error) {
 		case models.Mode == "replay":
 			return &Model{}
 		}
-		return &Model{URL: late.expand(path+".url", m.URL), Key: late.expand(path+".key", m.Key)}
+		return &Model{URL: late.Expand(path+".url", m.URL), Key: late.Expand(path+".key", m.Key)}
 	}
 	models.OpenAI, models.Anthropic = expand("models.openai", models.OpenAI), expand("models.anthropic", models.Anthropic)
-	return models, late.err()
+	return models, late.Err()
 }
 
 func (d *decoder) validateModels(m Models) {
-	d.requireOneOf("models.mode", m.Mode, "record", "replay", "live")
-	d.require(m.Mode != "replay" || m.Cache != "", "models.cache", "there is nothing to replay from.\nName the folder, as in cache: model-cache")
+	d.RequireOneOf("models.mode", m.Mode, "record", "replay", "live")
+	d.Require(m.Mode != "replay" || m.Cache != "", "models.cache", "there is nothing to replay from.\nName the folder, as in cache: model-cache")
 }

@@ -27,13 +27,13 @@ func (d *decoder) validateNetwork(n Network) {
 		if err == nil {
 			_, err = parseInt(port)
 		}
-		d.require(err == nil, fmt.Sprintf("network.allow[%d]", i), "%q is not a host and a port.\nWrite it like localhost:7233", address)
+		d.Require(err == nil, fmt.Sprintf("network.allow[%d]", i), "%q is not a host and a port.\nWrite it like localhost:7233", address)
 	}
 	for i, stub := range n.Stubs {
 		path := fmt.Sprintf("network.stubs[%d]", i)
-		d.require(stub.Name != "", path+".name", "the stub has no name.\nGive it one: its calls are recorded as http.<name>")
-		d.require(stub.Match != "", path+".match", "the stub matches nothing.\nWrite match: \"POST hooks.slack.com/*\"")
-		d.require(stub.Status == 0 || stub.Status >= 200 && stub.Status <= 599, path+".status",
+		d.Require(stub.Name != "", path+".name", "the stub has no name.\nGive it one: its calls are recorded as http.<name>")
+		d.Require(stub.Match != "", path+".match", "the stub matches nothing.\nWrite match: \"POST hooks.slack.com/*\"")
+		d.Require(stub.Status == 0 || stub.Status >= 200 && stub.Status <= 599, path+".status",
 			"%d is not a reply's status.\nWrite one from 200 to 599", stub.Status)
 	}
 }

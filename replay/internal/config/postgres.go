@@ -13,15 +13,15 @@ type Postgres struct {
 }
 
 func (d *decoder) validatePostgres(p Postgres) {
-	d.requireOneOf("postgres.provider", p.Provider, "auto", "local", "docker", "download", "server")
-	d.require(p.Provider != "server" || p.URL != "", "postgres.url", "the server provider has no address.\nGive url: ${SCRATCH_POSTGRES_URL}")
-	d.require(p.Provider == "server" || p.URL == "", "postgres.url", "only the server provider takes an address.\nAdd provider: server")
+	d.RequireOneOf("postgres.provider", p.Provider, "auto", "local", "docker", "download", "server")
+	d.Require(p.Provider != "server" || p.URL != "", "postgres.url", "the server provider has no address.\nGive url: ${SCRATCH_POSTGRES_URL}")
+	d.Require(p.Provider == "server" || p.URL == "", "postgres.url", "only the server provider takes an address.\nAdd provider: server")
 }
 
 // ExpandPostgres returns the section with its variables read.
 func (c *Config) ExpandPostgres() (Postgres, error) {
-	postgres, late := c.Postgres, lateExpansion{config: c}
-	postgres.Image = late.expand("postgres.image", postgres.Image)
-	postgres.URL = late.expand("postgres.url", postgres.URL)
-	return postgres, late.err()
+	postgres, late := c.Postgres, c.checker()
+	postgres.Image = late.Expand("postgres.image", postgres.Image)
+	postgres.URL = late.Expand("postgres.url", postgres.URL)
+	return postgres, late.Err()
 }

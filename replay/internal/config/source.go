@@ -16,22 +16,22 @@ type Source struct {
 // ExpandSource returns the source with its ${NAME}s read and its dump's path
 // absolute. It is a step of its own because a run from a snapshot must not need them.
 func (c *Config) ExpandSource() (Source, error) {
-	late := lateExpansion{config: c}
+	late := c.checker()
 	source := Source{
-		URL:      late.expand("source.url", c.Source.URL),
-		Dump:     c.absolute(late.expand("source.dump", c.Source.Dump)),
-		Timezone: late.expand("source.timezone", c.Source.Timezone),
+		URL:      late.Expand("source.url", c.Source.URL),
+		Dump:     late.Absolute(late.Expand("source.dump", c.Source.Dump)),
+		Timezone: late.Expand("source.timezone", c.Source.Timezone),
 	}
 	for i, pattern := range c.Source.Exclude {
-		source.Exclude = append(source.Exclude, late.expand(fmt.Sprintf("source.exclude[%d]", i), pattern))
+		source.Exclude = append(source.Exclude, late.Expand(fmt.Sprintf("source.exclude[%d]", i), pattern))
 	}
 	for i, name := range c.Source.SkipExtensions {
-		source.SkipExtensions = append(source.SkipExtensions, late.expand(fmt.Sprintf("source.skip_extensions[%d]", i), name))
+		source.SkipExtensions = append(source.SkipExtensions, late.Expand(fmt.Sprintf("source.skip_extensions[%d]", i), name))
 	}
 	if c.Source.URL == "" && c.Source.Dump == "" {
-		late.add(c.Place("source"), "there is no database to copy.\nGive url: ${PRODUCTION_URL}, or dump: with a file from pg_dump")
+		late.Add(c.Place("source"), "there is no database to copy.\nGive url: ${PRODUCTION_URL}, or dump: with a file from pg_dump")
 	}
-	if err := late.err(); err != nil {
+	if err := late.Err(); err != nil {
 		return Source{}, err
 	}
 	return source, nil

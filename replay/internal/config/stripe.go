@@ -17,15 +17,15 @@ type Stripe struct {
 
 // ExpandStripe returns the section with test mode's ${NAME}s read. In embedded mode Key and URL are empty.
 func (c *Config) ExpandStripe() (Stripe, error) {
-	stripe, late := c.Stripe, lateExpansion{config: c}
+	stripe, late := c.Stripe, c.checker()
 	stripe.Key, stripe.URL = "", ""
 	if stripe.Mode == "test" {
-		stripe.Key, stripe.URL = late.expand("stripe.key", c.Stripe.Key), late.expand("stripe.url", c.Stripe.URL)
+		stripe.Key, stripe.URL = late.Expand("stripe.key", c.Stripe.Key), late.Expand("stripe.url", c.Stripe.URL)
 	}
-	return stripe, late.err()
+	return stripe, late.Err()
 }
 
 func (d *decoder) validateStripe(s Stripe) {
-	d.requireOneOf("stripe.mode", s.Mode, "embedded", "test")
-	d.require(s.Mode != "test" || s.Key != "", "stripe.key", "test mode has no key.\nGive key: ${STRIPE_TEST_KEY}")
+	d.RequireOneOf("stripe.mode", s.Mode, "embedded", "test")
+	d.Require(s.Mode != "test" || s.Key != "", "stripe.key", "test mode has no key.\nGive key: ${STRIPE_TEST_KEY}")
 }

@@ -12,23 +12,11 @@ import (
 // MaxCases is the most cases that one run may replay.
 const MaxCases = 100_000
 
-// require notes a fault at path unless ok holds, or an earlier fault is the reason.
-func (d *decoder) require(ok bool, path, format string, args ...any) {
-	if !ok && !d.explains(path) {
-		d.add(d.places.of(path), format, args...)
-	}
-}
-
-func (d *decoder) requireOneOf(path, value string, choices ...string) {
-	others, last := strings.Join(choices[:len(choices)-1], ", "), choices[len(choices)-1]
-	d.require(slices.Contains(choices, value), path, "%q is not supported.\nWrite %s or %s", value, others, last)
-}
-
 func (d *decoder) validate(c *Config) {
 	_, versioned := d.written["version"]
-	d.require(versioned, "version", "the config does not say which format it is in.\nAdd version: %d as its first line", version)
-	d.require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
-	d.require(c.Source.URL == "" || c.Source.Dump == "", "source", "both url and dump are given.\nKeep the one to copy from")
+	d.Require(versioned, "version", "the config does not say which format it is in.\nAdd version: %d as its first line", version)
+	d.Require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
+	d.Require(c.Source.URL == "" || c.Source.Dump == "", "source", "both url and dump are given.\nKeep the one to copy from")
 	d.validatePostgres(c.Postgres)
 	d.validateImports(c.Imports)
 	d.validateHistory(c)
@@ -43,32 +31,32 @@ func (d *decoder) validate(c *Config) {
 }
 
 func (d *decoder) validateHistory(c *Config) {
-	d.require(c.Cases.Query.SQL != "", "cases.query",
+	d.Require(c.Cases.Query.SQL != "", "cases.query",
 		"there is no query for the cases.\nAdd one such as: select id, picked_up_at as at, body from tickets")
-	d.require(c.Cases.Last > 0, "cases.last", "%d would replay no case.\nWrite 1 or more", c.Cases.Last)
-	d.require(c.Cases.Last <= MaxCases, "cases.last",
+	d.Require(c.Cases.Last > 0, "cases.last", "%d would replay no case.\nWrite 1 or more", c.Cases.Last)
+	d.Require(c.Cases.Last <= MaxCases, "cases.last",
 		"%d is over the limit of 100,000 cases a run.\nLower it, and split the history over several runs", c.Cases.Last)
-	d.require(c.Cases.Grace >= 0, "cases.grace", "%s would end a case before the person was done.\nWrite 0s or more", c.Cases.Grace)
-	d.require(len(c.Human) > 0, "human", "nothing says what people did, so there is nothing to compare with.\n"+
+	d.Require(c.Cases.Grace >= 0, "cases.grace", "%s would end a case before the person was done.\nWrite 0s or more", c.Cases.Grace)
+	d.Require(len(c.Human) > 0, "human", "nothing says what people did, so there is nothing to compare with.\n"+
 		`Add a source such as: {kind: refund, query: "select ticket_id as case_id, amount from refunds"}`)
 	for i, human := range c.Human {
-		d.require(human.Query.SQL != "", fmt.Sprintf("human[%d].query", i),
+		d.Require(human.Query.SQL != "", fmt.Sprintf("human[%d].query", i),
 			"this source has no query.\nAdd one that returns case_id and the action's fields")
 	}
 	for _, table := range slices.Sorted(maps.Keys(c.Rewind.Created)) {
-		d.require(c.Rewind.Created[table] != "", "rewind.created."+table,
+		d.Require(c.Rewind.Created[table] != "", "rewind.created."+table,
 			"no column is named.\nName the one that holds when a row was made, such as created_at")
 	}
 }
 
 func (d *decoder) validateRole(role Role) {
 	for i, grant := range role.Delete {
-		d.require(grant.Columns == nil, fmt.Sprintf("role.delete[%d]", i),
+		d.Require(grant.Columns == nil, fmt.Sprintf("role.delete[%d]", i),
 			"a delete removes whole rows, so it takes no columns.\nWrite just %s", grant.Table)
 	}
 	for _, name := range slices.Sorted(maps.Keys(role.Settings)) {
 		_, hasDefault := defaultSettings[strings.ToLower(name)]
-		d.require(role.Settings[name] != "" || !hasDefault, "role.settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
+		d.Require(role.Settings[name] != "" || !hasDefault, "role.settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
 	}
 }
 
@@ -76,6 +64,6 @@ func (d *decoder) validateRole(role Role) {
 func (d *decoder) validateRules(rules differ.Rules) {
 	if err := rules.Validate(); err != nil {
 		path, message, _ := strings.Cut(err.Error(), ": ")
-		d.require(false, path, "%s", message)
+		d.Require(false, path, "%s", message)
 	}
 }

@@ -1,9 +1,8 @@
-package config
+package conf
 
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 )
@@ -47,21 +46,4 @@ func resolve(match string, lookup func(string) (string, bool)) (string, error) {
 		return "", fmt.Errorf("the variable %[1]s is not set.\nSet it (export %[1]s=…), or write $${%[1]s} for the text itself", name)
 	}
 	return value, nil
-}
-
-// A lateExpansion reads the ${NAME}s of keys that only some commands use.
-type lateExpansion struct {
-	faults
-	config *Config
-}
-
-func (e *lateExpansion) expand(path, text string) string {
-	value, err := Expand(text, os.LookupEnv)
-	if err != nil {
-		e.add(e.config.Place(path), "%v", err)
-	} else if value == "" && text != "" {
-		// An empty URL would mean whichever database the PG* variables point at.
-		e.add(e.config.Place(path), "%s is empty.\nGive the variable a value", text)
-	}
-	return value
 }

@@ -1,6 +1,9 @@
-package config
+package conf
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestExpand(t *testing.T) {
 	lookup := func(name string) (string, bool) {
@@ -20,7 +23,8 @@ func TestExpand(t *testing.T) {
 	for text, want := range map[string]string{
 		"${A}${B}": "B is not set", "${A": "starts no variable", "${}": "starts no variable", "${B:-x}": "no default",
 	} {
-		_, err := Expand(text, lookup)
-		wantError(t, err, want)
+		if _, err := Expand(text, lookup); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Expand(%q) gave the error %v, want %q", text, err, want)
+		}
 	}
 }

@@ -1,0 +1,37 @@
+// Package conf is what a part of the program needs to bring its own section of replaydiff.yaml.
+package conf
+
+// A Section is a pointer to the value of one key, which holds the defaults until the file is read into it.
+//
+// A field's yaml tag is its key, and any other key is an error. A field tagged
+// expand:"later" keeps its ${NAME}s for [Checker.Expand].
+type Section interface {
+	// Key is the section's path, such as "stripe" or "network.stubs". It is empty if there is nothing to configure.
+	Key() string
+	// Validate checks the values that were read, and makes paths absolute.
+	Validate(*Checker)
+}
+
+// A KeyReader is a section with credentials. ReadKeys expands and checks them, and sends nothing.
+// It is called before the source is copied, and only by the commands that start an agent.
+type KeyReader interface {
+	ReadKeys(*Checker) error
+}
+
+// NoSection is embedded by a [Section] that has nothing to configure.
+type NoSection struct{}
+
+// Key implements [Section].
+func (NoSection) Key() string { return "" }
+
+// Validate implements [Section].
+func (NoSection) Validate(*Checker) {}
+
+// A Query is SQL that knows where it was written. Its literals are masked as the rows are.
+type Query struct {
+	SQL   string
+	Place Place
+}
+
+// Data is text that may quote production's rows, and so is masked as they are.
+type Data string
