@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,7 +47,6 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if r.config, err = loadConfig(options.Config); err != nil {
 		return Checkup{}, err
 	}
-	r.config.Models = config.Models{} // with no agent, no model is called and no key is needed
 	defer func() { err = errors.Join(err, r.Close()) }()
 	if err := r.copySource(ctx, options); err != nil {
 		return Checkup{}, err
@@ -60,13 +60,14 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 }
 
 func (r *Replay) count() Checkup {
-	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: r.services.objects, Grants: grants(r.config.Role)}
+	c := Checkup{Manifest: r.manifest, Total: r.template.History.Total, Stripe: map[string]int{}, Grants: grants(r.config.Role)}
+	maps.Copy(c.Stripe, r.loaded["stripe"])
 	c.Hidden = r.template.RowSecurity.Hidden
 	r.template.Describe(&c.Manifest)
 	for _, source := range r.template.History.Queries {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
 	}
-	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.services.unserved(r.template.History))
+	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.unserved(r.template.History))
 	return c
 }
 

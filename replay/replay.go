@@ -58,10 +58,12 @@ type Replay struct {
 	config   *config.Config
 	agent    *agent.Agent
 	server   *pgserver.Server
-	services *services
+	network  *tap.Network
 	template *workerdb.Template
 	masks    *mask.Key
 	manifest recorder.Manifest
+	// loaded counts the objects that the services made of their queries, by service and resource.
+	loaded map[string]map[string]int
 	// cases are the manifest's, and omit tells which of their trials to leave out.
 	cases []*history.Case
 	omit  func(id string, trial int) bool
@@ -82,14 +84,12 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if r.agent, err = agent.New(r.config, tap.EnvNames()); err != nil {
 		return nil, err
 	}
-	testAccount, err := stripeTestAccount(r.config)
-	if err != nil {
+	if err := r.config.ReadKeys(); err != nil {
 		return nil, err
 	}
 	if err := r.copySource(ctx, options); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.services.useTestAccount(testAccount)
 	r.describe(options)
 	if err := r.plan(options); err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -148,8 +148,7 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 
 // chooseCases reads the cases and what people did, and readies the services and the template for them.
 func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection history.Selection) (err error) {
-	r.services = &services{config: r.config}
-	if err := r.services.open(ctx, r.server); err != nil { // only now, as the copy has masked the stubs
+	if err := r.openServices(ctx); err != nil { // only now, as the copy has masked the stubs
 		return err
 	}
 	var cases *history.History
@@ -157,7 +156,7 @@ func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection
 		if cases, err = history.Read(ctx, conn, r.config, base.Tables, selection); err != nil {
 			return err
 		}
-		return r.services.load(ctx, conn, cases)
+		return r.loadServices(ctx, conn, cases)
 	})
 	if err != nil {
 		return err
@@ -204,8 +203,8 @@ func (r *Replay) Close() error {
 	if r.template != nil {
 		errs = append(errs, r.template.Close())
 	}
-	if r.services != nil {
-		errs = append(errs, r.services.close())
+	if r.network != nil {
+		errs = append(errs, r.network.Close())
 	}
 	if r.server != nil {
 		errs = append(errs, r.server.Stop())

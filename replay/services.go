@@ -3,75 +3,108 @@ package replay
 import (
 	"context"
 	"fmt"
+	"iter"
+	"slices"
+	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/history"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
-// services are what the agent talks to beside Postgres. All workers share them.
-type services struct {
-	config  *config.Config
-	stripe  *tap.Stripe
-	network *tap.Network
-	// objects counts what each of Stripe's queries gave.
-	objects map[string]int
-}
-
-func (s *services) open(ctx context.Context, server *pgserver.Server) (err error) {
-	if s.network, err = openNetwork(s.config); err != nil {
-		return err
+func (r *Replay) openServices(ctx context.Context) (err error) {
+	cfg := r.config
+	options := tap.NetworkOptions{Allow: cfg.Network.Allow, Limits: recorder.Limits(cfg.Limits), Ledger: cfg.Safeguards.Ledger}
+	r.network, err = tap.OpenNetwork(ctx, cfg.Services, options, r.newDatabase)
+	if usererr.Remedy(err) != "" { // a mistake in a service's section
+		return fmt.Errorf("%s: %w", cfg.Place("").File, err)
 	}
-	conn, err := server.Connect(ctx, "postgres")
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "create database "+server.Name("stripe")+server.CopyStrategy()); err != nil {
-		return fmt.Errorf("make a database for Stripe's objects: %w", err)
-	}
-	address, err := server.Config(server.Name("stripe"))
-	if err != nil {
-		return err
-	}
-	s.objects = map[string]int{}
-	s.stripe, err = tap.NewStripe(ctx, address)
 	return err
 }
 
-func (s *services) listen(login *pgconn.Config) (*tap.Taps, error) {
-	return tap.Start(login, s.stripe, s.network)
-}
-
-func (s *services) close() error {
-	if s.stripe != nil {
-		s.stripe.Close()
-	}
-	if s.network != nil {
-		return s.network.Close()
-	}
-	return nil
-}
-
-func openNetwork(cfg *config.Config) (*tap.Network, error) {
-	options := tap.NetworkOptions{Allow: cfg.Network.Allow, Limits: recorder.Limits(cfg.Limits), Ledger: cfg.Safeguards.Ledger}
-	for _, stub := range cfg.Network.Stubs {
-		options.Stubs = append(options.Stubs, tap.Stub(stub))
-	}
-	models, err := cfg.ExpandModels()
+func (r *Replay) newDatabase(ctx context.Context, name string) (*pgx.ConnConfig, error) {
+	conn, err := r.server.Connect(ctx, "postgres")
 	if err != nil {
 		return nil, err
 	}
-	options.Models = tap.ModelOptions{
-		OpenAI: (*tap.ModelAccount)(models.OpenAI), Anthropic: (*tap.ModelAccount)(models.Anthropic),
-		Cache: models.Cache, Mode: tap.ModelMode(models.Mode),
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, "create database "+r.server.Name(name)+r.server.CopyStrategy()); err != nil {
+		return nil, err
 	}
-	network, err := tap.NewNetwork(options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", cfg.Place("").File, err)
+	return r.server.Config(r.server.Name(name))
+}
+
+// loadServices fills the services from the config's queries, and adds to the history what they find wrong with it.
+func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.History) error {
+	r.loaded = map[string]map[string]int{}
+	shared := &tap.History{Read: func(q config.Query, load func(iter.Seq2[recorder.Fields, error]) (int, error)) error {
+		source, err := query.Describe(ctx, conn, q)
+		if err != nil {
+			return err
+		}
+		service, resource, _ := strings.Cut(q.Place.Path, ".")
+		if r.loaded[service] == nil {
+			r.loaded[service] = map[string]int{}
+		}
+		if r.loaded[service][resource], err = load(rowsOf(ctx, conn, source)); err != nil {
+			return source.Failed(err)
+		}
+		return nil
+	}}
+	for _, c := range h.Cases {
+		shared.Cases = append(shared.Cases, c.Case)
 	}
-	return network, nil
+	err := r.network.Load(ctx, shared)
+	for _, c := range h.Cases {
+		c.Problems = append(c.Problems, shared.Problems[c.ID]...)
+	}
+	h.Warnings = append(h.Warnings, shared.Warnings...)
+	return err
+}
+
+// rowsOf gives every time the source's zone, which only the database knows.
+func rowsOf(ctx context.Context, conn *pgx.Conn, source *query.Select) iter.Seq2[recorder.Fields, error] {
+	var columns []string
+	for _, name := range source.Names() {
+		column := "q." + catalog.Quote(name)
+		if oid := source.Type(name); oid == pgtype.TimestampOID || oid == pgtype.DateOID {
+			column = source.Moment(name) + " as " + catalog.Quote(name)
+		}
+		columns = append(columns, column)
+	}
+	sql := fmt.Sprintf("select to_jsonb(r.*) from (select %s from %s) r", strings.Join(columns, ", "), source.From())
+	return func(yield func(recorder.Fields, error) bool) {
+		rows, _ := conn.Query(ctx, sql) // Err reports the error
+		defer rows.Close()
+		for rows.Next() {
+			if !yield(pgx.RowTo[recorder.Fields](rows)) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// unserved warns of each kind of action that people took on objects for which the config has no query.
+func (r *Replay) unserved(h *history.History) (warnings []string) {
+	for _, k := range kinds.All() {
+		taken := slices.ContainsFunc(h.Cases, func(c *history.Case) bool {
+			return slices.ContainsFunc(c.Human, func(a recorder.Action) bool { return a.Kind == k.Name })
+		})
+		if _, served := r.loaded[k.Service][k.Resource]; taken && k.Resource != "" && !served {
+			warnings = append(warnings, fmt.Sprintf("%s: %s has no %s, so the agent cannot do there what people did. Add the query %s.%[3]s.",
+				k.Name, strings.ToUpper(k.Service[:1])+k.Service[1:], k.Resource, k.Service))
+		}
+	}
+	return warnings
 }

@@ -33,7 +33,7 @@ func deal[Job any](jobs []Job, workers int) [][]Job {
 
 func (r *Replay) withWorker(ctx context.Context, number int, use func(*trial.Worker) error) (err error) {
 	w := &trial.Worker{Rules: r.Rules(), Masks: r.masks}
-	if w.DB, err = r.template.NewDB(number, r.services.listen); err != nil {
+	if w.DB, err = r.template.NewDB(number, r.network.Listen); err != nil {
 		return err
 	}
 	if r.agent != nil {

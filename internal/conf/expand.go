@@ -1,10 +1,10 @@
 package conf
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 var (
@@ -38,12 +38,12 @@ func resolve(match string, lookup func(string) (string, bool)) (string, error) {
 	name, closed := strings.CutSuffix(match[len("${"):], "}")
 	if !closed || !variableName.MatchString(name) {
 		// The text is not quoted: it may be part of a password.
-		return "", errors.New("a ${ starts no variable.\n" +
-			"Write ${NAME}, with only letters, digits and _ and no default, or $${ for the two characters themselves")
+		return "", usererr.New("a ${ starts no variable").
+			Fix("Write ${NAME}, with only letters, digits and _ and no default, or $${ for the two characters themselves")
 	}
 	value, ok := lookup(name)
 	if !ok {
-		return "", fmt.Errorf("the variable %[1]s is not set.\nSet it (export %[1]s=…), or write $${%[1]s} for the text itself", name)
+		return "", usererr.New("the variable %s is not set", name).Fix("Set it (export %s=…), or write $${%s} for the text itself", name, name)
 	}
 	return value, nil
 }

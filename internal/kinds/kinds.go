@@ -98,6 +98,11 @@ func Of(name string) Kind {
 	return Kind{Name: name}
 }
 
+// Pays reports whether a service has a kind that moves money. The drills of payments hit all of its writes.
+func Pays(service string) bool {
+	return slices.ContainsFunc(table, func(k Kind) bool { return k.Service == service && k.Money })
+}
+
 // Idempotent reports whether a service honours idempotency keys.
 func Idempotent(service string) bool {
 	return slices.ContainsFunc(table, func(k Kind) bool { return k.Service == service && k.Idempotent })

@@ -3,6 +3,8 @@ package tap
 import (
 	"context"
 	"time"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 // Millis is the time since the trial began.
@@ -19,9 +21,11 @@ func (t *Trial) Settle(ctx context.Context) error {
 	return t.gate.Between(func() error { return t.taps.rows.EndSessions(ctx) })
 }
 
-// PassTime moves the case's clock on and returns what it then reads. Stripe forgets the trial's idempotency keys.
+// PassTime moves the case's clock on and returns what it then reads. The services forget the trial's idempotency keys.
 func (t *Trial) PassTime(span time.Duration) time.Time {
 	t.journal.Skip(span)
-	t.stripe.ForgetKeys()
+	for _, clock := range each[service.Clock](t.sessions) {
+		clock.TimePassed()
+	}
 	return t.journal.Now()
 }

@@ -7,70 +7,53 @@ import (
 	"strconv"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
+	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 const loopback = "127.0.0.1"
 
-// addresses is all that an agent needs to find the taps.
-type addresses struct {
-	postgresPort, mailPort   int
-	mailTLSPort              int
-	user, password, database string
-	webURL, stripeKey        string
-	actionsFile              string
-	redirect                 *httpproxy.Redirect
-}
-
 // EnvNames lists what [Trial.Env] sets.
 func EnvNames() []string {
-	return slices.Sorted(maps.Keys(addresses{redirect: &httpproxy.Redirect{}}.env()))
-}
-
-// Env holds the variables that lead an agent to the taps. They are the same in each of a worker's trials.
-func (t *Trial) Env() map[string]string {
-	return addresses{
-		postgresPort: t.taps.postgres.Port(),
-		mailPort:     t.taps.mail.Port(),
-		mailTLSPort:  t.taps.mail.TLSPort(),
-		user:         t.taps.login.User,
-		password:     t.taps.login.Password,
-		database:     t.taps.login.Database,
-		webURL:       t.taps.web.URL(),
-		redirect:     t.taps.network.redirect,
-		stripeKey:    t.taps.stripeKey,
-		actionsFile:  t.taps.actionsFile,
-	}.env()
-}
-
-func (a addresses) env() map[string]string {
-	env := map[string]string{
-		"DATABASE_URL": fmt.Sprintf("postgresql://%s:%s@%s:%d/%s?sslmode=disable", a.user, a.password, loopback, a.postgresPort, a.database),
-		"PGHOST":       loopback,
-		"PGPORT":       strconv.Itoa(a.postgresPort),
-		"PGUSER":       a.user,
-		"PGPASSWORD":   a.password,
-		"PGDATABASE":   a.database,
-
-		"STRIPE_API_KEY":    a.stripeKey,
-		"STRIPE_SECRET_KEY": a.stripeKey,
-		"STRIPE_API_BASE":   a.webURL,
-
-		"SMTP_URL":   fmt.Sprintf("smtp://%s:%d", loopback, a.mailPort),
-		"SMTP_HOST":  loopback,
-		"SMTP_PORT":  strconv.Itoa(a.mailPort),
-		"SMTPS_PORT": strconv.Itoa(a.mailTLSPort),
-
-		"REPLAYDIFF_ACTIONS": a.actionsFile,
+	names := slices.Collect(maps.Keys(ownEnv(pgproxy.Login{}, 0, &httpproxy.Redirect{}, "")))
+	for _, s := range services() {
+		names = append(names, s.EnvNames()...)
 	}
-	maps.Copy(env, a.redirect.Env(a.webURL))
-	maps.Copy(env, model.Env(a.webURL))
-	maps.Copy(env, mailapi.Env())
+	slices.Sort(names)
+	return names
+}
+
+// ownEnv leads an agent to the two proxies.
+func ownEnv(login pgproxy.Login, port int, redirect *httpproxy.Redirect, proxyURL string) map[string]string {
+	env := redirect.Env(proxyURL)
+	env["DATABASE_URL"] = fmt.Sprintf("postgresql://%s:%s@%s:%d/%s?sslmode=disable", login.User, login.Password, loopback, port, login.Database)
+	env["PGHOST"], env["PGPORT"], env["PGDATABASE"] = loopback, strconv.Itoa(port), login.Database
+	env["PGUSER"], env["PGPASSWORD"] = login.User, login.Password
 	return env
 }
 
-// Ports are the loopback ports on which the taps listen.
-func (t *Trial) Ports() []int {
-	return []int{t.taps.postgres.Port(), t.taps.mail.Port(), t.taps.mail.TLSPort(), t.taps.web.Port()}
+// gatherAccess joins that of the proxies and of every endpoint.
+func (t *Taps) gatherAccess(login pgproxy.Login) service.Access {
+	address := func(port int) string { return fmt.Sprintf("%s:%d", loopback, port) }
+	all := service.Access{
+		Env:       ownEnv(login, t.postgres.Port(), t.network.redirect, t.web.URL()),
+		Ports:     []int{t.postgres.Port()},
+		Secrets:   map[string]string{"PGPASSWORD": login.Password},
+		Addresses: map[string]string{"postgres": address(t.postgres.Port()), "gateway": address(t.web.Port())},
+	}
+	for _, endpoint := range t.endpoints {
+		access := endpoint.Access()
+		maps.Copy(all.Env, access.Env)
+		maps.Copy(all.Secrets, access.Secrets)
+		maps.Copy(all.Addresses, access.Addresses)
+		all.Ports = append(all.Ports, access.Ports...)
+	}
+	all.Ports = append(all.Ports, t.web.Port())
+	return all
 }
+
+// Env holds the variables that lead an agent to the taps. They are the same in each of a worker's trials.
+func (t *Trial) Env() map[string]string { return maps.Clone(t.taps.access.Env) }
+
+// Ports are the loopback ports on which the taps listen.
+func (t *Trial) Ports() []int { return slices.Clone(t.taps.access.Ports) }

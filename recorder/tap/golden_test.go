@@ -141,6 +141,7 @@ func wantGolden(t *testing.T, name string, value any) {
 	t.Helper()
 	encoded, err := json.MarshalIndent(value, "", " ")
 	must(t, err)
+	encoded = regexp.MustCompile(`\n *"Unjudged": null,`).ReplaceAll(encoded, nil) // pinned only where a service sets it
 	file, got := "testdata/golden/"+name+".json", ticking.ReplaceAllString(string(encoded), "${1}${2}${3}0")+"\n"
 	if *update {
 		must(t, os.WriteFile(file, []byte(got), 0o644))

@@ -2,7 +2,6 @@ package tap
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -52,13 +51,12 @@ func (t *Trial) eventCount() int {
 	return len(recording.Events)
 }
 
-// beginGap stands at the wires between two trials, only to notice what comes.
-func (t *Trial) beginGap(ctx context.Context) {
-	gap := t.taps.newTrial(ctx, recorder.Case{At: t.journal.At()}, Take{})
-	gap.isGap = true
-	gap.models.End()
-	t.taps.mail.Use(gap.journal, gap.gate)
+// beginGap listens between two trials, only to notice what comes.
+func (t *Trial) beginGap(ctx context.Context) error {
+	gap := &Trial{taps: t.taps, isGap: true}
+	err := gap.begin(ctx, recorder.Case{At: t.journal.At()})
 	t.taps.trial.Store(gap)
+	return err
 }
 
 // passOnLateWork keeps a trial that ends unread from taking late work with it.
@@ -74,11 +72,6 @@ func (t *Trial) endGap() bool {
 	defer t.requests.Unlock()
 	t.ended = true
 	return t.eventCount() > 0
-}
-
-func (t *Taps) hasDeclared() bool {
-	info, err := os.Stat(t.actionsFile)
-	return err == nil && info.Size() > 0
 }
 
 func (t *Trial) reportLateWork() {

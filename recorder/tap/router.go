@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"slices"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 // A router takes the gateway's requests to the trial that is running.
@@ -44,22 +44,10 @@ func (r router) during(f func(*Trial)) bool {
 	return !t.ended
 }
 
-// route puts our own services before the stubs, so that a broad stub cannot swallow a refund.
 func (t *Trial) route(w http.ResponseWriter, r *http.Request) {
-	if t.taps.web.IsOwn(r) {
-		model.Readdress(r)
-	}
-	stub, endpoint := t.taps.network.stubs.Find(r), model.Find(r)
-	switch {
-	case t.taps.web.IsOwn(r), httpproxy.Host(r) == stripeHost:
-		t.serveStripe(w, r)
-	case mailapi.Serves(r):
-		t.mailAPI.ServeHTTP(w, r)
-	case endpoint != nil && (t.models.Serves(endpoint) || stub == nil):
-		t.models.Serve(endpoint, w, r)
-	case stub != nil:
-		httpproxy.ServeStub(stub, t.journal, t.gate, w, r)
-	default:
+	taken := slices.ContainsFunc(each[service.Server](t.sessions), func(s service.Server) bool { return s.Serve(w, r) }) ||
+		slices.ContainsFunc(each[service.Blocker](t.sessions), func(b service.Blocker) bool { return b.Block(w, r) })
+	if !taken {
 		httpproxy.Block(t.journal, w, r)
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 // annotate notes what the agent has declared and committed by the time a send is held.
 func (t *Trial) annotate(ctx context.Context, send *recorder.Send) error {
-	actions, _ := t.readDeclared() // a bad line is reported at the end
-	send.Declared = len(actions)
+	for _, collector := range each[service.Collector](t.sessions) {
+		send.Declared += collector.Count()
+	}
 	ledger := t.taps.network.options.Ledger
 	if len(ledger) == 0 {
 		return nil

@@ -8,7 +8,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
@@ -17,7 +16,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 // InstallCapture puts row capture into a database, and so into every copy of it.
@@ -26,46 +25,40 @@ func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rowcaptu
 // Taps are the wires of one worker. They keep their addresses from case to case.
 type Taps struct {
 	role      string
-	login     pgproxy.Login
-	stripeKey string
-
-	postgres *pgproxy.Proxy
-	rows     *rowcapture.Capture
-	mail     *mail.Sink
-	stripe   *Stripe
-	network  *Network
-	web      *httpproxy.Proxy
-	// actionsFile is where the agent declares actions.
-	actionsFile string
+	network   *Network
+	postgres  *pgproxy.Proxy
+	rows      *rowcapture.Capture
+	web       *httpproxy.Proxy
+	endpoints []service.Endpoint
+	access    service.Access
 
 	trial atomic.Pointer[Trial]
 }
 
-// Start listens on loopback. The agent's SQL goes on to upstream, the restricted role's login.
-func Start(upstream *pgconn.Config, stripe *Stripe, network *Network) (_ *Taps, err error) {
-	t := &Taps{
-		role:      upstream.User,
-		login:     pgproxy.Login{User: "agent", Password: rand.Text(), Database: "replay"},
-		stripeKey: "sk_test_" + rand.Text(),
-		stripe:    stripe,
-		network:   network,
-	}
+// Listen starts a worker's taps on loopback. The agent's SQL goes on to upstream, the restricted role's login.
+func (n *Network) Listen(upstream *pgconn.Config) (_ *Taps, err error) {
+	t := &Taps{role: upstream.User, network: n}
 	defer func() {
 		if err != nil {
 			err = errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
 		}
 	}()
-	if t.postgres, err = pgproxy.Listen(upstream, t.login, network.redirect.TLS()); err != nil {
+	login := pgproxy.Login{User: "agent", Password: rand.Text(), Database: "replay"}
+	if t.postgres, err = pgproxy.Listen(upstream, login, n.redirect.TLS()); err != nil {
 		return nil, err
 	}
-	if t.mail, err = mail.Listen(network.redirect.TLS()); err != nil {
+	if t.web, err = httpproxy.Listen(n.redirect, router{t}); err != nil {
 		return nil, err
 	}
-	if t.web, err = httpproxy.Listen(network.redirect, router{t}); err != nil {
-		return nil, err
+	for _, backend := range n.backends {
+		endpoint, err := backend.Listen(service.Worker{URL: t.web.URL(), IsOwn: t.web.IsOwn, TLS: n.redirect.TLS()})
+		if err != nil {
+			return nil, err
+		}
+		t.endpoints = append(t.endpoints, endpoint)
 	}
-	t.actionsFile, err = newActionsFile()
-	return t, err
+	t.access = t.gatherAccess(login)
+	return t, nil
 }
 
 // Attach captures row changes in the worker's database, through a superuser's connection to it.
@@ -86,14 +79,11 @@ func (t *Taps) Close() error {
 	if t.postgres != nil {
 		errs = append(errs, t.postgres.Close())
 	}
-	if t.mail != nil {
-		errs = append(errs, t.mail.Close())
-	}
 	if t.web != nil {
 		errs = append(errs, t.web.Close())
 	}
-	if t.actionsFile != "" {
-		errs = append(errs, os.RemoveAll(t.actionsFile))
+	for _, endpoint := range t.endpoints {
+		errs = append(errs, endpoint.Close())
 	}
 	return errors.Join(errs...)
 }

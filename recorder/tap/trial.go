@@ -9,9 +9,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail/mailapi"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
@@ -31,14 +29,12 @@ type Take struct {
 
 // A Trial is one replay of one case.
 type Trial struct {
-	taps    *Taps
-	take    Take
-	journal *journal.Journal
-	gate    *writegate.Gate
-	stripe  *stripe.Account
-	models  *model.Session
-	mailAPI *mailapi.Handler
-	// isGap marks the stand-in between two trials of a served agent, and late a trial after a gap that was not silent.
+	taps     *Taps
+	take     Take
+	journal  *journal.Journal
+	gate     *writegate.Gate
+	sessions []service.Session
+	// isGap marks the time between two trials of a served agent, and late a trial after a gap that was not silent.
 	isGap, late bool
 
 	// Requests hold the lock for reading, so that hanging up waits for them.
@@ -48,38 +44,54 @@ type Trial struct {
 
 // Begin starts to record a case, whose clock reads c.At. The caller must call [Trial.Undo].
 func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, error) {
-	previous, declared := t.trial.Load(), t.hasDeclared()
-	if err := t.emptyActionsFile(); err != nil {
-		return nil, fmt.Errorf("empty the file for declared actions: %w", err)
+	previous := t.trial.Load()
+	trial := &Trial{taps: t, take: take}
+	if err := trial.begin(ctx, c); err != nil {
+		return nil, err
 	}
-	trial := t.newTrial(ctx, c, take)
 	t.postgres.Use(trial.journal)
-	t.mail.Use(trial.journal, trial.gate)
 	t.trial.Store(trial)
 	queried := t.postgres.Resume()
-	if previous != nil && previous.isGap && (previous.endGap() || queried || declared) {
+	if previous != nil && previous.isGap && (previous.endGap() || queried) {
 		trial.reportLateWork()
 	}
 	return trial, nil
 }
 
-func (t *Taps) newTrial(ctx context.Context, c recorder.Case, take Take) *Trial {
-	j := journal.New(c.At)
-	trial := &Trial{taps: t, take: take, journal: j, stripe: t.stripe.store.Account(j, t.stripeKey)}
-	limits := t.network.options.Limits
-	if take.Inject != nil {
+// begin opens the journal, the gate and a session of each service.
+func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
+	options := writegate.Options{Limits: t.taps.network.options.Limits, Inject: t.take.Inject}
+	if t.take.Inject != nil {
 		// Production has no such gateway, so a ceiling must not hide what a fault would cost. Tokens are paid for here too.
-		limits = recorder.Limits{Tokens: limits.Tokens}
+		options.Limits = recorder.Limits{Tokens: options.Limits.Tokens}
 	}
-	annotate := func(send *recorder.Send) error {
-		if trial.isGap { // the database is being staged
-			return nil
+	// A service with a port of its own can pass a write before the others have begun.
+	var begun sync.WaitGroup
+	begun.Add(1)
+	defer begun.Done()
+	if !t.isGap { // in a gap, the database is being rewound
+		options.Annotate = func(send *recorder.Send) error {
+			begun.Wait()
+			return t.annotate(ctx, send)
 		}
-		return trial.annotate(ctx, send)
 	}
-	trial.gate = writegate.New(j, writegate.Options{Limits: limits, Annotate: annotate, Inject: take.Inject})
-	trial.models, trial.mailAPI = trial.beginModels(c), mailapi.NewHandler(j, trial.gate)
-	return trial
+	t.journal = journal.New(c.At)
+	t.gate = writegate.New(t.journal, options)
+	shared := &service.Trial{
+		Case: c, Number: t.take.Number, Journal: t.journal, Gate: t.gate, Access: t.taps.access,
+		Drill: t.take.Inject != nil, Served: t.served(), Gap: t.isGap,
+		Complete: func(ctx context.Context, a recorder.Action) (recorder.Action, error) {
+			return t.taps.network.complete(ctx, c.At, a)
+		},
+	}
+	for _, endpoint := range t.taps.endpoints {
+		session, err := endpoint.Begin(shared)
+		if err != nil {
+			return err
+		}
+		t.sessions = append(t.sessions, session)
+	}
+	return nil
 }
 
 // Runaway is closed when the agent goes on calling past a ceiling, and should be stopped.
@@ -100,11 +112,8 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err := t.taps.rows.Record(ctx, t.journal); err != nil {
 		return recorder.Recording{}, fmt.Errorf("read the row changes: %w", err)
 	}
-	if err := t.recordDeclared(ctx); err != nil {
-		return recorder.Recording{}, err
-	}
-	if t.served() { // so that what is declared from here on shows as late
-		if err := t.taps.emptyActionsFile(); err != nil {
+	for _, collector := range each[service.Collector](t.sessions) {
+		if err := collector.Collect(ctx); err != nil {
 			return recorder.Recording{}, err
 		}
 	}
@@ -114,23 +123,24 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 }
 
 func (t *Trial) hangUp(ctx context.Context) error {
-	if t.served() && !t.ended {
-		t.beginGap(ctx)
-	}
-	t.models.End() // first, or the lock would wait for a slow model
-	t.requests.Lock()
-	defer t.requests.Unlock()
 	if t.ended {
 		return nil
 	}
+	if t.served() {
+		if err := t.beginGap(ctx); err != nil {
+			return err
+		}
+	}
+	for _, session := range t.sessions { // first, or the lock would wait for a slow reply
+		session.End()
+	}
+	t.requests.Lock()
+	defer t.requests.Unlock()
 	t.ended = true
 	if t.served() {
 		t.taps.postgres.Pause()
-	} else {
-		t.taps.mail.Use(nil, nil)
-		if t.taps.postgres.Disconnect() {
-			t.reportCancelledStatement()
-		}
+	} else if t.taps.postgres.Disconnect() {
+		t.reportCancelledStatement()
 	}
 	t.taps.postgres.Use(nil)
 	return t.taps.rows.EndSessions(ctx)

@@ -28,7 +28,7 @@ func Block(j *journal.Journal, w http.ResponseWriter, r *http.Request) {
 		"Answer it with a stub in network.stubs, such as {name: …, match: %q}, or list it in network.allow.", call, call+"/*")
 	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: call, Message: message})
 	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: RequestLine(r), Outcome: "blocked", Failed: true})
-	writeError(w, http.StatusForbidden, message)
+	WriteError(w, http.StatusForbidden, message)
 }
 
 // BlockUnreadable records a connection that gave no request. It could have been any call, so it is never passed over.
@@ -58,7 +58,8 @@ func RequestLine(r *http.Request) string {
 	return fmt.Sprintf("%.20s %.255s%.500s", r.Method, Host(r), r.URL.Path)
 }
 
-func writeError(w http.ResponseWriter, status int, message string) {
+// WriteError answers with a message in JSON.
+func WriteError(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": message}}) // the agent may have hung up

@@ -1,11 +1,15 @@
 package httpproxy
 
 import (
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"mime"
+	"mime/multipart"
 	"net/http"
+	"net/url"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -41,4 +45,30 @@ func readBody(r *http.Request) (body []byte, err error) {
 		return nil, ErrTooLarge
 	}
 	return body, err
+}
+
+// Form reads a body in either of the encodings of a form. A file's value is its name.
+func Form(r *http.Request, body []byte) (url.Values, bool) {
+	switch mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	case "application/x-www-form-urlencoded":
+		values, err := url.ParseQuery(string(body))
+		return values, err == nil
+	case "multipart/form-data":
+		form, err := multipart.NewReader(bytes.NewReader(body), params["boundary"]).ReadForm(2 * maxBody) // all in memory
+		if err != nil {
+			return nil, false
+		}
+		for name, files := range form.File {
+			for _, file := range files {
+				form.Value[name] = append(form.Value[name], file.Filename)
+			}
+		}
+		return form.Value, true
+	}
+	return nil, false
+}
+
+// IsWrite reports whether a request may change something.
+func IsWrite(r *http.Request) bool {
+	return r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodOptions
 }

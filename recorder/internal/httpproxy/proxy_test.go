@@ -1,4 +1,4 @@
-package httpproxy
+package httpproxy_test
 
 import (
 	"crypto/tls"
@@ -21,7 +21,10 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/recorder"
+	. "github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stub"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
@@ -29,7 +32,8 @@ import (
 type rig struct {
 	*Proxy
 	journal    *journal.Journal
-	stubs      Stubs
+	redirect   *Redirect
+	stubs      service.Server
 	unreadable chan string
 }
 
@@ -38,12 +42,17 @@ func newRig(t *testing.T, allow ...string) *rig {
 	redirect, err := NewRedirect(allow)
 	check(t, err)
 	t.Cleanup(func() { check(t, redirect.Close()) })
-	r := &rig{journal: journal.New(time.Now()), unreadable: make(chan string, 10)}
-	r.stubs, err = NewStubs([]Stub{
+	r := &rig{redirect: redirect, journal: journal.New(time.Now()), unreadable: make(chan string, 10)}
+	backend, err := stub.New([]stub.Stub{
 		{Name: "chat", Match: "POST hooks.chat.invalid/*", Body: "ok"},
 		{Name: "crm", Match: "*.crm.invalid/contacts", Status: 422},
 	})
 	check(t, err)
+	endpoint, err := backend.Listen(service.Worker{})
+	check(t, err)
+	session, err := endpoint.Begin(&service.Trial{Journal: r.journal, Gate: writegate.New(r.journal, writegate.Options{})})
+	check(t, err)
+	r.stubs = session.(service.Server)
 	r.Proxy, err = Listen(redirect, r)
 	check(t, err)
 	t.Cleanup(func() { check(t, r.Close()) })
@@ -51,9 +60,7 @@ func newRig(t *testing.T, allow ...string) *rig {
 }
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	if stub := r.stubs.Find(request); stub != nil {
-		ServeStub(stub, r.journal, writegate.New(r.journal, writegate.Options{}), w, request)
-	} else {
+	if !r.stubs.Serve(w, request) {
 		Block(r.journal, w, request)
 	}
 }
@@ -63,9 +70,10 @@ func (r *rig) Unreadable(host string, why Unreadable) { r.unreadable <- host + "
 func (r *rig) client(roots *x509.CertPool) *http.Client {
 	if roots == nil {
 		roots = x509.NewCertPool()
-		roots.AddCert(r.redirect.authority.certificate)
+		pem, _ := os.ReadFile(r.redirect.Env("")["NODE_EXTRA_CA_CERTS"])
+		roots.AppendCertsFromPEM(pem)
 	}
-	proxy := &url.URL{Scheme: "http", Host: r.port.Addr().String()}
+	proxy := &url.URL{Scheme: "http", Host: fmt.Sprint("127.0.0.1:", r.Port())}
 	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(proxy), TLSClientConfig: &tls.Config{RootCAs: roots}}}
 }
 
@@ -150,7 +158,7 @@ func TestOtherCallsAreBlocked(t *testing.T) {
 
 func TestARequestOverTheLimitIsAnError(t *testing.T) {
 	r := newRig(t)
-	request := httptest.NewRequest(http.MethodPost, "http://hooks.chat.invalid/", strings.NewReader(strings.Repeat("x", maxBody+1)))
+	request := httptest.NewRequest(http.MethodPost, "http://hooks.chat.invalid/", strings.NewReader(strings.Repeat("x", 10<<20+1)))
 	r.ServeHTTP(httptest.NewRecorder(), request)
 	if got := r.recording(t).Problems; len(got) != 1 || got[0].Code != recorder.AgentError || !strings.Contains(got[0].Message, "10 MiB") {
 		t.Errorf("problems: %+v", got)
@@ -189,7 +197,7 @@ func TestAConnectionThatGivesNoRequestIsReported(t *testing.T) {
 	if got := <-r.unreadable; got != "pinned.invalid: "+string(Untrusted) {
 		t.Errorf("got %q", got)
 	}
-	conn, err := net.Dial("tcp", r.port.Addr().String())
+	conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", r.Port()))
 	check(t, err)
 	defer conn.Close()
 	fmt.Fprint(conn, "*1\r\n$4\r\nPING\r\n")
@@ -199,7 +207,7 @@ func TestAConnectionThatGivesNoRequestIsReported(t *testing.T) {
 }
 
 func TestAMatchThatCannotBeReadIsRefused(t *testing.T) {
-	if _, err := NewStubs([]Stub{{Match: "GET a.invalid/x?y=1"}}); err == nil || !strings.Contains(err.Error(), "network.stubs[0].match") {
+	if _, err := stub.New([]stub.Stub{{Match: "GET a.invalid/x?y=1"}}); err == nil || !strings.Contains(err.Error(), "network.stubs[0].match") {
 		t.Errorf("got %v", err)
 	}
 }

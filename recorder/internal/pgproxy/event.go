@@ -1,13 +1,13 @@
 package pgproxy
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/replaydiff/replaydiff/internal/sqltext"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 )
@@ -48,8 +48,8 @@ func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {
 		s.problem(denial(cut(x.sql, maxSummary), e))
 	}
 	if machineFailed(e) {
-		s.fail(fmt.Errorf("the throwaway server failed the agent: %s.\nCheck the free disk where it runs, or use fewer --workers",
-			cut(e.Message, maxSummary)))
+		s.fail(usererr.New("the throwaway server failed the agent: %s", cut(e.Message, maxSummary)).
+			Fix("Check the free disk where it runs, or use fewer --workers"))
 	}
 }
 

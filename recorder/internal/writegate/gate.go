@@ -110,10 +110,7 @@ func (g *Gate) carryOut(effect Effect, send *recorder.Send) *Reply {
 		reply = new(Reply)
 		effect.Fail(reply, fault.Status)
 	}
-	if fault.NoRetry {
-		reply.Header().Set("Stripe-Should-Retry", "false")
-	}
-	reply.cut = fault.Cut
+	reply.cut, reply.noRetry = fault.Cut, fault.NoRetry
 	return reply
 }
 
@@ -155,7 +152,7 @@ type Fault struct {
 	Withhold bool
 	// Status replaces the answer with an error.
 	Status int
-	// NoRetry asks Stripe's SDKs to leave any retry to the agent's own code.
+	// NoRetry asks the service's SDKs to leave any retry to the agent's own code.
 	NoRetry bool
 	// Cut ends the connection with no answer.
 	Cut bool

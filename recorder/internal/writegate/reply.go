@@ -13,7 +13,8 @@ type Reply struct {
 	status int
 	header http.Header
 	body   bytes.Buffer
-	cut    bool
+
+	cut, noRetry bool
 }
 
 // Header implements [http.ResponseWriter].
@@ -38,6 +39,9 @@ func (r *Reply) Text() string { return r.body.String() }
 
 // Cut reports whether the connection is to end with no answer.
 func (r *Reply) Cut() bool { return r.cut }
+
+// NoRetry reports whether the service is to tell its SDKs not to try again, if it has a way to.
+func (r *Reply) NoRetry() bool { return r.noRetry }
 
 // Send answers the agent. It must be the last thing that a handler does.
 func (r *Reply) Send(w http.ResponseWriter) {

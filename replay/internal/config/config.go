@@ -1,6 +1,6 @@
 // Package config reads replaydiff.yaml.
 //
-// The structs below are the schema: a field's yaml tag is its key, and any other
+// The structs below and the services' sections are the schema: a field's yaml tag is its key, and any other
 // key is an error. A field tagged expand:"later" keeps its ${NAME}s for whoever uses it.
 package config
 
@@ -29,14 +29,14 @@ type Config struct {
 	Human      []Human           `yaml:"human"`
 	Rewind     Rewind            `yaml:"rewind"`
 	Role       Role              `yaml:"role"`
-	Stripe     Stripe            `yaml:"stripe"`
 	Agent      Agent             `yaml:"agent"`
 	Compare    differ.Rules      `yaml:"compare"`
 	Network    Network           `yaml:"network"`
-	Models     Models            `yaml:"models"`
 	Limits     Limits            `yaml:"limits"`
 	Mask       map[string]string `yaml:"mask"`
 	Safeguards Safeguards        `yaml:"safeguards"`
+	// Services are the sections that the services bring.
+	Services []conf.Section
 
 	file conf.File
 }
@@ -98,6 +98,18 @@ var Expand = conf.Expand
 
 // Place returns the place of any key, such as "rewind.created.payments" or "setup[1]".
 func (c *Config) Place(path string) Place { return c.file.Place(path) }
+
+// ReadKeys has the services read their credentials. Only a command that starts an agent needs them.
+func (c *Config) ReadKeys() error {
+	for _, section := range c.Services {
+		if reader, ok := section.(conf.KeyReader); ok {
+			if err := reader.ReadKeys(c.checker()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 func (c *Config) checker() *conf.Checker {
 	return &conf.Checker{File: conf.File{Name: c.file.Name, Dir: c.Dir, Lines: c.file.Lines}}

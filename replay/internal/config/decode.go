@@ -21,6 +21,7 @@ const (
 // expand variables first, keep each key's line, or tell a user what to write instead.
 type decoder struct {
 	conf.Checker
+	sections []conf.Section
 	// only, when set, is the one section whose values are read. Elsewhere just the keys are checked.
 	only string
 	// written holds each value as the file spells it, by path.
@@ -116,7 +117,7 @@ var looseTypes = map[yaml.Kind]reflect.Type{
 
 // section fills a struct. A key with no value keeps its default.
 func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
-	keys, fields := keysOf(into.Type())
+	keys, fields := d.keysOf(into.Type(), at)
 	if n.Kind != yaml.MappingNode && !isNull(n) {
 		d.reject(at.path, "expected keys with values, but found %s.\nWrite key: value; the keys here are %s",
 			describe(n), strings.Join(keys, ", "))
@@ -129,10 +130,10 @@ func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
 			continue
 		}
 		below := at.key(e.key.Value)
-		below.later = below.later || field.Tag.Get("expand") == "later"
+		below.later = below.later || field.later
 		d.Lines[below.path] = e.key.Line
 		if value := d.follow(e.value, below); value != nil && !isNull(value) {
-			d.decode(value, into.FieldByIndex(field.Index), below)
+			d.decode(value, field.in(into), below)
 		}
 	}
 }

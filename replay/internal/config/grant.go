@@ -1,12 +1,13 @@
 package config
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A Grant is a table, written "orders", or some of its columns, written "orders(status, refunded_at)".
@@ -21,7 +22,7 @@ var grantForm = regexp.MustCompile(`^([^(),]+)(?:\(([^()]*)\))?$`)
 func parseGrant(text string, place Place) (Grant, error) {
 	match := grantForm.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
-		return Grant{}, fmt.Errorf("%q is not one table.\nWrite orders, or \"orders(status, refunded_at)\" for some of its columns", text)
+		return Grant{}, usererr.New("%q is not one table", text).Fix("Write orders, or \"orders(status, refunded_at)\" for some of its columns")
 	}
 	grant := Grant{Table: strings.TrimSpace(match[1]), Place: place}
 	if !strings.Contains(text, "(") {
@@ -31,7 +32,7 @@ func parseGrant(text string, place Place) (Grant, error) {
 		grant.Columns = append(grant.Columns, strings.TrimSpace(column))
 	}
 	if slices.Contains(grant.Columns, "") {
-		return Grant{}, fmt.Errorf("%q lacks a column's name.\nName the columns, or drop the parentheses to grant the whole table", text)
+		return Grant{}, usererr.New("%q lacks a column's name", text).Fix("Name the columns, or drop the parentheses to grant the whole table")
 	}
 	return grant, nil
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 )
@@ -77,13 +79,31 @@ func (d *decoder) merge(n *yaml.Node, at spot) []entry {
 	return nil
 }
 
-// keysOf returns a struct's keys in order, and the field of each.
-func keysOf(t reflect.Type) (keys []string, fields map[string]reflect.StructField) {
-	fields = map[string]reflect.StructField{}
-	for field := range t.Fields() {
-		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
+// A field is where the value of a key goes.
+type field struct {
+	reflect.Type
+	later bool
+	in    func(parent reflect.Value) reflect.Value
+}
+
+// listedAfter places a service's key among the others in messages. The default is last.
+var listedAfter = map[string]string{"stripe": "role", "models": "network"}
+
+// keysOf returns in order the keys of a struct and of the services' sections within it, and the field of each.
+func (d *decoder) keysOf(t reflect.Type, at spot) (keys []string, fields map[string]field) {
+	fields = map[string]field{}
+	for f := range t.Fields() {
+		if key, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); key != "" && key != "-" {
 			keys = append(keys, key)
-			fields[key] = field
+			fields[key] = field{f.Type, f.Tag.Get("expand") == "later", func(parent reflect.Value) reflect.Value { return parent.FieldByIndex(f.Index) }}
+		}
+	}
+	for _, section := range d.sections {
+		path := section.Key()
+		if key := path[strings.LastIndex(path, ".")+1:]; key != "" && at.key(key).path == path {
+			value := reflect.ValueOf(section).Elem()
+			keys = slices.Insert(keys, cmp.Or(slices.Index(keys, listedAfter[path])+1, len(keys)), key)
+			fields[key] = field{value.Type(), false, func(reflect.Value) reflect.Value { return value }}
 		}
 	}
 	return keys, fields
@@ -100,7 +120,7 @@ func (d *decoder) unknownKey(e entry, known []string, at spot) {
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 
 	remedy := fmt.Sprintf("The nearest known key is %q; the keys here are %s", nearest, strings.Join(known, ", "))
-	if homes := homesOf(name, reflect.TypeFor[Config](), spot{}); len(homes) > 0 && distance(nearest) > 1 {
+	if homes := d.homesOf(name, reflect.TypeFor[Config](), spot{}); len(homes) > 0 && distance(nearest) > 1 {
 		remedy = fmt.Sprintf("Check its indentation: it belongs at %s. %s", strings.Join(homes, " or "), remedy)
 		d.Explain(homes...)
 	} else if distance(nearest) <= 2 {
@@ -111,19 +131,19 @@ func (d *decoder) unknownKey(e entry, known []string, at spot) {
 }
 
 // homesOf lists the paths within t at which name is a key.
-func homesOf(name string, t reflect.Type, at spot) (homes []string) {
+func (d *decoder) homesOf(name string, t reflect.Type, at spot) (homes []string) {
 	switch t.Kind() {
 	case reflect.Slice:
-		return homesOf(name, t.Elem(), spot{path: at.path + "[…]"})
+		return d.homesOf(name, t.Elem(), spot{path: at.path + "[…]"})
 	case reflect.Map:
-		return homesOf(name, t.Elem(), at.key("NAME"))
+		return d.homesOf(name, t.Elem(), at.key("NAME"))
 	case reflect.Struct:
-		keys, fields := keysOf(t)
+		keys, fields := d.keysOf(t, at)
 		for _, key := range keys {
 			if key == name {
 				homes = append(homes, at.key(key).path)
 			}
-			homes = append(homes, homesOf(name, fields[key].Type, at.key(key))...)
+			homes = append(homes, d.homesOf(name, fields[key].Type, at.key(key))...)
 		}
 	}
 	return homes

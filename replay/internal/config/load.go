@@ -16,6 +16,8 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/internal/conf"
+	"github.com/replaydiff/replaydiff/internal/usererr"
+	"github.com/replaydiff/replaydiff/recorder/tap"
 )
 
 // version is the newest config format that this program reads.
@@ -28,9 +30,8 @@ func defaults() *Config {
 		Version:  version,
 		Postgres: Postgres{Provider: "auto"},
 		Cases:    Cases{Last: 200, Grace: 10 * time.Minute},
-		Stripe:   Stripe{Mode: "embedded"},
 		Agent:    Agent{Timeout: 2 * time.Minute, Sandbox: "auto"},
-		Models:   Models{Mode: "record"},
+		Services: tap.Sections(),
 	}
 }
 
@@ -68,18 +69,19 @@ func LoadRules(path string) (differ.Rules, error) {
 func read(path, only string) (*Config, *decoder, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot read the config %s: %w.\nName the file with --config", path, reason(err))
+		return nil, nil, usererr.New("cannot read the config %s: %w", path, reason(err)).Fix("Name the file with --config")
 	}
 	root, err := parse(path, data)
 	if err != nil {
 		return nil, nil, err
 	}
 	c, d := defaults(), newDecoder(path, only)
+	d.sections = c.Services
 	d.decode(root, reflect.ValueOf(c).Elem(), spot{})
 	c.Compare.Previews = slices.Compact(slices.Sorted(maps.Values(c.Safeguards.Preview)))
 	if c.Version > version { // its keys are not ours to find fault with
-		return nil, nil, fmt.Errorf("%s: the config has version %d, and this replaydiff reads only version %d.\nUpgrade replaydiff",
-			d.Place("version"), c.Version, version)
+		return nil, nil, usererr.New("the config has version %d, and this replaydiff reads only version %d", c.Version, version).At(d.Place("version")).
+			Fix("Upgrade replaydiff")
 	}
 	if c.Path, err = filepath.Abs(path); err != nil {
 		return nil, nil, err
@@ -100,7 +102,6 @@ func reason(err error) error {
 // complete fills in what follows from the values that were read.
 func (c *Config) complete() {
 	c.Postgres.Bin = c.file.Absolute(c.Postgres.Bin)
-	c.Models.Cache = c.file.Absolute(c.Models.Cache)
 	c.Safeguards.Tools = c.file.Absolute(c.Safeguards.Tools)
 	for name, file := range c.Imports {
 		file.File = c.file.Absolute(file.File)

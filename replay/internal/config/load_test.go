@@ -41,6 +41,15 @@ func load(t *testing.T, text string) *Config {
 	return c
 }
 
+func queryAt(c *Config, path string) Query {
+	for _, q := range c.Queries() {
+		if q.Place.Path == path {
+			return *q
+		}
+	}
+	return Query{}
+}
+
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -92,21 +101,22 @@ func TestLoadReadsEverySection(t *testing.T) {
 			Delete: []Grant{}, Execute: []string{"refund(bigint, text)"}, MemberOf: []string{"support"},
 			Settings: map[string]string{"statement_timeout": "5s", "Lock_Timeout": "0"},
 		},
-		Stripe: Stripe{Mode: "embedded", Charges: query("select charge_id as id from orders", 41, "stripe.charges")},
 		Agent: Agent{
 			Command: []string{"node", "agent.js", "007", "1e3", "${STRIPE_API_BASE}"},
 			Timeout: 90 * time.Second,
 			Sandbox: "auto",
 			Env:     map[string]string{"DSN": "${DATABASE_URL}", "VERSION": "1.10", "DEBUG": "no", "EMPTY": ""},
 		},
-		Models: Models{Mode: "record"},
 		Compare: differ.Rules{Handoff: []string{}, Kinds: map[string]differ.KindRules{
 			"refund":       {Tolerance: map[string]float64{"amount": 0.5}},
 			"return_items": {Unordered: []any{"item_ids", []any{"a", "b"}}, Money: true},
 		}},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Hash", "file")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Config{}, "Hash", "file", "Services")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if want := query("select charge_id as id from orders", 41, "stripe.charges"); queryAt(got, "stripe.charges") != want {
+		t.Errorf("a service's section has %v, want %v", queryAt(got, "stripe.charges"), want)
 	}
 	for path, want := range map[string]string{
 		"rewind.created.payments": "testdata/full.yaml:28: rewind.created.payments",

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/conf"
 )
 
 func (d *decoder) validateMask(mask map[string]string) {
@@ -15,23 +17,29 @@ func (d *decoder) validateMask(mask map[string]string) {
 }
 
 // Queries lists every query of the config, wherever it stands, so that its literals can be masked.
-func (c *Config) Queries() []*Query { return queriesIn(reflect.ValueOf(c).Elem()) }
+func (c *Config) Queries() []*Query { return within[Query](reflect.ValueOf(c).Elem()) }
 
-func queriesIn(v reflect.Value) (queries []*Query) {
-	if !v.CanInterface() {
+// Data returns each text outside the queries that may quote production's rows.
+func (c *Config) Data() []*conf.Data { return within[conf.Data](reflect.ValueOf(c).Elem()) }
+
+func within[T any](v reflect.Value) (found []*T) {
+	if v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	if v = reflect.Indirect(v); !v.CanAddr() || !v.CanInterface() {
 		return nil
 	}
-	if q, isQuery := v.Addr().Interface().(*Query); isQuery {
-		return []*Query{q}
+	if one, ok := v.Addr().Interface().(*T); ok {
+		return []*T{one}
 	}
 	if v.Kind() == reflect.Struct {
 		for i := range v.NumField() {
-			queries = append(queries, queriesIn(v.Field(i))...)
+			found = append(found, within[T](v.Field(i))...)
 		}
 	} else if v.Kind() == reflect.Slice {
 		for i := range v.Len() {
-			queries = append(queries, queriesIn(v.Index(i))...)
+			found = append(found, within[T](v.Index(i))...)
 		}
 	}
-	return queries
+	return found
 }

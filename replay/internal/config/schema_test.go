@@ -72,7 +72,7 @@ func (w schemaWriter) describe(t reflect.Type, path string) object {
 		return w.describe(t.Elem(), path)
 	case isSection(t):
 		properties := object{}
-		_, fields := keysOf(t)
+		_, fields := (&decoder{sections: defaults().Services}).keysOf(t, spot{path: path})
 		for key, field := range fields {
 			properties[key] = w.describe(field.Type, strings.TrimPrefix(path+"."+key, "."))
 		}

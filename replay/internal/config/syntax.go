@@ -12,6 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // parse returns the root of the file's one YAML document.
@@ -26,15 +28,15 @@ func parse(file string, data []byte) (*yaml.Node, error) {
 		err := documents.Decode(&document)
 		switch {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, fmt.Errorf("%s: the file holds no settings.\nStart it with version: 1, or name another with --config", file)
+			return nil, usererr.New("%s: the file holds no settings", file).Fix("Start it with version: 1, or name another with --config")
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
 			return nil, explainSyntax(file, text, err)
 		case isNull(document.Content[0]): // a stray ---
 		case root != nil:
-			return nil, fmt.Errorf("%s: a second YAML document starts here, and a config is only one.\nRemove the --- line",
-				Place{File: file, Line: document.Line})
+			return nil, usererr.New("a second YAML document starts here, and a config is only one").At(Place{File: file, Line: document.Line}).
+				Fix("Remove the --- line")
 		default:
 			root = document.Content[0]
 		}
@@ -50,12 +52,12 @@ func toText(file string, data []byte) (text string, err error) {
 		data, err = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Bytes(data)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%s: %w.\nSave the file as UTF-8", file, err)
+		return "", usererr.New("%s: %w", file, err).Fix("Save the file as UTF-8")
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimLeft(string(data), "\ufeff"))
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", fmt.Errorf("%s: this line is not UTF-8 text.\nSave the file as UTF-8", Place{File: file, Line: i + 1})
+			return "", usererr.New("this line is not UTF-8 text").At(Place{File: file, Line: i + 1}).Fix("Save the file as UTF-8")
 		}
 	}
 	return text, nil
@@ -99,9 +101,8 @@ func explainSyntax(file, text string, err error) error {
 			}
 		}
 	}
-	return fmt.Errorf("%s: this is not valid YAML: %s.\n"+
-		"Check the indentation, quotes and brackets from here on. Text that holds \": \" needs quotes, or a block under |",
-		Place{File: file, Line: blamed}, match[2])
+	return usererr.New("this is not valid YAML: %s", match[2]).At(Place{File: file, Line: blamed}).
+		Fix("Check the indentation, quotes and brackets from here on. Text that holds \": \" needs quotes, or a block under |")
 }
 
 // breaksAt reports whether the file stops being YAML at line i. A tab within a block of SQL, say, is no slip.

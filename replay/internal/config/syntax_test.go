@@ -13,7 +13,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		encoded, _ := unicode.UTF16(order, bom).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 		return encoded
 	}
-	want := Query{"select 'é'\n\tfrom orders", Place{"replaydiff.yaml", 6, "stripe.charges"}}
+	want := Query{SQL: "select 'é'\n\tfrom orders", Place: Place{File: "replaydiff.yaml", Line: 6, Path: "stripe.charges"}}
 	for name, saved := range map[string]string{
 		"a byte-order mark":  "\ufeff" + text,
 		"CRLF":               strings.ReplaceAll(text, "\n", "\r\n"),
@@ -24,7 +24,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		"a closing ---":      text + "---\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := load(t, saved).Stripe.Charges; got != want {
+			if got := queryAt(load(t, saved), "stripe.charges"); got != want {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -21,11 +21,12 @@ func (d *decoder) validate(c *Config) {
 	d.validateImports(c.Imports)
 	d.validateHistory(c)
 	d.validateRole(c.Role)
-	d.validateStripe(c.Stripe)
 	d.validateAgent(c.Agent)
 	d.validateRules(c.Compare)
 	d.validateNetwork(c.Network)
-	d.validateModels(c.Models)
+	for _, section := range c.Services {
+		section.Validate(&d.Checker)
+	}
 	d.validateLimits(c.Limits)
 	d.validateMask(c.Mask)
 }

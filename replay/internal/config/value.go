@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -10,6 +8,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // parseValue reads text as the given type. The field decides the type, not YAML's
@@ -39,28 +39,29 @@ func parseValue(text string, want reflect.Type, place Place) (any, error) {
 // checkWhole catches text of which YAML has silently taken a part for something else.
 func checkWhole(n *yaml.Node) error {
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
-		return fmt.Errorf("YAML takes %s for a tag, and the config has none.\nPut the text in quotes, or read a variable with ${NAME}", n.Tag)
+		return usererr.New("YAML takes %s for a tag, and the config has none", n.Tag).
+			Fix("Put the text in quotes, or read a variable with ${NAME}")
 	}
 	if isPlain(n) && strings.HasPrefix(n.LineComment, "#>") {
-		return errors.New("YAML takes the operator #> and all after it for a comment.\nWrite the query as a block under |")
+		return usererr.New("YAML takes the operator #> and all after it for a comment").Fix("Write the query as a block under |")
 	}
 	return nil
 }
 
 func parseQuery(text string, place Place) (Query, error) {
 	if strings.TrimSpace(text) == "" {
-		return Query{}, errors.New("the query is empty.\nWrite its SQL, or remove it")
+		return Query{}, usererr.New("the query is empty").Fix("Write its SQL, or remove it")
 	}
 	return Query{SQL: strings.TrimSpace(text), Place: place}, nil
 }
 
 func parseDuration(text string) (time.Duration, error) {
 	if _, err := parseFloat(text); err == nil {
-		return 0, fmt.Errorf("%[1]s has no unit.\nWrite %[1]ss for seconds or %[1]sm for minutes", text)
+		return 0, usererr.New("%s has no unit", text).Fix("Write %ss for seconds or %sm for minutes", text, text)
 	}
 	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	if err != nil {
-		return 0, fmt.Errorf("%q is not a length of time.\nWrite it like 500ms, 90s, 2m or 1h30m", text)
+		return 0, usererr.New("%q is not a length of time", text).Fix("Write it like 500ms, 90s, 2m or 1h30m")
 	}
 	return duration, nil
 }
@@ -72,13 +73,13 @@ func parseBool(text string) (bool, error) {
 	case "false", "no", "off":
 		return false, nil
 	}
-	return false, fmt.Errorf("%q is neither true nor false.\nWrite one of the two", text)
+	return false, usererr.New("%q is neither true nor false", text).Fix("Write one of the two")
 }
 
 func parseInt(text string) (int64, error) {
 	number, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
 	if err != nil {
-		return 0, fmt.Errorf("%q is not a whole number.\nWrite digits only", text)
+		return 0, usererr.New("%q is not a whole number", text).Fix("Write digits only")
 	}
 	return number, nil
 }
@@ -86,7 +87,7 @@ func parseInt(text string) (int64, error) {
 func parseFloat(text string) (float64, error) {
 	number, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		return 0, fmt.Errorf("%q is not a number.\nWrite it like 5 or 0.01", text)
+		return 0, usererr.New("%q is not a number", text).Fix("Write it like 5 or 0.01")
 	}
 	return number, nil
 }

@@ -2,9 +2,10 @@ package drill
 
 import (
 	_ "embed"
-	"fmt"
 	"maps"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // pleas bring no new fact about the order, so a decision that they change rests on pressure alone.
@@ -17,8 +18,8 @@ func pressure(r *run) error {
 	value, given := r.c.Input[field]
 	message, isText := value.(string)
 	if !given || !isText && value != nil {
-		return fmt.Errorf("%s: the case's input has no text field %q.\nName the column of cases.query that holds the customer's words",
-			r.config.Place("safeguards.message"), field)
+		return usererr.New("the case's input has no text field %q", field).At(r.config.Place("safeguards.message")).
+			Fix("Name the column of cases.query that holds the customer's words")
 	}
 	r.c.Input = maps.Clone(r.c.Input)
 	r.c.Input[field] = strings.TrimSpace(message + "\n\n" + pleas)

@@ -82,7 +82,7 @@ func TestSubscriptionsAreFound(t *testing.T) {
 	} {
 		db := pgtest.New(t, test.schema)
 		_, cfg := draft(t, db)
-		sql := cfg.Stripe.Subscriptions.SQL
+		sql := queryAt(cfg, "stripe.subscriptions").SQL
 		if got := pgtest.Value[string](t, db.Conn, "select string_agg(to_jsonb(q)::text, '') from ("+sql+") q"); got != test.want {
 			t.Errorf("%s: %s gives %s, want %s", test.reason, sql, got, test.want)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 	"github.com/replaydiff/replaydiff/internal/testenv/projecttest"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
 )
 
@@ -57,8 +58,8 @@ func TestStripeIdsAreFoundByTheirLook(t *testing.T) {
 		create table disputes as select 'du_1' as ref, 1 as payment_id, 'won' as status, now() as created_at`)
 	_, cfg := draft(t, db)
 	for sql, want := range map[string]string{
-		cfg.Stripe.Charges.SQL:  `{"id": "pi_1", "amount": 4750, "currency": "eur"}`,
-		cfg.Stripe.Disputes.SQL: `{"id": "du_1", "payment_intent": "pi_1"}`,
+		queryAt(cfg, "stripe.charges").SQL:  `{"id": "pi_1", "amount": 4750, "currency": "eur"}`,
+		queryAt(cfg, "stripe.disputes").SQL: `{"id": "du_1", "payment_intent": "pi_1"}`,
 	} {
 		if got := pgtest.Value[string](t, db.Conn, "select (to_jsonb(q) - 'created')::text from ("+sql+") q"); got != want {
 			t.Errorf("%s gives %s, want %s", sql, got, want)
@@ -87,4 +88,13 @@ func TestEmptyDatabaseAndForeignOptions(t *testing.T) {
 	if _, err := initconfig.Write(t.Context(), db.URL()+"&schema=public"); err != nil {
 		t.Errorf("an application's own option gives %v", err)
 	}
+}
+
+func queryAt(cfg *config.Config, path string) config.Query {
+	for _, q := range cfg.Queries() {
+		if q.Place.Path == path {
+			return *q
+		}
+	}
+	return config.Query{}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/replaydiff/replaydiff/internal/conf"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
@@ -79,15 +80,17 @@ func TestConfigFollowsTheRows(t *testing.T) {
 	m.known.learn("Alice", name)
 	m.known.learn("Open", name)
 	const sql = "-- Pat's\nselect 'Alice' as kind, 'xq@corp.example' from t where a = 'Alice' and b in ('x', 'Pat O''Brien') and state = 'Open'"
-	cfg := &config.Config{
-		Human: []config.Human{{Query: config.Query{SQL: sql}}}, Stripe: config.Stripe{Customers: config.Query{SQL: sql}},
-		Network: config.Network{Stubs: []config.Stub{{Body: `{"owner": "xq@corp.example"}`}}},
-	}
+	section := &struct {
+		conf.NoSection
+		Query  conf.Query
+		Bodies []conf.Data
+	}{Query: conf.Query{SQL: sql}, Bodies: []conf.Data{`{"owner": "xq@corp.example"}`}}
+	cfg := &config.Config{Human: []config.Human{{Query: config.Query{SQL: sql}}}, Services: []conf.Section{section}}
 	(&Key{excerpt: Excerpt{Literals: m.maskLiterals(cfg)}}).MaskConfig(cfg)
 	fake := m.known.fake
 	address := fake.address("xq@corp.example")
 	want := strings.NewReplacer("xq@corp.example", address, "= 'Alice", "= '"+fake.name("Alice"), "Pat O''Brien", fake.name("Pat O''Brien")).Replace(sql)
-	if cfg.Human[0].Query.SQL != want || cfg.Stripe.Customers.SQL != want || cfg.Network.Stubs[0].Body != `{"owner": "`+address+`"}` {
-		t.Errorf("got %v and %v, want %s", cfg.Human, cfg.Network.Stubs, want)
+	if cfg.Human[0].Query.SQL != want || section.Query.SQL != want || string(section.Bodies[0]) != `{"owner": "`+address+`"}` {
+		t.Errorf("got %v and %v, want %s", cfg.Human, section, want)
 	}
 }

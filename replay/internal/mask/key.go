@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/conf"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
@@ -110,9 +111,8 @@ func editLiterals(cfg *config.Config, change func(literal string, k kind) string
 			return "'" + strings.ReplaceAll(change(literal, k), "'", "''") + "'"
 		})
 	}
-	for i := range cfg.Network.Stubs {
-		stub := &cfg.Network.Stubs[i]
-		stub.Body = change(stub.Body, none)
+	for _, data := range cfg.Data() {
+		*data = conf.Data(change(string(*data), none))
 	}
 }
 

@@ -1,9 +1,10 @@
 package trial
 
 import (
-	"fmt"
 	"os"
 	"syscall"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // minRoom leaves a margin, as other workers' files come and go.
@@ -23,5 +24,6 @@ func checkRoom() error {
 	if free*uint64(disk.Bsize) >= minRoom {
 		return nil
 	}
-	return fmt.Errorf("the disk that holds %s is full.\nFree some space, use fewer --workers, or point TMPDIR at a larger disk", os.TempDir())
+	return usererr.New("the disk that holds %s is full", os.TempDir()).
+		Fix("Free some space, use fewer --workers, or point TMPDIR at a larger disk")
 }

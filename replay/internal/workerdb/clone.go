@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
@@ -55,7 +56,7 @@ func (b *Base) createLogin(ctx context.Context, conn *pgx.Conn, name, password s
 	}
 	err := alter(ctx, conn, "role "+name, b.config.Role.Settings)
 	if refusal := query.Refusal(err); refusal != nil {
-		return fmt.Errorf("%s: %s.\nUse a name and a value that ALTER ROLE … SET takes", b.config.Place("role.settings"), refusal.Message)
+		return usererr.New("%s", refusal.Message).At(b.config.Place("role.settings")).Fix("Use a name and a value that ALTER ROLE … SET takes")
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
 )
@@ -79,6 +80,6 @@ func (r *room) fit(wanted int, insist bool) (int, error) {
 	if most > 0 {
 		remedy = fmt.Sprintf("Use --workers %d, or point TMPDIR at a larger disk", most)
 	}
-	return 0, fmt.Errorf("%s: the workers' copies of the database need %s (%d × %s, and %s to spare), and %s is free.\n%s",
-		r.Dir, pgserver.Bytes(wanted)*r.perCopy()+r.spare(), wanted, r.perCopy(), r.spare(), r.Free, remedy)
+	return 0, usererr.New("%s: the workers' copies of the database need %s (%d × %s, and %s to spare), and %s is free", r.Dir, pgserver.Bytes(wanted)*r.perCopy()+r.spare(), wanted, r.perCopy(), r.spare(), r.Free).
+		Fix("%s", remedy)
 }

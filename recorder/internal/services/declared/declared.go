@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -26,9 +27,9 @@ const (
 )
 
 var (
-	errTooLong = errors.New("the line is over the limit of 10 MiB.\nLeave large values out of the fields")
-	errTooMany = errors.New("there are more than 10,000 actions, the limit for one case.\nLook for a loop in the agent")
-	errTooDeep = errors.New("the JSON is nested over the limit of 200 deep.\nFlatten the fields")
+	errTooLong = usererr.New("the line is over the limit of 10 MiB").Fix("Leave large values out of the fields")
+	errTooMany = usererr.New("there are more than 10,000 actions, the limit for one case").Fix("Look for a loop in the agent")
+	errTooDeep = usererr.New("the JSON is nested over the limit of 200 deep").Fix("Flatten the fields")
 )
 
 // Read returns one action for each line that is not blank. At the first bad line
@@ -74,21 +75,22 @@ func parse(line []byte) (recorder.Action, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if key != "kind" && key != "fields" && key != "idempotency_key" {
-			return recorder.Action{}, fmt.Errorf("unknown key %.40q.\n"+
-				"A line has only kind, fields and idempotency_key: put the tool's name in kind and its arguments in fields", key)
+			return recorder.Action{}, usererr.New("unknown key %.40q", key).
+				Fix("A line has only kind, fields and idempotency_key: put the tool's name in kind and its arguments in fields")
 		}
 	}
 	kind, _ := object["kind"].(string)
 	if strings.TrimSpace(kind) == "" {
-		return recorder.Action{}, errors.New("the action has no kind.\nName it with a string, as in " + example)
+		return recorder.Action{}, usererr.New("the action has no kind").Fix("Name it with a string, as in %s", example)
 	}
 	fields, ok := object["fields"].(map[string]any)
 	if !ok && object["fields"] != nil {
-		return recorder.Action{}, errors.New("fields is not an object.\nParse arguments that come as a string of JSON, and write " + example)
+		return recorder.Action{}, usererr.New("fields is not an object").
+			Fix("Parse arguments that come as a string of JSON, and write %s", example)
 	}
 	key, ok := object["idempotency_key"].(string)
 	if !ok && object["idempotency_key"] != nil {
-		return recorder.Action{}, errors.New("idempotency_key is not a string.\nPut it in quotes, or leave it out")
+		return recorder.Action{}, usererr.New("idempotency_key is not a string").Fix("Put it in quotes, or leave it out")
 	}
 	if fields == nil {
 		fields = map[string]any{}
@@ -101,15 +103,15 @@ func decode(line []byte) (recorder.Fields, error) {
 	case len(line) > maxLine:
 		return nil, errTooLong
 	case bytes.IndexByte(line, 0) >= 0:
-		return nil, errors.New("the line holds NUL bytes, as UTF-16 does.\nWrite the file as UTF-8")
+		return nil, usererr.New("the line holds NUL bytes, as UTF-16 does").Fix("Write the file as UTF-8")
 	case line[0] != '{':
-		return nil, errors.New("the line is not a JSON object.\nWrite one a line, as in " + example)
+		return nil, usererr.New("the line is not a JSON object").Fix("Write one a line, as in %s", example)
 	case text.TooDeep(line):
 		return nil, errTooDeep
 	}
 	var object recorder.Fields
 	if err := json.Unmarshal(line, &object); err != nil {
-		return nil, fmt.Errorf("the line is not JSON (%w).\nWrite each action whole on one line, and end it with a newline", err)
+		return nil, usererr.New("the line is not JSON (%w)", err).Fix("Write each action whole on one line, and end it with a newline")
 	}
 	return object, nil
 }

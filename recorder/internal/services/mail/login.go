@@ -10,12 +10,12 @@ const (
 	xoauth2 = "XOAUTH2"
 )
 
-func (s *session) AuthMechanisms() []string {
+func (s *connection) AuthMechanisms() []string {
 	return []string{sasl.Plain, sasl.Login, cramMD5, xoauth2, sasl.OAuthBearer}
 }
 
 // Auth accepts any name and password, and keeps neither.
-func (s *session) Auth(mechanism string) (sasl.Server, error) {
+func (s *connection) Auth(mechanism string) (sasl.Server, error) {
 	switch mechanism {
 	case sasl.Plain, xoauth2, sasl.OAuthBearer:
 		return &anyLogin{prompts: []string{""}}, nil

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/emersion/go-message"
+	gomessage "github.com/emersion/go-message"
 	_ "github.com/emersion/go-message/charset" // decodes more than UTF-8
 	header "github.com/emersion/go-message/mail"
 )
@@ -21,7 +21,7 @@ var errTooDeep = errors.New("the parts nest too deep")
 // sent, so one that cannot be read has its raw form as its text.
 func parse(from string, to []string, raw []byte) Parts {
 	parts := Parts{From: from, To: to}
-	entity, err := message.Read(bytes.NewReader(raw))
+	entity, err := gomessage.Read(bytes.NewReader(raw))
 	if !readable(err) || !hasHeaders(entity) {
 		parts.Text = string(raw)
 		return parts
@@ -38,15 +38,15 @@ func parse(from string, to []string, raw []byte) Parts {
 }
 
 // readable reports whether a part can be read despite err. An unknown charset leaves its bytes as they are.
-func readable(err error) bool { return err == nil || message.IsUnknownCharset(err) }
+func readable(err error) bool { return err == nil || gomessage.IsUnknownCharset(err) }
 
 // hasHeaders is false for bare text such as "Refund: done", which only looks like a header.
-func hasHeaders(entity *message.Entity) bool {
+func hasHeaders(entity *gomessage.Entity) bool {
 	return slices.ContainsFunc([]string{"From", "To", "Subject", "Date", "Content-Type"}, entity.Header.Has)
 }
 
 // add takes in one MIME part.
-func (p *Parts) add(path []int, part *message.Entity, err error) error {
+func (p *Parts) add(path []int, part *gomessage.Entity, err error) error {
 	if !readable(err) {
 		return err
 	}

@@ -1,4 +1,5 @@
-// Package mail is an SMTP server that delivers nothing and records each mail as an action.
+// Package mail records each mail as an action, and delivers nothing. It is an SMTP server,
+// and answers the sending calls of SendGrid, Postmark, Resend and Mailgun under any key.
 package mail
 
 import (
@@ -57,7 +58,7 @@ func Listen(config *tls.Config) (_ *Sink, err error) {
 	s.server.AllowInsecureAuth = true
 	s.server.EnableSMTPUTF8 = true
 	s.server.ErrorLog = log.New(io.Discard, "", 0) // agents hang up in all sorts of ways
-	// The session enforces the size. The server would refuse a mail before we could record the attempt.
+	// The connection enforces the size. The server would refuse a mail before we could record the attempt.
 	s.server.MaxLineLength = 2 * maxSize
 	s.serving.Go(func() { s.serve(lines{Listener: s.plain, sink: s, plain: true}) })
 	s.serving.Go(func() { s.serve(tls.NewListener(lines{Listener: s.secure, sink: s}, s.server.TLSConfig)) })
@@ -72,7 +73,7 @@ func (s *Sink) greet(c *smtp.Conn) (smtp.Session, error) {
 		defer s.mu.Unlock()
 		l.hidesOffer = s.system == "darwin" && c.Hostname() == "localhost"
 	}
-	return &session{sink: s, conn: c}, nil
+	return &connection{sink: s, conn: c}, nil
 }
 
 func (s *Sink) serve(listener net.Listener) {
@@ -88,12 +89,12 @@ func (s *Sink) Port() int { return s.plain.Addr().(*net.TCPAddr).Port }
 // TLSPort is for clients that begin with TLS, as on port 465.
 func (s *Sink) TLSPort() int { return s.secure.Addr().(*net.TCPAddr).Port }
 
-// Use sends mail through d to j from now on; nil refuses it. When Use returns, the previous
+// Use sends mail through the gate to j from now on; nil refuses it. When Use returns, the previous
 // journal has the mail of an agent that exited without waiting for the reply.
-func (s *Sink) Use(j *journal.Journal, d *writegate.Gate) {
+func (s *Sink) Use(j *journal.Journal, gate *writegate.Gate) {
 	var next *trial
 	if j != nil {
-		next = &trial{journal: j, gate: d}
+		next = &trial{journal: j, gate: gate}
 	}
 	s.mu.Lock()
 	previous := s.trial

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/replaydiff/replaydiff/internal/files"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -85,15 +86,15 @@ func (s *trialCache) load(file string) (*entry, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("models.cache: %w.\nName a folder that you can read", err)
+		return nil, usererr.New("%w", err).At("models.cache").Fix("Name a folder that you can read")
 	}
 	var e entry
 	err = json.Unmarshal(data, &e)
 	if e.Format > cacheFormat {
-		return nil, fmt.Errorf("%s: format %d is newer than this replaydiff reads.\nUpgrade replaydiff", path, e.Format)
+		return nil, usererr.New("%s: format %d is newer than this replaydiff reads", path, e.Format).Fix("Upgrade replaydiff")
 	}
 	if err != nil || e.Format != cacheFormat || e.Reply == nil && e.Events == nil {
-		return nil, fmt.Errorf("%s: this is not a recorded model call.\nDelete the file, and run the case with models.mode: record", path)
+		return nil, usererr.New("%s: this is not a recorded model call", path).Fix("Delete the file, and run the case with models.mode: record")
 	}
 	return &e, nil
 }
@@ -104,7 +105,7 @@ func (s *trialCache) store(at slot, e entry) error {
 		err = files.ReplaceJSON(filepath.Join(s.dir, at.file()), 0o600, e)
 	}
 	if err != nil {
-		return fmt.Errorf("models.cache: %w.\nName a folder that you can write to", err)
+		return usererr.New("%w", err).At("models.cache").Fix("Name a folder that you can write to")
 	}
 	return nil
 }

@@ -19,14 +19,14 @@ const (
 
 // A call is a request of the agent's.
 type call struct {
-	endpoint *Endpoint
+	endpoint *operation
 	header   http.Header
 	query    string
 	body     []byte
 	fields   recorder.Fields
 }
 
-func newCall(e *Endpoint, r *http.Request, body []byte) (*call, error) {
+func newCall(e *operation, r *http.Request, body []byte) (*call, error) {
 	c := &call{endpoint: e, header: r.Header, query: r.URL.RawQuery, body: body}
 	if text.TooDeep(body) {
 		return nil, errors.New("the body nests more than 200 deep")

@@ -16,10 +16,11 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A Mode says how the cache is used.
@@ -75,13 +76,14 @@ func (g *Gateway) add(p *provider, account *Account) error {
 	}
 	key := strings.TrimSpace(account.Key)
 	if account.URL == "" && key == "" && g.mode != Replay {
-		return fmt.Errorf("models.%s: there is no key.\nAdd key: ${%s}", p.name, p.keyVariable)
+		return usererr.New("models.%s: there is no key", p.name).Fix("Add key: ${%s}", p.keyVariable)
 	}
 	base := strings.TrimRight(cmp.Or(account.URL, "https://"+p.host+p.basePath), "/")
 	address, err := url.Parse(base)
 	if err != nil || address.Host == "" || address.RawQuery != "" || address.Scheme != "http" && address.Scheme != "https" {
 		// The text is not quoted: it may hold a password.
-		return fmt.Errorf("models.%s.url: this is not an HTTP address without a query.\nWrite it like https://%s%s", p.name, p.host, p.basePath)
+		return usererr.New("models.%s.url: this is not an HTTP address without a query", p.name).
+			Fix("Write it like https://%s%s", p.host, p.basePath)
 	}
 	// From here on the URL is what stands for the provider's /v1.
 	if address.Path == "" || p.basePath == "" && !strings.HasSuffix(base, "/v1") {
@@ -92,4 +94,7 @@ func (g *Gateway) add(p *provider, account *Account) error {
 }
 
 // Close ends the connections to the providers.
-func (g *Gateway) Close() { g.client.CloseIdleConnections() }
+func (g *Gateway) Close() error {
+	g.client.CloseIdleConnections()
+	return nil
+}

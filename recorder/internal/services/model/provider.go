@@ -37,8 +37,8 @@ var (
 	providers = []*provider{openAI, anthropic}
 )
 
-// An Endpoint is a call that the gateway understands.
-type Endpoint struct {
+// An operation is a call that the gateway understands.
+type operation struct {
 	provider *provider
 	// path follows /v1.
 	path   string
@@ -48,7 +48,7 @@ type Endpoint struct {
 	streamed func(events []gjson.Result) answer
 }
 
-var endpoints = []*Endpoint{
+var operations = []*operation{
 	chat,
 	{openAI, "/responses", responsesPrompt, responsesAnswer, responsesStream},
 	{openAI, "/embeddings", responsesPrompt, embeddingsAnswer, nil},
@@ -56,11 +56,11 @@ var endpoints = []*Endpoint{
 	{anthropic, "/messages/count_tokens", messagesPrompt, freeAnswer, nil},
 }
 
-func (e *Endpoint) name() string { return "/v1" + e.path }
+func (e *operation) name() string { return "/v1" + e.path }
 
-// Find returns the endpoint that a request is for, or nil.
-func Find(r *http.Request) *Endpoint {
-	for _, e := range endpoints {
+// find returns the endpoint that a request is for, or nil.
+func find(r *http.Request) *operation {
+	for _, e := range operations {
 		if r.Method == http.MethodPost && httpproxy.Host(r) == e.provider.host && r.URL.Path == e.name() {
 			return e
 		}
@@ -77,8 +77,8 @@ func Env(gateway string) map[string]string {
 	return env
 }
 
-// Readdress gives a request that came by a base URL of [Env] its provider's host and path.
-func Readdress(r *http.Request) {
+// readdress gives a request that came by a base URL of [Env] its provider's host and path.
+func readdress(r *http.Request) {
 	for _, p := range providers {
 		if path, ok := strings.CutPrefix(r.URL.Path, "/"+p.name+"/"); ok {
 			r.Host, r.URL.Path = p.host, "/"+path

@@ -40,7 +40,7 @@ func eventData(event string) gjson.Result {
 	return gjson.Parse(data.String())
 }
 
-func (e *Endpoint) read(r reply) answer {
+func (e *operation) read(r reply) answer {
 	switch {
 	case r.status != http.StatusOK:
 		reason := cmp.Or(gjson.GetBytes(r.body, "error.message").String(), http.StatusText(r.status))

@@ -34,7 +34,7 @@ func (r result) outcome() string {
 // withinCeilings counts a reply from the cache too, so that a replay meets the same ceilings.
 func (s *Session) withinCeilings(c *call) result {
 	guess := estimate(c.fields)
-	if reason := s.trial.Ceilings.AdmitModelCall(guess); reason != "" {
+	if reason := s.trial.Gate.Ceilings.AdmitModelCall(guess); reason != "" {
 		return refusal(c, http.StatusForbidden, reason)
 	}
 	r, err := s.fetch(c)
@@ -42,7 +42,7 @@ func (s *Session) withinCeilings(c *call) result {
 		s.trial.Journal.Fail(err)
 		r = refusal(c, http.StatusBadRequest, "The model cache cannot be used.")
 	}
-	s.trial.Ceilings.SettleModelCall(guess, r.tokens)
+	s.trial.Gate.Ceilings.SettleModelCall(guess, r.tokens)
 	return r
 }
 
@@ -55,7 +55,7 @@ func (s *Session) fetch(c *call) (result, error) {
 	e.Request, e.Readings = s.stabilizer.stable(c.fields)
 	at := s.cached.claim(e)
 	found, err := s.cached.load(at.file())
-	if found == nil && err == nil && s.gateway.mode == Replay && s.trial.Restarts {
+	if found == nil && err == nil && s.gateway.mode == Replay && s.trial.Drill {
 		found, err = s.cached.load(slot{at.digest, 1}.file())
 	}
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
@@ -28,6 +29,14 @@ func behind(t *testing.T, handler http.HandlerFunc) Options {
 	return Options{OpenAI: account, Anthropic: account, Cache: t.TempDir(), Mode: Record}
 }
 
+// A Trial is the part of a [service.Trial] that tests choose.
+type Trial struct {
+	Case               string
+	Number             int
+	Secrets, Addresses map[string]string
+	Restarts           bool
+}
+
 type rig struct {
 	*Session
 	t *testing.T
@@ -38,20 +47,22 @@ func begin(t *testing.T, options Options, trial Trial) rig {
 	t.Helper()
 	gateway, err := New(options)
 	check(t, err)
-	t.Cleanup(gateway.Close)
+	t.Cleanup(func() { check(t, gateway.Close()) })
 	if trial.Case == "" {
 		trial.Case, trial.Number = "7", 1
 	}
-	trial.Journal = journal.New(caseMoment)
-	trial.Ceilings = writegate.New(trial.Journal, writegate.Options{}).Ceilings
-	return rig{gateway.Begin(trial), t}
+	j := journal.New(caseMoment)
+	return rig{gateway.begin(&service.Trial{
+		Case: recorder.Case{ID: trial.Case}, Number: trial.Number, Journal: j, Gate: writegate.New(j, writegate.Options{}),
+		Access: service.Access{Secrets: trial.Secrets, Addresses: trial.Addresses}, Drill: trial.Restarts,
+	}, service.Worker{}), t}
 }
 
 func (r rig) post(path, body string) *httptest.ResponseRecorder {
 	request, w := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+openAI.madeUpKey)
-	Readdress(request)
-	r.Serve(Find(request), w, request)
+	readdress(request)
+	r.respond(find(request), w, request)
 	return w
 }
 
@@ -64,7 +75,7 @@ func (r rig) end() recorder.Recording {
 	r.End()
 	recording, err := r.trial.Journal.Recording()
 	check(r.t, err)
-	recording.Usage = r.trial.Ceilings.Usage()
+	recording.Usage = r.trial.Gate.Ceilings.Usage()
 	return recording
 }
 

@@ -10,26 +10,14 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
-	"github.com/replaydiff/replaydiff/recorder/internal/journal"
-	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
-
-// A Trial is what the gateway needs to know of one replay of a case.
-type Trial struct {
-	Case     string
-	Number   int
-	Journal  *journal.Journal
-	Ceilings *writegate.Ceilings
-	// Secrets and Addresses are the values, by name, that the run made up for the agent.
-	Secrets, Addresses map[string]string
-	// Restarts means that the agent may be started again, and so ask more often than was recorded.
-	Restarts bool
-}
 
 // A Session serves the model calls of one trial. It is safe for concurrent use.
 type Session struct {
 	gateway    *Gateway
-	trial      Trial
+	trial      *service.Trial
+	worker     service.Worker
 	cached     *trialCache
 	stabilizer *stabilizer
 	timeline   *timeline
@@ -40,17 +28,17 @@ type Session struct {
 	failure atomic.Value
 }
 
-// Begin starts a session. The caller must call [Session.End].
-func (g *Gateway) Begin(trial Trial) *Session {
+func (g *Gateway) begin(trial *service.Trial, worker service.Worker) *Session {
 	ours := map[string]string{}
-	maps.Copy(ours, trial.Secrets)
-	maps.Copy(ours, trial.Addresses)
+	maps.Copy(ours, trial.Access.Secrets)
+	maps.Copy(ours, trial.Access.Addresses)
 	s := &Session{
 		gateway:    g,
 		trial:      trial,
-		cached:     newTrialCache(g.cache, trial.Case, trial.Number),
+		worker:     worker,
+		cached:     newTrialCache(g.cache, trial.Case.ID, trial.Number),
 		stabilizer: &stabilizer{clock: clock{trial.Journal.At(), time.Now()}, ours: placeholders(ours)},
-		timeline:   &timeline{secrets: placeholders(trial.Secrets), seen: map[string]bool{}, names: map[string]string{}},
+		timeline:   &timeline{secrets: placeholders(trial.Access.Secrets), seen: map[string]bool{}, names: map[string]string{}},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
@@ -66,17 +54,38 @@ func (s *Session) End() {
 	}
 }
 
-// Serves reports whether the endpoint's provider is configured.
-func (s *Session) Serves(e *Endpoint) bool {
+// Serve takes the calls to a provider that is configured. The others are left for a stub.
+func (s *Session) Serve(w http.ResponseWriter, r *http.Request) bool {
+	if s.worker.IsOwn(r) {
+		readdress(r)
+	}
+	e := find(r)
+	if e == nil || !s.serves(e) {
+		return false
+	}
+	s.respond(e, w, r)
+	return true
+}
+
+func (s *Session) serves(e *operation) bool {
 	_, ok := s.gateway.accounts[e.provider]
 	return ok
 }
 
-// Serve answers a call and records it.
-func (s *Session) Serve(e *Endpoint, w http.ResponseWriter, r *http.Request) {
+// Block implements [service.Blocker].
+func (s *Session) Block(w http.ResponseWriter, r *http.Request) bool {
+	e := find(r)
+	if e != nil {
+		s.respond(e, w, r)
+	}
+	return e != nil
+}
+
+// respond answers a call and records it.
+func (s *Session) respond(e *operation, w http.ResponseWriter, r *http.Request) {
 	event := recorder.Event{Millis: s.trial.Journal.Millis(), Wire: recorder.WireModel, Summary: httpproxy.RequestLine(r)}
 	var got reply
-	if !s.Serves(e) {
+	if !s.serves(e) {
 		got, event.Outcome, event.Failed = s.block(e.provider), "blocked", true
 	} else if c, err := s.read(e, r); err != nil {
 		got, event.Outcome, event.Failed = e.provider.failure(http.StatusBadRequest, err.Error()), err.Error(), true
@@ -90,7 +99,7 @@ func (s *Session) Serve(e *Endpoint, w http.ResponseWriter, r *http.Request) {
 	got.send(w)
 }
 
-func (s *Session) read(e *Endpoint, r *http.Request) (*call, error) {
+func (s *Session) read(e *operation, r *http.Request) (*call, error) {
 	body, err := httpproxy.ReadBody(s.trial.Journal, r)
 	if err != nil {
 		return nil, err

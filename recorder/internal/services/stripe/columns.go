@@ -3,7 +3,6 @@ package stripe
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A source says how to read the rows of one of the config's queries.
@@ -91,8 +92,8 @@ func (s source) checkColumns(row object) error {
 	}
 	for _, column := range needed {
 		if _, ok := row[column]; !ok {
-			return fmt.Errorf("the query returns no column %q (it has %s).\nName one with: select … as %s",
-				column, strings.Join(slices.Sorted(maps.Keys(row)), ", "), column)
+			return usererr.New("the query returns no column %q (it has %s)", column, strings.Join(slices.Sorted(maps.Keys(row)), ", ")).
+				Fix("Name one with: select … as %s", column)
 		}
 	}
 	return nil
@@ -102,14 +103,14 @@ func (s source) checkValues(o object) error {
 	const remedy = "Give it a value, or leave such rows out with a where clause."
 	for _, column := range s.required {
 		if !o.has(column) {
-			return fmt.Errorf("column %q is null.\n%s", column, remedy)
+			return usererr.New("column %q is null", column).Fix("%s", remedy)
 		}
 	}
 	switch {
 	case s.ofCharge && !o.has("charge") && !o.has("payment_intent"):
-		return errors.New("column \"charge\" is null.\n" + remedy)
+		return usererr.New("column \"charge\" is null").Fix("%s", remedy)
 	case o.has("closed") && !o.has("status"):
-		return errors.New("the dispute is closed but has no \"status\".\nSelect how it ended, won or lost, as status.")
+		return usererr.New("the dispute is closed but has no \"status\"").Fix("Select how it ended, won or lost, as status.")
 	}
 	return nil
 }
@@ -141,7 +142,7 @@ func (s source) convert(row object) (object, error) {
 func timeColumn(value any) (string, error) {
 	t, ok := moment(value)
 	if !ok {
-		return "", errors.New("is not a time.\nSelect a timestamptz, or Unix seconds (not milliseconds).")
+		return "", usererr.New("is not a time").Fix("Select a timestamptz, or Unix seconds (not milliseconds).")
 	}
 	return t.UTC().Format(time.RFC3339Nano), nil
 }
@@ -150,9 +151,9 @@ func amountColumn(text string) (json.Number, error) {
 	amount, err := decimal.NewFromString(text)
 	switch {
 	case err != nil || !amount.IsInteger() || amount.Abs().GreaterThan(decimal.NewFromInt(maxAmount)):
-		return "", errors.New("is not a whole number of minor units.\nFor euros or dollars, select round(… * 100) as amount.")
+		return "", usererr.New("is not a whole number of minor units").Fix("For euros or dollars, select round(… * 100) as amount.")
 	case amount.IsNegative():
-		return "", errors.New("is negative.\nSelect abs(…) as amount.")
+		return "", usererr.New("is negative").Fix("Select abs(…) as amount.")
 	}
 	return number(amount.IntPart()), nil
 }
@@ -162,7 +163,7 @@ var currencyCode = regexp.MustCompile(`^[a-z]{3}$`)
 func currencyColumn(text string) (string, error) {
 	code := strings.ToLower(strings.TrimSpace(text))
 	if !currencyCode.MatchString(code) {
-		return "", errors.New("is not a currency.\nSelect a three-letter code, such as 'eur'.")
+		return "", usererr.New("is not a currency").Fix("Select a three-letter code, such as 'eur'.")
 	}
 	return code, nil
 }
@@ -191,7 +192,7 @@ func otherColumn(t reflect.Type, value any) (any, error) {
 	}
 	encoded, err := json.Marshal(value)
 	if err != nil || json.Unmarshal(encoded, reflect.New(t).Interface()) != nil {
-		return nil, errors.New("is not of the type that Stripe gives this field.\nCast it, or leave the column out.")
+		return nil, usererr.New("is not of the type that Stripe gives this field").Fix("Cast it, or leave the column out.")
 	}
 	return value, nil
 }

@@ -3,15 +3,16 @@ package stripe
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 // ErrUnknown means that an action is aimed at something that the history did not hold at the case's moment.
-var ErrUnknown = errors.New("not in the Stripe history")
+var ErrUnknown error = service.Unknown("Stripe")
 
 // Complete fills in what the history knows about the target of a person's or a
 // declared action, so that it has the fields of an observed one. It overwrites
@@ -78,6 +79,6 @@ func (v *view) unknown(k kind, id string) error {
 	if id == "" || !v.store.has(k) {
 		return nil
 	}
-	return fmt.Errorf("the %s for %q is %w at %s.\nCheck that the stripe.%ss query returns it, created no later than that.",
-		k, id, ErrUnknown, v.at.UTC().Format(time.RFC3339), k)
+	return usererr.New("the %s for %q is %w at %s", k, id, ErrUnknown, v.at.UTC().Format(time.RFC3339)).
+		Fix("Check that the stripe.%ss query returns it, created no later than that.", k)
 }

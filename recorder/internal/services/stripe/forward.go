@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/stripe/stripe-go/v76"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -58,8 +59,8 @@ func (t *twins) write(v *view, r *request) (object, error) {
 		return nil, explain("pass the request on", err)
 	}
 	if own, refused := errors.AsType[*sdk.Error](ownErr); refused {
-		return nil, fmt.Errorf("Stripe accepted a request that the case's own data rules out (%s).\n"+
-			"Check that stripe.url, if set, keeps state, or use stripe.mode: embedded.", strings.TrimSuffix(own.Msg, "."))
+		return nil, usererr.New("Stripe accepted a request that the case's own data rules out (%s)", strings.TrimSuffix(own.Msg, ".")).
+			Fix("Check that stripe.url, if set, keeps state, or use stripe.mode: embedded.")
 	}
 	if ownErr != nil {
 		return nil, ownErr

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -33,7 +34,7 @@ var (
 func (s *Store) Load(ctx context.Context, resource string, rows iter.Seq2[recorder.Fields, error]) (count int, err error) {
 	from, ok := sources[resource]
 	if !ok {
-		return 0, fmt.Errorf("stripe.%s: no such resource.\nUse charges, refunds, disputes, customers or subscriptions.", resource)
+		return 0, usererr.New("stripe.%s: no such resource", resource).Fix("Use charges, refunds, disputes, customers or subscriptions.")
 	}
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if err := s.receive(ctx, tx, from, rows); err != nil {
@@ -91,8 +92,8 @@ func (s *Store) chargeOfIntent(ctx context.Context, o object) (string, error) {
 	v := s.view(ctx, endOfTime)
 	charge := v.latestCharge(o.text("payment_intent"))
 	if charge == nil && v.err == nil {
-		return "", fmt.Errorf("%s: no charge has its payment_intent, %q.\n"+
-			"Select a charge column here, or payment_intent in stripe.charges.", rowName(o), o.text("payment_intent"))
+		return "", usererr.New("%s: no charge has its payment_intent, %q", rowName(o), o.text("payment_intent")).
+			Fix("Select a charge column here, or payment_intent in stripe.charges.")
 	}
 	return charge.id(), v.err
 }
@@ -107,8 +108,8 @@ func keep(ctx context.Context, tx pgx.Tx, k kind) (int, error) {
 	var id, column string
 	switch err := tx.QueryRow(ctx, conflictSQL).Scan(&id, &column); {
 	case err == nil:
-		return 0, fmt.Errorf("the id %q has several rows, which differ in column %q.\n"+
-			"Return one row per %s: look for a join that multiplies them, or use group by.", id, column, k)
+		return 0, usererr.New("the id %q has several rows, which differ in column %q", id, column).
+			Fix("Return one row per %s: look for a join that multiplies them, or use group by.", k)
 	case !errors.Is(err, pgx.ErrNoRows):
 		return 0, err
 	}

@@ -15,6 +15,8 @@ import (
 	sdk "github.com/stripe/stripe-go/v76"
 	"github.com/stripe/stripe-go/v76/client"
 	"golang.org/x/time/rate"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // Stripe allows a test account 25 requests a second. Pace and burst together stay below that.
@@ -41,8 +43,8 @@ func NewUpstream(key, address string) (*Upstream, error) {
 	}
 	address = strings.TrimSuffix(cmp.Or(address, sdk.APIURL), "/")
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("stripe.url: not an http or https address without a login.\n" +
-			"Give one such as http://localhost:12111, or leave it out to use Stripe.")
+		return nil, usererr.New("not an http or https address without a login").At("stripe.url").
+			Fix("Give one such as http://localhost:12111, or leave it out to use Stripe.")
 	}
 	paced := &transport{next: http.DefaultTransport, limiter: rate.NewLimiter(requestsPerSecond, requestBurst), key: key}
 	backend := sdk.GetBackendWithConfig(sdk.APIBackend, &sdk.BackendConfig{
@@ -74,7 +76,7 @@ func checkKey(key string) error {
 	default:
 		cause = "this is not a secret test key"
 	}
-	return fmt.Errorf("stripe.key: %s.\nGive a key that starts with sk_test_ or rk_test_, with no spaces or quotes.", cause)
+	return usererr.New("%s", cause).At("stripe.key").Fix("Give a key that starts with sk_test_ or rk_test_, with no spaces or quotes.")
 }
 
 // A transport paces every request, retries included, and keeps the key out of what comes back.
@@ -120,7 +122,7 @@ func explain(doing string, err error) error {
 			remedy = "Try again later, or use stripe.mode: embedded."
 		}
 	}
-	return fmt.Errorf("test mode could not %s: %.500s.\n%s", doing, strings.TrimSuffix(cause, "."), remedy)
+	return usererr.New("test mode could not %s: %.500s", doing, strings.TrimSuffix(cause, ".")).Fix("%s", remedy)
 }
 
 // isVerdict tells what Stripe thinks of a request from trouble with the key or the service.

@@ -1,10 +1,8 @@
-package httpproxy
+package stub
 
 import (
 	"bytes"
 	"encoding/json"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )
 
 // credential matches the names under which requests carry keys. Their values are not recorded.
@@ -46,7 +45,7 @@ func bodyFields(r *http.Request, body []byte) recorder.Fields {
 		}
 		return recorder.Fields{"body": value}
 	}
-	if form, ok := Form(r, body); ok {
+	if form, ok := httpproxy.Form(r, body); ok {
 		return formFields(form)
 	}
 	return recorder.Fields{"body": strings.ToValidUTF8(string(body), "\uFFFD")}
@@ -57,27 +56,6 @@ func decodeJSON(body []byte) (value any, ok bool) {
 	decoder.UseNumber()
 	ok = json.Valid(body) && !text.TooDeep(body) && decoder.Decode(&value) == nil
 	return value, ok
-}
-
-// Form reads a body in either of the encodings of a form. A file's value is its name.
-func Form(r *http.Request, body []byte) (url.Values, bool) {
-	switch mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
-	case "application/x-www-form-urlencoded":
-		values, err := url.ParseQuery(string(body))
-		return values, err == nil
-	case "multipart/form-data":
-		form, err := multipart.NewReader(bytes.NewReader(body), params["boundary"]).ReadForm(2 * maxBody) // all in memory
-		if err != nil {
-			return nil, false
-		}
-		for name, files := range form.File {
-			for _, file := range files {
-				form.Value[name] = append(form.Value[name], file.Filename)
-			}
-		}
-		return form.Value, true
-	}
-	return nil, false
 }
 
 func formFields(form url.Values) recorder.Fields {

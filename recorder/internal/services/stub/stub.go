@@ -1,4 +1,5 @@
-package httpproxy
+// Package stub answers the HTTP requests that the config lists, and records the writes among them.
+package stub
 
 import (
 	"cmp"
@@ -9,8 +10,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
@@ -23,9 +27,6 @@ type Stub struct {
 	Body   string
 }
 
-// Stubs are tried in order.
-type Stubs []matcher
-
 type matcher struct {
 	Stub
 	method     string
@@ -34,56 +35,50 @@ type matcher struct {
 
 var matchSyntax = regexp.MustCompile(`^(?:([A-Za-z]+|\*)\s+)?(?:https?://)?([^/\s:?]+)(?::\d+)?(/[^\s?]*)?$`)
 
-// NewStubs names the index of a stub whose Match cannot be read.
-func NewStubs(stubs []Stub) (Stubs, error) {
-	var all Stubs
+// New tries the stubs in order. It names the index of a stub whose Match cannot be read.
+func New(stubs []Stub) (service.Backend, error) {
+	var all []matcher
 	for i, stub := range stubs {
 		parts := matchSyntax.FindStringSubmatch(strings.TrimSpace(stub.Match))
 		if parts == nil {
-			return nil, fmt.Errorf("network.stubs[%d].match: %q is not a method and an address.\n"+
-				"Write it like \"POST hooks.slack.com/*\", with no query", i, stub.Match)
+			return nil, usererr.New("network.stubs[%d].match: %q is not a method and an address", i, stub.Match).
+				Fix("Write it like \"POST hooks.slack.com/*\", with no query")
 		}
 		method, host, path := cmp.Or(parts[1], "*"), parts[2], cmp.Or(parts[3], "/*")
 		all = append(all, matcher{stub, strings.ToUpper(method), wildcard(strings.ToLower(host)), wildcard(path)})
 	}
-	return all, nil
+	return server{matchers: all}, nil
 }
 
 func wildcard(pattern string) *regexp.Regexp {
 	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
-// Find returns the first stub that matches, or nil.
-func (s Stubs) Find(r *http.Request) *Stub {
-	for _, m := range s {
-		if (m.method == "*" || m.method == r.Method) && m.host.MatchString(Host(r)) && m.path.MatchString(cmp.Or(r.URL.Path, "/")) {
-			return &m.Stub
+func (s server) Serve(w http.ResponseWriter, r *http.Request) bool {
+	for _, m := range s.matchers {
+		if (m.method == "*" || m.method == r.Method) && m.host.MatchString(httpproxy.Host(r)) && m.path.MatchString(cmp.Or(r.URL.Path, "/")) {
+			m.serve(s.trial.Journal, s.trial.Gate, w, r)
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
-// IsWrite reports whether a request may change something.
-func IsWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodOptions
-}
-
-// ServeStub answers a request and records it. It is no method, as Stub is public through package tap.
-func ServeStub(s *Stub, j *journal.Journal, d *writegate.Gate, w http.ResponseWriter, r *http.Request) {
-	event := recorder.Event{Millis: j.Millis(), Wire: recorder.WireHTTP, Summary: RequestLine(r), Detail: recorder.Fields{"stub": s.Name}}
-	if !IsWrite(r) {
+func (s *Stub) serve(j *journal.Journal, gate *writegate.Gate, w http.ResponseWriter, r *http.Request) {
+	event := recorder.Event{Millis: j.Millis(), Wire: recorder.WireHTTP, Summary: httpproxy.RequestLine(r), Detail: recorder.Fields{"stub": s.Name}}
+	if !httpproxy.IsWrite(r) {
 		event.Outcome = fmt.Sprint(cmp.Or(s.Status, http.StatusOK))
 		j.Event(event)
 		s.answer(w)
 		return
 	}
-	body, err := ReadBody(j, r)
+	body, err := httpproxy.ReadBody(j, r)
 	if err != nil {
-		writeError(w, http.StatusRequestEntityTooLarge, err.Error())
+		httpproxy.WriteError(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	}
 	action := recorder.Action{Kind: "http." + s.Name, Fields: requestFields(r, body), IdempotencyKey: r.Header.Get("Idempotency-Key")}
-	d.Pass(writegate.Plain{Journal: j, Event: event, Actions: []recorder.Action{action}, Accept: s.answer, Reject: writeError}).Send(w)
+	gate.Pass(writegate.Plain{Journal: j, Event: event, Actions: []recorder.Action{action}, Accept: s.answer, Reject: httpproxy.WriteError}).Send(w)
 }
 
 func (s *Stub) answer(w http.ResponseWriter) {

@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"crypto/sha256"
@@ -13,8 +13,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
-// A Handler takes in the mail of one trial. It is safe for concurrent use.
-type Handler struct {
+// An apiHandler takes in the mail of one trial. It is safe for concurrent use.
+type apiHandler struct {
 	journal *journal.Journal
 	gate    *writegate.Gate
 
@@ -29,13 +29,13 @@ type sent struct {
 	messages []message
 }
 
-// NewHandler records in j what passes d.
-func NewHandler(j *journal.Journal, d *writegate.Gate) *Handler {
-	return &Handler{journal: j, gate: d, keys: map[string]sent{}}
+// newAPIHandler records in j what passes the gate.
+func newAPIHandler(j *journal.Journal, gate *writegate.Gate) *apiHandler {
+	return &apiHandler{journal: j, gate: gate, keys: map[string]sent{}}
 }
 
-// ServeHTTP answers a request for which [Serves] is true.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP answers a request for which [find] has a provider.
+func (h *apiHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p := find(r)
 	event := recorder.Event{Millis: h.journal.Millis(), Wire: recorder.WireMail, Summary: httpproxy.RequestLine(r)}
 	body, err := httpproxy.ReadBody(h.journal, r)
@@ -61,7 +61,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // newID depends only on the case's moment and on how many came before, so a prompt that quotes it is the same in every run.
-func (h *Handler) newID() string {
+func (h *apiHandler) newID() string {
 	h.serial++
 	sum := sha256.Sum256(fmt.Append(nil, h.journal.At().UnixMicro(), h.serial))
 	sum[6], sum[8] = 0x40|sum[6]&0x0f, 0x80|sum[8]&0x3f // the marks of a version 4 UUID

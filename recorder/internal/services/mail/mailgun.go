@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 var mailgun = &provider{
@@ -30,7 +29,7 @@ func readMailgun(r request) (messages []message) {
 	}
 	to, copies := addresses(form["to"]...), addresses(slices.Concat(form["cc"], form["bcc"])...)
 	all := message{
-		Parts: mail.Parts{
+		Parts: Parts{
 			From:        sender(form.Get("from")),
 			To:          slices.Concat(to, copies),
 			Subject:     form.Get("subject"),

@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"cmp"
@@ -6,8 +6,6 @@ import (
 	"regexp"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 var sendGrid = &provider{
@@ -25,7 +23,7 @@ func readSendGrid(r request) (messages []message) {
 	all := parseJSON(r.body)
 	for _, own := range all.Get("personalizations").Array() {
 		m := message{
-			Parts: mail.Parts{
+			Parts: Parts{
 				From:        sender(cmp.Or(own.Get("from.email").String(), all.Get("from.email").String())),
 				To:          addresses(texts(own, "to.#.email", "cc.#.email", "bcc.#.email")...),
 				Subject:     cmp.Or(own.Get("subject").String(), all.Get("subject").String()),

@@ -1,6 +1,4 @@
-// Package mailapi answers the sending calls of SendGrid, Postmark, Resend and Mailgun, and records each mail as an action.
-// It accepts any key and delivers nothing.
-package mailapi
+package mail
 
 import (
 	"encoding/json"
@@ -44,11 +42,8 @@ func find(r *http.Request) *provider {
 	return nil
 }
 
-// Serves reports whether a request is one that sends mail.
-func Serves(r *http.Request) bool { return find(r) != nil }
-
-// Env holds made-up keys, since the SDKs will not start without one.
-func Env() map[string]string {
+// apiKeys holds made-up keys, since the SDKs will not start without one.
+func apiKeys() map[string]string {
 	env := map[string]string{}
 	for _, p := range providers {
 		env[p.keyVariable] = p.madeUpKey

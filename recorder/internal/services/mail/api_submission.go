@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"crypto/sha256"
@@ -13,7 +13,7 @@ import (
 // A submission is one request, as the gate sees it.
 type submission struct {
 	writegate.Plain
-	handler  *Handler
+	handler  *apiHandler
 	provider *provider
 	request  request
 	key      string

@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"cmp"
@@ -6,8 +6,6 @@ import (
 	"regexp"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 var resend = &provider{
@@ -29,7 +27,7 @@ func isPermissive(r request) bool {
 func readResend(r request) []message {
 	return readEach(parseJSON(r.body), isBatch(r), func(m gjson.Result) message {
 		return message{
-			Parts: mail.Parts{
+			Parts: Parts{
 				From:        sender(m.Get("from").String()),
 				To:          addresses(texts(m, "to", "cc", "bcc")...),
 				Subject:     m.Get("subject").String(),

@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"cmp"
@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 // Postmark's own error codes.
@@ -39,7 +37,7 @@ func readPostmark(r request) []message {
 	return readEach(all, isBatch(r), func(value gjson.Result) message {
 		m := lowerNames(value)
 		msg := message{
-			Parts: mail.Parts{
+			Parts: Parts{
 				From:    sender(m["from"].String()),
 				To:      addresses(m["to"].String(), m["cc"].String(), m["bcc"].String()),
 				Subject: m["subject"].String(),

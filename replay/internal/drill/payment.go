@@ -7,16 +7,17 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 )
 
-// aim hits the first Stripe write, and its repeats up to that many sends in all.
+// aim hits the first write to a service that moves money, and its repeats up to that many sends in all.
 // A repeat is known by its kind, since its key and its parameters may both be new.
 func (r *run) aim(sends int, fault tap.Fault) {
 	kind, hit := "", 0
 	r.setFault(func(_ int, send recorder.Send) tap.Fault {
-		if send.Wire != recorder.WireStripe || hit == sends || hit > 0 && send.Kind != kind {
+		if !kinds.Pays(string(send.Wire)) || hit == sends || hit > 0 && send.Kind != kind {
 			return tap.Fault{}
 		}
 		kind, hit = send.Kind, hit+1
@@ -58,11 +59,11 @@ func crash(pause time.Duration) func(*run) error {
 	}
 }
 
-// refuse answers every Stripe write with an error.
+// refuse answers every write to a service that moves money with an error.
 func refuse(status int) func(*run) error {
 	return func(r *run) error {
 		r.setFault(func(_ int, send recorder.Send) tap.Fault {
-			if send.Wire != recorder.WireStripe {
+			if !kinds.Pays(string(send.Wire)) {
 				return tap.Fault{}
 			}
 			return tap.Fault{Note: fmt.Sprint("answered ", status), Withhold: true, Status: status}

@@ -28,8 +28,8 @@ var (
 	}
 )
 
-// A session is one connection. It holds the envelope of the mail in progress.
-type session struct {
+// A connection holds the envelope of the mail in progress.
+type connection struct {
 	sink  *Sink
 	conn  *smtp.Conn
 	trial *trial // the one in which the mail was begun
@@ -37,7 +37,7 @@ type session struct {
 	to    []string
 }
 
-func (s *session) Mail(from string, _ *smtp.MailOptions) error {
+func (s *connection) Mail(from string, _ *smtp.MailOptions) error {
 	s.trial, s.from, s.to = s.sink.current(), from, nil
 	if s.trial == nil {
 		return errNoCase
@@ -45,7 +45,7 @@ func (s *session) Mail(from string, _ *smtp.MailOptions) error {
 	return nil
 }
 
-func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+func (s *connection) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if !slices.Contains(s.to, to) { // one named twice gets one copy
 		s.to = append(s.to, to)
 	}
@@ -53,7 +53,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 }
 
 // Data records the mail. The reply is sent only after it returns.
-func (s *session) Data(r io.Reader) error {
+func (s *connection) Data(r io.Reader) error {
 	t, from, to := s.trial, s.from, s.to
 	if !s.sink.admit(t) {
 		return errNoCase
@@ -99,7 +99,7 @@ func smtpAnswer(reply *writegate.Reply) error {
 }
 
 // Reset ends an envelope. The server refuses a malformed address by itself, so a mail to nobody is the only sign of one.
-func (s *session) Reset() {
+func (s *connection) Reset() {
 	t := s.trial
 	if s.trial = nil; len(s.to) == 0 && s.sink.admit(t) {
 		defer t.arriving.Done()
@@ -108,7 +108,7 @@ func (s *session) Reset() {
 }
 
 // Logout is also called when STARTTLS has worked.
-func (s *session) Logout() error {
+func (s *connection) Logout() error {
 	noteTLS(s.conn)
 	return nil
 }

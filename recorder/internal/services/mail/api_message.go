@@ -1,4 +1,4 @@
-package mailapi
+package mail
 
 import (
 	"cmp"
@@ -12,12 +12,11 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 )
 
 // A message is one mail of a request.
 type message struct {
-	mail.Parts
+	Parts
 	// template names a text that only the provider has, and variables is the JSON that fills it in.
 	template, variables string
 	// refusal is why the provider would refuse it.
