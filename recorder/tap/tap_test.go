@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	projecttest.Main(m, projecttest.Agents{"by case": actByCase, "model loops": loopOverModel})
+	projecttest.Main(m, projecttest.Agents{"by case": actByCase, "model loops": loopOverModel, "vouchers": issueVoucher})
 }
 
 const schema = `
