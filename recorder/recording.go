@@ -80,6 +80,6 @@ const (
 	OverLimit  Code = "over_limit"  // a ceiling was passed, and the call was refused
 	AgentError Code = "agent_error" // the agent failed
 	Timeout    Code = "timeout"     // the agent did not end in time
-	Leak       Code = "leak"        // the human's answer is still visible on the staged copy
+	Leak       Code = "leak"        // the human's answer is still visible on the rewound copy
 	BadHistory Code = "bad_history" // the history does not allow a faithful replay
 )

@@ -1,6 +1,6 @@
 package recorder
 
-// A Send is one try at an outside effect: a Stripe write, a mail or an HTTP write.
+// A Send is one try at an outside effect: a write to a service.
 // Retries are sends too, so the drills and the audit can see how the agent got to its actions.
 type Send struct {
 	// Millis is the time since the case started.

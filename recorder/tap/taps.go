@@ -1,6 +1,6 @@
-// Package tap stands at an agent's wires: it starts the taps for a case and returns the recording.
+// Package tap records an agent: it starts the proxies and the services for a case, and returns the recording.
 //
-// It is the plumbing between the wires and package replay, which is the way to use it.
+// It is public only because package replay, which is the way to use it, must import it.
 package tap
 
 import (

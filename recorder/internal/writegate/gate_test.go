@@ -71,10 +71,10 @@ func TestCeilingsHoldAgainstParallelCalls(t *testing.T) {
 	} {
 		t.Run(test.reason, func(t *testing.T) {
 			j := journal.New(time.Now())
-			d := New(j, Options{Limits: test.limits})
+			gate := New(j, Options{Limits: test.limits})
 			var callers sync.WaitGroup
 			for range 20 {
-				callers.Go(func() { d.Pass(pay(j, 100, "eur")) })
+				callers.Go(func() { gate.Pass(pay(j, 100, "eur")) })
 			}
 			callers.Wait()
 
@@ -82,19 +82,19 @@ func TestCeilingsHoldAgainstParallelCalls(t *testing.T) {
 			if applied != test.applied || refused != 20-test.applied || !cmp.Equal(problems, test.problem) {
 				t.Errorf("%d applied, %d refused, problems %q; want %d applied and %q", applied, refused, problems, test.applied, test.problem)
 			}
-			if used := d.Ceilings.Usage(); used.Calls != int64(applied) || used.Spend["eur"] != int64(100*applied) {
+			if used := gate.Ceilings.Usage(); used.Calls != int64(applied) || used.Spend["eur"] != int64(100*applied) {
 				t.Errorf("usage is %+v after %d payments of 100", used, applied)
 			}
-			if stopped(d) != (test.problem != nil) {
-				t.Errorf("stopped: %v, after %d refusals", stopped(d), refused)
+			if stopped(gate) != (test.problem != nil) {
+				t.Errorf("stopped: %v, after %d refusals", stopped(gate), refused)
 			}
 		})
 	}
 }
 
-func stopped(d *Gate) bool {
+func stopped(gate *Gate) bool {
 	select {
-	case <-d.Ceilings.Runaway():
+	case <-gate.Ceilings.Runaway():
 		return true
 	default:
 		return false
@@ -151,11 +151,11 @@ func TestFaults(t *testing.T) {
 			j := journal.New(time.Now())
 			appliedBeforeReply := -1
 			test.fault.BeforeReply = func() { appliedBeforeReply, _, _ = recorded(t, j) }
-			d := New(j, Options{Inject: func(recorder.Send) Fault { return test.fault }})
-			d.Pass(pay(j, 100, "eur"))
+			gate := New(j, Options{Inject: func(recorder.Send) Fault { return test.fault }})
+			gate.Pass(pay(j, 100, "eur"))
 
 			applied, refused, _ := recorded(t, j)
-			send := d.Sends()[0]
+			send := gate.Sends()[0]
 			if applied != test.applied || appliedBeforeReply != applied || refused != 0 || send.Status != test.status || send.Applied != (applied == 1) {
 				t.Errorf("%d applied (%d before the reply), %d refused, send %+v", applied, appliedBeforeReply, refused, send)
 			}

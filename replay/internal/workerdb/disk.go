@@ -80,6 +80,7 @@ func (r *room) fit(wanted int, insist bool) (int, error) {
 	if most > 0 {
 		remedy = fmt.Sprintf("Use --workers %d, or point TMPDIR at a larger disk", most)
 	}
-	return 0, usererr.New("%s: the workers' copies of the database need %s (%d × %s, and %s to spare), and %s is free", r.Dir, pgserver.Bytes(wanted)*r.perCopy()+r.spare(), wanted, r.perCopy(), r.spare(), r.Free).
+	return 0, usererr.New("%s: the workers' copies of the database need %s (%d × %s, and %s to spare), and %s is free",
+		r.Dir, pgserver.Bytes(wanted)*r.perCopy()+r.spare(), wanted, r.perCopy(), r.spare(), r.Free).
 		Fix("%s", remedy)
 }
