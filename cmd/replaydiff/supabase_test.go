@@ -1,7 +1,9 @@
 package main
 
 import (
+	"compress/gzip"
 	"errors"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -63,9 +65,15 @@ func TestFromInitToAReportOnSupabase(t *testing.T) {
 	wantExit(t, dir, 0, "check")
 	wantExit(t, dir, 0, "run", "--out", "signed-in")
 	wantMatches(t, filepath.Join(dir, "signed-in"), 2)
-	report := fileText(t, filepath.Join(dir, "signed-in", "report.html"))
-	if !strings.Contains(report, "supabase_vault") || strings.Contains(report, "swordfish") {
-		t.Error("the report should say that the vault was left out, and hold none of its secrets")
+	if fileText(t, filepath.Join(dir, "signed-in", "report.html")) == "" {
+		t.Error("the report is empty")
+	}
+	if manifest := fileText(t, filepath.Join(dir, "signed-in", "run.json")); !strings.Contains(manifest, "supabase_vault") {
+		t.Errorf("no warning says that the vault was left out:\n%s", manifest)
+	}
+	wantExit(t, dir, 0, "snapshot", "--out", "frozen")
+	if rows := gunzipped(t, filepath.Join(dir, "frozen", "data.sql.gz")); !strings.Contains(rows, "ch_3Q") || strings.Contains(rows, "swordfish") {
+		t.Error("the copy should hold the orders, and none of the vault's secrets")
 	}
 
 	// As drafted, the role bypasses row security, and still cannot read Supabase's own tables.
@@ -134,6 +142,19 @@ func wantMatches(t *testing.T, run string, want int) {
 func fileText(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func gunzipped(t *testing.T, path string) string {
+	t.Helper()
+	in, err := gzip.NewReader(strings.NewReader(fileText(t, path)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := io.ReadAll(in)
 	if err != nil {
 		t.Fatal(err)
 	}

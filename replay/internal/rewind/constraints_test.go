@@ -34,7 +34,8 @@ func TestOldRowsNeedNotMeetNewerConstraints(t *testing.T) {
 			audit: then, rows: "(1,then) (2,then)", warning: "break", refused: breaks},
 		{reason: "the user's own SQL", schema: plainTable + "alter table t add check (v <> 'then') not valid",
 			rewind: config.Rewind{SQL: queries("update t set v = 'then'")}, rows: "(1,then)", refused: breaks},
-		{reason: "the primary key stays", schema: plainTable, audit: `('u', 1, '{"id": null}')`, err: "violates not-null", refused: "insert into t values (1)"},
+		{reason: "the primary key stays", schema: plainTable, audit: `('u', 1, '{"id": null}')`, err: "violates not-null",
+			refused: "insert into t values (1)"},
 	})
 }
 

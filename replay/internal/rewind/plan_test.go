@@ -77,29 +77,31 @@ func (s scenario) run(t *testing.T, conn *pgx.Conn) (*Plan, error) {
 func runScenarios(t *testing.T, scenarios []scenario) {
 	conn := newDatabase(t)
 	for _, s := range scenarios {
-		t.Run(s.reason, func(t *testing.T) {
-			if err := conn.DeallocateAll(t.Context()); err != nil {
-				t.Fatal(err)
-			}
-			plan, err := s.run(t, conn)
-			if s.refused != "" {
-				if _, err := conn.Exec(t.Context(), s.refused); !refusedAs(integrityViolation, err) {
-					t.Errorf("%s gave %v, want a violation", s.refused, err)
-				}
-			}
-			if err != nil || s.err != "" {
-				if s.err == "" || !strings.Contains(fmt.Sprint(err), s.err) {
-					t.Fatalf("got the error %v, want %q", err, s.err)
-				}
-				return
-			}
-			if rows := pgtest.Value[string](t, conn, "select coalesce(string_agg(t::text, ' ' order by t::text), '') from t"); rows != s.rows {
-				t.Errorf("got the rows %s, want %s", rows, s.rows)
-			}
-			if warnings := strings.Join(plan.Warnings, "\n"); !strings.Contains(warnings, s.warning) || s.warning == "" && warnings != "" {
-				t.Errorf("got the warnings %q, want %q", warnings, s.warning)
-			}
-		})
+		t.Run(s.reason, func(t *testing.T) { s.check(t, conn) })
+	}
+}
+
+func (s scenario) check(t *testing.T, conn *pgx.Conn) {
+	if err := conn.DeallocateAll(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	plan, err := s.run(t, conn)
+	if s.refused != "" {
+		if _, err := conn.Exec(t.Context(), s.refused); !refusedAs(integrityViolation, err) {
+			t.Errorf("%s gave %v, want a violation", s.refused, err)
+		}
+	}
+	if err != nil || s.err != "" {
+		if s.err == "" || !strings.Contains(fmt.Sprint(err), s.err) {
+			t.Fatalf("got the error %v, want %q", err, s.err)
+		}
+		return
+	}
+	if rows := pgtest.Value[string](t, conn, "select coalesce(string_agg(t::text, ' ' order by t::text), '') from t"); rows != s.rows {
+		t.Errorf("got the rows %s, want %s", rows, s.rows)
+	}
+	if warnings := strings.Join(plan.Warnings, "\n"); !strings.Contains(warnings, s.warning) || s.warning == "" && warnings != "" {
+		t.Errorf("got the warnings %q, want %q", warnings, s.warning)
 	}
 }
 
