@@ -7,6 +7,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
@@ -30,7 +31,7 @@ func (j *Job) UseBaseline(path string) (*gate.Baseline, error) {
 		return nil, err
 	}
 	if len(baseline.Cases) == 0 {
-		return nil, fmt.Errorf("%s: the baseline holds no case.\nReview a run, and take its cases in with replaydiff accept", path)
+		return nil, usererr.New("%s: the baseline holds no case", path).Fix("Review a run, and take its cases in with replaydiff accept")
 	}
 	if len(j.Cases) == 0 {
 		j.Reviewed = baseline.IDs()
@@ -70,7 +71,7 @@ func (j *Job) claim() (*reports.Claim, error) {
 	}
 	if missing := claim.Run.MissingShards; len(missing) > 0 {
 		defer claim.Close()
-		return nil, fmt.Errorf("%s is a merge that lacks the shards %v.\nReplay each with --shard, and merge again", j.Dir, missing)
+		return nil, usererr.New("%s is a merge that lacks the shards %v", j.Dir, missing).Fix("Replay each with --shard, and merge again")
 	}
 	return claim, nil
 }

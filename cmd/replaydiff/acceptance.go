@@ -10,6 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -34,7 +35,7 @@ func (a *acceptance) apply(run *reports.Run) error {
 	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(a.forget))) {
 		if !a.baseline.Remove(id) {
-			return fmt.Errorf("the baseline has no case %q to forget.\nCheck the id. Nothing was changed", id)
+			return usererr.New("the baseline has no case %q to forget", id).Fix("Check the id. Nothing was changed")
 		}
 		a.remarks = append(a.remarks, fmt.Sprintf("Took out case %s.", id))
 	}
@@ -81,13 +82,13 @@ func (a *acceptance) choose(run *reports.Run) ([]gate.Entry, error) {
 	}
 	if a.all {
 		if !run.Complete || len(entries) < max(len(run.Cases), 1) {
-			return nil, fmt.Errorf("%s is incomplete, so --all would miss cases.\nReplay them again, or name each with --case", run.Dir)
+			return nil, usererr.New("%s is incomplete, so --all would miss cases", run.Dir).Fix("Replay them again, or name each with --case")
 		}
 		return entries, nil
 	}
 	for _, id := range a.cases {
 		if !slices.ContainsFunc(entries, func(e gate.Entry) bool { return e.Case == id }) {
-			return nil, fmt.Errorf("%s has no case %q.\nCheck the id, or replay it with run --case. Nothing was changed", run.Dir, id)
+			return nil, usererr.New("%s has no case %q", run.Dir, id).Fix("Check the id, or replay it with run --case. Nothing was changed")
 		}
 	}
 	return slices.DeleteFunc(entries, func(e gate.Entry) bool { return !slices.Contains(a.cases, e.Case) }), nil

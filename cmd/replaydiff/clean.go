@@ -9,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 )
 
@@ -24,7 +25,7 @@ the same when it starts. Live runs, run folders and finished downloads are left 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			removed, err := replay.Clean(cmd.Context(), flags.config)
 			if _, missing := os.Stat(flags.config); missing != nil && cmd.Flags().Changed("config") {
-				err = errors.Join(err, fmt.Errorf("--config: %w.\nName the config of the killed run", missing))
+				err = errors.Join(err, usererr.New("--config: %w", missing).Fix("Name the config of the killed run"))
 			}
 			for _, thing := range removed {
 				fmt.Fprintln(cmd.OutOrStdout(), "Removed", text.Printable(thing))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
@@ -62,9 +63,9 @@ func drillOptions(cmd *cobra.Command, flags *shared, run *reports.Run) (options 
 	case cmd.Flags().Changed("config"):
 		options.Config = flags.config
 	case run.Postgres == "":
-		return options, fmt.Errorf("%s was compared from files, so it has no agent to drill.\nName a folder that run or demo wrote", run.Dir)
+		return options, usererr.New("%s was compared from files, so it has no agent to drill", run.Dir).Fix("Name a folder that run or demo wrote")
 	case !exists(run.Config):
-		return options, fmt.Errorf("%s was made with %s, which is not there.\nName the config with --config", run.Dir, run.Config)
+		return options, usererr.New("%s was made with %s, which is not there", run.Dir, run.Config).Fix("Name the config with --config")
 	default:
 		options.Config = run.Config
 	}
@@ -81,7 +82,7 @@ func drilledSnapshot(flags *shared, run *reports.Run) (string, error) {
 	case flags.snapshot != "":
 		return filepath.Abs(flags.snapshot)
 	case run.SnapshotDir != "" && !exists(run.SnapshotDir):
-		return "", fmt.Errorf("%s was made from the snapshot %s, which is not there.\nName it with --snapshot", run.Dir, run.SnapshotDir)
+		return "", usererr.New("%s was made from the snapshot %s, which is not there", run.Dir, run.SnapshotDir).Fix("Name it with --snapshot")
 	}
 	return run.SnapshotDir, nil
 }

@@ -2,11 +2,11 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -74,5 +74,5 @@ func gateRun(cmd *cobra.Command, run *reports.Run, check func(*gate.Baseline) (g
 		return errFound
 	}
 	first := outcome.Obstacles[0]
-	return fmt.Errorf("the gate cannot judge %s. %s.\n%s", run.Dir, first.Cause, first.Remedy)
+	return usererr.New("the gate cannot judge %s. %s", run.Dir, first.Cause).Fix("%s", first.Remedy)
 }

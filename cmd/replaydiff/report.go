@@ -10,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
@@ -65,7 +66,7 @@ func judgeAgain(cmd *cobra.Command, flags *shared, runs []*reports.Run) error {
 	if err := printRun(cmd, run); err != nil || run.Summary.Trials > 0 {
 		return err
 	}
-	return fmt.Errorf("%s holds no result.\nReplay the cases again", run.Dir)
+	return usererr.New("%s holds no result", run.Dir).Fix("Replay the cases again")
 }
 
 func todaysRules(cmd *cobra.Command, flags *shared, runs []*reports.Run) (differ.Rules, error) {
@@ -75,7 +76,7 @@ func todaysRules(cmd *cobra.Command, flags *shared, runs []*reports.Run) (differ
 	} else if !exists(config) {
 		for _, run := range runs {
 			if gate.HashRules(run.Rules) != gate.HashRules(runs[0].Rules) {
-				return differ.Rules{}, fmt.Errorf("%s and %s were judged by different compare rules.\nName a config with --config", runs[0].Dir, run.Dir)
+				return differ.Rules{}, usererr.New("%s and %s were judged by different compare rules", runs[0].Dir, run.Dir).Fix("Name a config with --config")
 			}
 		}
 		progress.step("Judging by the stored compare rules, as there is no config")
@@ -108,7 +109,7 @@ func printStoredCase(w io.Writer, run *reports.Run, id string) error {
 		}
 	}
 	if printed == 0 {
-		return fmt.Errorf("%s has no result for case %q.\nIts report lists the cases", run.Dir, id)
+		return usererr.New("%s has no result for case %q", run.Dir, id).Fix("Its report lists the cases")
 	}
 	return nil
 }

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/replaydiff/replaydiff"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/reports"
 )
 
@@ -13,7 +13,7 @@ import (
 func findIncomplete(j *replaydiff.Job, runs string) error {
 	config, err := os.Stat(j.Config)
 	if err != nil {
-		return fmt.Errorf("%w.\nName the run's config with --config", err)
+		return usererr.New("%w", err).Fix("Name the run's config with --config")
 	}
 	var newest *reports.Run
 	entries, _ := os.ReadDir(runs) // no folder, no runs
@@ -27,7 +27,7 @@ func findIncomplete(j *replaydiff.Job, runs string) error {
 		}
 	}
 	if newest == nil {
-		return fmt.Errorf("%s holds no incomplete run of %s.\nName the run's folder with --out, or leave --resume out", runs, j.Config)
+		return usererr.New("%s holds no incomplete run of %s", runs, j.Config).Fix("Name the run's folder with --out, or leave --resume out")
 	}
 	j.Dir = newest.Dir
 	return nil

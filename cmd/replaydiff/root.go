@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	containerlog "github.com/testcontainers/testcontainers-go/log"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const defaultConfig = "replaydiff.yaml"
@@ -100,7 +102,7 @@ func warnOfUnusedFlags(cmd *cobra.Command) {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w.\nUsage: %s\nSee %s --help", err, cmd.UseLine(), cmd.CommandPath())
+	return usererr.New("%w", err).Fix("Usage: %s\nSee %s --help", cmd.UseLine(), cmd.CommandPath())
 }
 
 // takes checks the number of arguments.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff"
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
@@ -134,7 +135,7 @@ func printRun(cmd *cobra.Command, run *reports.Run) error {
 	}
 	verdicts := run.Summary.Verdicts
 	if invalid, failed := verdicts[differ.Invalid], verdicts[differ.Error]; run.Complete && invalid+failed == run.Summary.Trials {
-		return fmt.Errorf("no case could be judged: %d invalid, %d ended in an error.\nThe summary and the report say why", invalid, failed)
+		return usererr.New("no case could be judged: %d invalid, %d ended in an error", invalid, failed).Fix("The summary and the report say why")
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package pgserver
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,11 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // ErrNotInstalled means that no PostgreSQL server programs were found.
-var ErrNotInstalled = errors.New("found no PostgreSQL installation (initdb and postgres) on PATH or in the usual folders.\n" +
-	"Install one (apt-get install postgresql, or brew install postgresql@18), or name its folder with postgres.bin")
+var ErrNotInstalled = usererr.New("found no PostgreSQL installation (initdb and postgres) on PATH or in the usual folders").
+	Fix("Install one (apt-get install postgresql, or brew install postgresql@18), or name its folder with postgres.bin")
 
 // usualFolders are where packages put the server's programs, off the PATH.
 var usualFolders = []string{
@@ -45,7 +46,7 @@ func Find(ctx context.Context, bin string, major int) (Install, error) {
 	if bin != "" {
 		install, err := inspect(ctx, bin)
 		if err != nil {
-			return install, fmt.Errorf("postgres.bin: %w.\nName the folder that holds initdb and postgres", err)
+			return install, usererr.New("postgres.bin: %w", err).Fix("Name the folder that holds initdb and postgres")
 		}
 		return install, nil
 	}

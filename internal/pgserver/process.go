@@ -3,7 +3,6 @@ package pgserver
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 var errExited = errors.New("the server exited")
@@ -65,7 +65,8 @@ func unprivilegedAccount() (*syscall.Credential, error) {
 	// Not "postgres": that account can read and signal the machine's real servers.
 	nobody, err := user.Lookup("nobody")
 	if err != nil {
-		return nil, fmt.Errorf("PostgreSQL does not run as root, and there is no account to drop to (%w).\nRun replaydiff as an ordinary user", err)
+		return nil, usererr.New("PostgreSQL does not run as root, and there is no account to drop to (%w)", err).
+			Fix("Run replaydiff as an ordinary user")
 	}
 	uid, uidErr := strconv.ParseInt(nobody.Uid, 10, 64)
 	gid, gidErr := strconv.ParseInt(nobody.Gid, 10, 64)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // copyData streams the lines between COPY … FROM stdin and \. in pieces no
@@ -56,8 +58,8 @@ func (d *copyData) next() ([]byte, error) {
 		s.ahead, s.tail = d.tail+s.ahead, len(d.tail)
 		return nil, io.EOF
 	case errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("line %d: the data of this COPY ends before its closing \\. line, so the file was cut short.\n"+
-			"Make the file again", d.line)
+		return nil, usererr.New("line %d: the data of this COPY ends before its closing \\. line, so the file was cut short", d.line).
+			Fix("Make the file again")
 	case err != nil && !errors.Is(err, bufio.ErrBufferFull):
 		return nil, fmt.Errorf("after line %d: %w", s.line, err)
 	}

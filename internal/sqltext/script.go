@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const byteOrderMark = "\ufeff"
@@ -166,6 +168,5 @@ func (s *Script) skipData() error {
 
 func unclosed(t token, line int) error {
 	what := map[kind]string{literal: "string", quotedName: "quoted name", comment: "comment"}[t.kind]
-	return fmt.Errorf("line %d: the %s that starts here never ends.\n"+
-		"Close it or, if the file was cut short, make the file again", line, what)
+	return usererr.New("line %d: the %s that starts here never ends", line, what).Fix("Close it or, if the file was cut short, make the file again")
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -31,11 +32,11 @@ var releases = map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V
 func startDownloaded(ctx context.Context, r Request) (*pgserver.Server, error) {
 	major := max(cmp.Or(r.Major, newestMajor), 15)
 	if releases[major] == "" {
-		return nil, fmt.Errorf("the source needs PostgreSQL %d, and the newest download is %d.\nInstall it, or use Docker", major, newestMajor)
+		return nil, usererr.New("the source needs PostgreSQL %d, and the newest download is %d", major, newestMajor).Fix("Install it, or use Docker")
 	}
 	cached, err := fetch(ctx, releases[major], r.Progress)
 	if err != nil {
-		return nil, fmt.Errorf("download PostgreSQL %d: %w.\nCheck the network, or name a mirror with %s", major, err, mirrorVariable)
+		return nil, usererr.New("download PostgreSQL %d: %w", major, err).Fix("Check the network, or name a mirror with %s", mirrorVariable)
 	}
 	// Nothing of ours removes a finished download, so there is no need to hold on to it.
 	if err := cached.Release(); err != nil {

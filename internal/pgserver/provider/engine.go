@@ -14,6 +14,8 @@ import (
 	"github.com/moby/moby/api/pkg/authconfig"
 	"github.com/moby/moby/client"
 	"github.com/testcontainers/testcontainers-go"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -39,14 +41,14 @@ func findEngine(ctx context.Context) (_ *engine, err error) {
 	}
 	docker, err := testcontainers.NewDockerClientWithOpts(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("found no Docker engine (%s).\nStart Docker, or name its socket with DOCKER_HOST", oneLine(err))
+		return nil, usererr.New("found no Docker engine (%s)", oneLine(err)).Fix("Start Docker, or name its socket with DOCKER_HOST")
 	}
 	if err := checkLocal(docker.DaemonHost()); err != nil {
 		return nil, errors.Join(err, docker.Close())
 	}
 	info, err := docker.Info(ctx, client.InfoOptions{})
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%w.\nStart Docker, and check that this user may use it", err), docker.Close())
+		return nil, errors.Join(usererr.New("%w", err).Fix("Start Docker, and check that this user may use it"), docker.Close())
 	}
 	return &engine{APIClient: docker, rootless: slices.Contains(info.Info.SecurityOptions, "name=rootless")}, nil
 }
@@ -66,7 +68,7 @@ func checkNamedEngine(ctx context.Context) error {
 		_, err = docker.Info(ctx, client.InfoOptions{})
 	}
 	if err != nil {
-		return fmt.Errorf("DOCKER_HOST: %w.\nStart that engine, or unset the variable", err)
+		return usererr.New("DOCKER_HOST: %w", err).Fix("Start that engine, or unset the variable")
 	}
 	return nil
 }
@@ -77,8 +79,8 @@ func checkLocal(host string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the Docker engine at %s is on another machine, and the copy listens on loopback only.\n"+
-		"Use an engine on this machine, or run PostgreSQL there and name it with provider: server", host)
+	return usererr.New("the Docker engine at %s is on another machine, and the copy listens on loopback only", host).
+		Fix("Use an engine on this machine, or run PostgreSQL there and name it with provider: server")
 }
 
 // pull fetches an image that the engine lacks, with the login that Docker has stored for its registry.
@@ -115,7 +117,8 @@ func sweepContainers(ctx context.Context, dir string) ([]string, error) {
 	defer docker.Close()
 	removed, err := removeContainers(ctx, docker, dir)
 	if err != nil {
-		return removed, fmt.Errorf("remove a run's containers: %w.\nStart Docker and run replaydiff clean; if that engine is gone, delete %s", err, dir)
+		return removed, usererr.New("remove a run's containers: %w", err).
+			Fix("Start Docker and run replaydiff clean; if that engine is gone, delete %s", dir)
 	}
 	return removed, nil
 }

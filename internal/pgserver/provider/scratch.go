@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const connectTimeout = 15 * time.Second
@@ -40,7 +40,7 @@ func openScratch(ctx context.Context, address string) (*scratch, error) {
 	defer cancel()
 	conn, err := login.Connect(ctx, "postgres")
 	if err != nil {
-		return nil, fmt.Errorf("postgres.url: %w.\nCheck the address, and that the login may connect to the database postgres", err)
+		return nil, usererr.New("postgres.url: %w", err).Fix("Check the address, and that the login may connect to the database postgres")
 	}
 	const patient = `select set_config(name, '0', false) from pg_settings
 		where name in ('idle_session_timeout', 'statement_timeout', 'lock_timeout', 'transaction_timeout')`
@@ -86,7 +86,7 @@ func (s *scratch) sweep(ctx context.Context) (removed []string, err error) {
 	leftovers, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Thing, Drop string }])
 	for _, leftover := range leftovers {
 		if _, dropErr := s.conn.Exec(ctx, leftover.Drop); dropErr != nil {
-			err = errors.Join(err, fmt.Errorf("postgres.url: remove the %s: %w.\nMend that, and run replaydiff clean", leftover.Thing, dropErr))
+			err = errors.Join(err, usererr.New("postgres.url: remove the %s: %w", leftover.Thing, dropErr).Fix("Mend that, and run replaydiff clean"))
 		} else {
 			removed = append(removed, leftover.Thing)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // reservedRoles have the same names in every run, so that current_user does too.
@@ -48,7 +49,7 @@ func (s *scratch) inspect(ctx context.Context, checkCluster func(int64) error) (
 	const facts = `select current_setting('server_version_num')::int / 10000, current_setting('is_superuser')::bool,
 		pg_is_in_recovery(), system_identifier from pg_control_system()`
 	if err := s.conn.QueryRow(ctx, facts).Scan(&major, &superuser, &standby, &identifier); err != nil {
-		return 0, fmt.Errorf("postgres.url: read the cluster's identifier: %w.\nLog in as a superuser", err)
+		return 0, usererr.New("postgres.url: read the cluster's identifier: %w", err).Fix("Log in as a superuser")
 	}
 	switch err := checkCluster(identifier); {
 	case err != nil:
@@ -57,9 +58,9 @@ func (s *scratch) inspect(ctx context.Context, checkCluster func(int64) error) (
 		return 0, fmt.Errorf("postgres.url: the login %s is no superuser, and only one can rewind the copy's clock and record its changes.\n"+
 			"Log in as a superuser; CREATEDB with CREATEROLE, or a managed service's admin role, is not enough", s.login.User)
 	case standby:
-		return 0, errors.New("postgres.url: the server is a standby, which cannot be written to.\nName a scratch cluster")
+		return 0, usererr.New("postgres.url: the server is a standby, which cannot be written to").Fix("Name a scratch cluster")
 	case major < oldestMajor:
-		return 0, fmt.Errorf("postgres.url: the server is PostgreSQL %d.\nName one of version %d or newer", major, oldestMajor)
+		return 0, usererr.New("postgres.url: the server is PostgreSQL %d", major).Fix("Name one of version %d or newer", oldestMajor)
 	}
 	return major, nil
 }
@@ -90,7 +91,8 @@ func (s *scratch) moveIn(ctx context.Context) (login pgserver.Login, shared *pgs
 	}
 	for _, name := range reservedRoles {
 		if slices.Contains(shared.Roles, name) {
-			return login, nil, fmt.Errorf("postgres.url: the server has a role %s that replaydiff did not make.\nRename it, or use another cluster", name)
+			return login, nil, usererr.New("postgres.url: the server has a role %s that replaydiff did not make", name).
+				Fix("Rename it, or use another cluster")
 		}
 	}
 	login = s.login
@@ -100,7 +102,8 @@ func (s *scratch) moveIn(ctx context.Context) (login pgserver.Login, shared *pgs
 	}
 	conn, err := login.Connect(ctx, "postgres")
 	if err != nil {
-		return login, nil, fmt.Errorf("postgres.url: %w.\nLet new roles log in to new databases with a password from this machine (pg_hba.conf)", err)
+		return login, nil, usererr.New("postgres.url: %w", err).
+			Fix("Let new roles log in to new databases with a password from this machine (pg_hba.conf)")
 	}
 	return login, shared, conn.Close(ctx)
 }

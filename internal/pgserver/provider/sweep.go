@@ -15,6 +15,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const cleanupTimeout = 2 * time.Minute
@@ -67,11 +68,11 @@ func endServer(ctx context.Context, data string) ([]string, error) {
 		return nil, nil
 	}
 	if err := syscall.Kill(pid, syscall.SIGQUIT); err != nil && !errors.Is(err, syscall.ESRCH) {
-		return nil, fmt.Errorf("stop the server in %s: %w.\nEnd process %d", data, err, pid)
+		return nil, usererr.New("stop the server in %s: %w", data, err).Fix("End process %d", pid)
 	}
 	for serves(ctx, pid, data) {
 		if err := pause(ctx); err != nil {
-			return nil, fmt.Errorf("stop the server in %s: %w.\nEnd process %d", data, err, pid)
+			return nil, usererr.New("stop the server in %s: %w", data, err).Fix("End process %d", pid)
 		}
 	}
 	return []string{fmt.Sprintf("PostgreSQL server (process %d)", pid)}, nil
