@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -74,6 +75,9 @@ func newAct(action recorder.Action, index int, k *kind) *act {
 	content, target := a.withoutGenerated(), a.keyValues()
 	a.target = value.Canonical(target)
 	a.content = a.target + value.Canonical(content)
+	if strings.HasPrefix(k.name, kinds.HTTP) {
+		delete(content, "host") // the first release's fingerprints were made without it
+	}
 	a.essence = value.Timeless([]any{target, k.withoutWording(content)})
 	return a
 }

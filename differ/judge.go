@@ -37,12 +37,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
 // Judge compares one recording of a case with what the human did.
 // The rules should have passed [Rules.Validate].
 func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
+	c.Human, rec.Actions = large.Actions(c.Human), large.Actions(rec.Actions)
 	problems := rec.Problems
 	if len(rec.Actions) == 0 {
 		// A bad history may be why the agent never ran. Other rules must not take that for an idle agent.

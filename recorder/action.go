@@ -13,6 +13,11 @@ type Action struct {
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	// Refusal is the reason given for a refused action.
 	Refusal string `json:"refusal,omitempty"`
+	// Malformed marks a refused request that the service could not read, so that it was aimed at nothing.
+	Malformed bool `json:"malformed,omitempty"`
+	// Implied holds the values that the action's target would have given its parameters, had they been left out.
+	// For a cancellation it also holds current_period_end, if that is known.
+	Implied Fields `json:"implied,omitempty"`
 	// Generated names the fields that hold an id made during the replay or a
 	// time read from the clock. No history could hold the same value.
 	Generated []string `json:"generated,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,8 @@ the same when it starts. Live runs, run folders and finished downloads are left 
 // gatherTempFiles puts a command's temporary files, and its agents', where clean can tell whose they are.
 func gatherTempFiles(cmd *cobra.Command, _ []string) {
 	if !cmd.Hidden { // hidden commands are a run's own children
-		cobra.OnFinalize(provider.GatherTempFiles())
+		remove := sync.OnceFunc(provider.GatherTempFiles())
+		removeTempFiles.Store(&remove)
+		cobra.OnFinalize(remove)
 	}
 }

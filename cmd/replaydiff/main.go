@@ -3,12 +3,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 )
@@ -25,11 +22,11 @@ var errFound = errors.New("found something")
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	root := rootCommand()
+	ctx, stop := watchSignals(timeToEnd(root, os.Args[1:]))
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 
-	err := rootCommand().ExecuteContext(ctx)
+	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0

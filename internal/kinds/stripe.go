@@ -2,8 +2,11 @@ package kinds
 
 import "cmp"
 
-// Refund is the kind of a Stripe refund.
-const Refund = "refund"
+// Refund is the kind of a Stripe refund, and Cancel that of ending a subscription, now or later.
+const (
+	Refund = "refund"
+	Cancel = "subscription.cancel"
+)
 
 func init() {
 	Register("stripe", Kind{
@@ -11,7 +14,7 @@ func init() {
 		Key: []string{"customer", "charge", "payment_intent"}, Targets: []string{"charge", "payment_intent"},
 		Fields: []string{
 			"charge", "payment_intent", "customer", "amount", "currency", "reason",
-			"reverse_transfer", "refund_application_fee", "stripe_account",
+			"reverse_transfer", "refund_application_fee", "stripe_account", "origin", "instructions_email", "effective_at",
 		},
 		Money: true, NeedsAmount: true, MinorUnits: true,
 		Verb: Verb{"refund", "refunded"}, Title: Verb{"refund", "Refunded"},
@@ -35,18 +38,18 @@ func init() {
 		},
 	}, Kind{
 		Name: "dispute.close", Resource: "disputes", Key: []string{"dispute"},
-		Fields: []string{"dispute", "charge", "customer", "amount", "currency"},
+		Fields: []string{"dispute", "charge", "customer", "amount", "currency", "stripe_account"},
 		Money:  true, MinorUnits: true,
 		Verb: Verb{"concede", "conceded"}, Title: Verb{"concede a dispute", "Conceded a dispute"},
 		Object: func(v Values) string { return "dispute " + v.Field("dispute") + v.Worth },
 	}, Kind{
 		Name: "dispute.update", Resource: "disputes", Key: []string{"dispute"},
-		Fields:     []string{"dispute", "charge", "customer", "amount", "currency", "evidence", "metadata", "submit"},
+		Fields:     []string{"dispute", "charge", "customer", "amount", "currency", "evidence", "metadata", "submit", "stripe_account"},
 		MinorUnits: true,
 		Verb:       Verb{"update", "updated"}, Title: Verb{"answer a dispute", "Answered a dispute"},
 		Object: func(v Values) string { return "dispute " + v.Field("dispute") },
 	}, Kind{
-		Name: "subscription.cancel", Resource: "subscriptions", Key: []string{"subscription"},
+		Name: Cancel, Resource: "subscriptions", Key: []string{"subscription"},
 		Verb: Verb{"cancel", "cancelled"}, Title: Verb{"cancel a subscription", "Cancelled a subscription"},
 		Object: func(v Values) string { return "subscription " + v.Field("subscription") },
 	}, Kind{

@@ -10,6 +10,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
@@ -143,11 +144,25 @@ func (p *process) start(program string, args ...string) error {
 	}
 	exited := make(chan struct{})
 	p.lifeline, p.exited = lifeline, exited
+	running.Store(p, nil)
 	go func() {
 		_ = cmd.Wait() // the log says why
+		running.Delete(p)
 		close(exited)
 	}()
 	return nil
+}
+
+// running holds each *process whose supervisor has not exited.
+var running sync.Map
+
+// StopAll ends the local servers and waits for them. It is for a program that must exit before it can close each.
+func StopAll() {
+	for key := range running.Range {
+		p := key.(*process)
+		_ = p.lifeline.Close() // it may be stopping already
+		<-p.exited
+	}
 }
 
 func (p *process) log() string {

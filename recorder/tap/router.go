@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
@@ -16,6 +17,13 @@ type router struct{ taps *Taps }
 func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	// A write that the agent sent takes effect even if the agent does not wait for the reply.
 	request = request.WithContext(context.WithoutCancel(request.Context()))
+	if request.Header.Get("Content-Encoding") != "" { // its length says nothing of its size
+		defer large.Admit(-1)()
+	} else {
+		body := large.NewReader(request.Body, request.ContentLength)
+		defer body.Close()
+		request.Body = body
+	}
 	if !r.during(func(t *Trial) { t.route(w, request) }) {
 		http.Error(w, "replaydiff: no case is being replayed", http.StatusServiceUnavailable)
 	}

@@ -108,7 +108,7 @@ func TestAStubRecordsTheRequestsFields(t *testing.T) {
 	}{
 		{
 			"JSON keeps its numbers", "https://hooks.chat.invalid/a?room=7", "application/json", `{"sum": 47.10, "path": "mine"}`,
-			recorder.Fields{"sum": json.Number("47.10"), "path": "mine", "room": "7", "method": "POST"},
+			recorder.Fields{"sum": json.Number("47.10"), "body_path": "mine", "path": "/a", "room": "7", "method": "POST"},
 		},
 		{
 			"a form's key is not kept", "http://HOOKS.chat.invalid/a", "application/x-www-form-urlencoded", "to=a&to=b&token=xoxb",
@@ -124,6 +124,7 @@ func TestAStubRecordsTheRequestsFields(t *testing.T) {
 			if reply := post(t, r.client(nil), test.address, test.contentType, test.body); reply != "200 ok" {
 				t.Errorf("the reply is %q", reply)
 			}
+			test.want["host"] = "hooks.chat.invalid"
 			want := []recorder.Action{{Kind: "http.chat", Fields: test.want, Status: recorder.Applied, Source: recorder.Observed}}
 			if diff := cmp.Diff(want, r.recording(t).Actions); diff != "" {
 				t.Error(diff)

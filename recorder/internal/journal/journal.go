@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -16,6 +17,7 @@ const (
 	maxActions  = 10_000
 	maxEvents   = 5_000
 	maxProblems = 100
+	maxTimeline = 16 << 20 // bytes
 )
 
 // A Journal is safe for concurrent use.
@@ -31,6 +33,8 @@ type Journal struct {
 	minted   map[string]bool
 	cut      bool // some events were dropped
 	failure  error
+
+	actionBytes, eventBytes int
 }
 
 // New starts a journal whose clock reads at now, and ticks on.
@@ -59,29 +63,41 @@ func (j *Journal) Event(e recorder.Event) {
 	if e.Millis == 0 {
 		e.Millis = j.Millis()
 	}
+	e.Summary, e.Outcome = large.Text(e.Summary), large.Text(e.Outcome)
+	e.Detail, _ = large.Fields(e.Detail)
+	size := len(e.Summary) + len(e.Outcome) + large.Size(e.Detail)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if len(j.events) >= maxEvents {
+	if j.eventBytes += size; len(j.events) >= maxEvents || j.eventBytes > maxTimeline {
 		j.cut = true
 		return
 	}
 	j.events = append(j.events, e)
 }
 
-// Action adds an action. Past the limit the case is an error, so that what is
+// Action adds an action, with its large values cut. Past a limit the case is an error, so that what is
 // dropped can never make it a match.
 func (j *Journal) Action(a recorder.Action) {
+	a = large.Action(a)
+	size := large.Size(a)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if len(j.actions) < maxActions {
+	switch j.actionBytes += size; {
+	case len(j.actions) >= maxActions:
+		j.addProblem(recorder.Problem{
+			Code:    recorder.AgentError,
+			Subject: "too many actions",
+			Message: "The agent took more than 10,000 actions, the limit for one case. Look for a loop or an unbounded write.",
+		})
+	case j.actionBytes > large.Budget:
+		j.addProblem(recorder.Problem{
+			Code:    recorder.AgentError,
+			Subject: "actions too large",
+			Message: "The agent's actions take more than 32 MiB, the limit for one case. Look for a loop or an unbounded write.",
+		})
+	default:
 		j.actions = append(j.actions, a)
-		return
 	}
-	j.addProblem(recorder.Problem{
-		Code:    recorder.AgentError,
-		Subject: "too many actions",
-		Message: "The agent took more than 10,000 actions, the limit for one case. Look for a loop or an unbounded write.",
-	})
 }
 
 // Problem adds a problem, unless one about the same subject is already there.
@@ -142,7 +158,7 @@ func (j *Journal) Recording() (recorder.Recording, error) {
 			Millis:  j.Millis(),
 			Wire:    recorder.WireAgent,
 			Code:    recorder.TimelineCut,
-			Summary: "The timeline is cut at 5,000 events. Later actions are still judged.",
+			Summary: "The timeline is cut at 5,000 events or 16 MiB. Later actions are still judged.",
 		})
 	}
 	return recorder.Recording{

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -18,6 +19,23 @@ func recording(t *testing.T, j *Journal) recorder.Recording {
 		t.Fatal(err)
 	}
 	return r
+}
+
+func TestLargeActionsAreCutAndTooManyAreAnError(t *testing.T) {
+	j := New(time.Now())
+	add := func(count, size int) recorder.Recording {
+		for range count {
+			j.Action(recorder.Action{Kind: "note", Fields: recorder.Fields{"text": strings.Repeat("x", size)}})
+		}
+		recording, _ := j.Recording()
+		return recording
+	}
+	if got := add(5, 9<<20); len(got.Actions) != 5 || len(got.Problems) > 0 || large.Size(got.Actions[0]) > large.Limit {
+		t.Errorf("five large values gave %d actions and %v", len(got.Actions), got.Problems)
+	}
+	if got := add(200, large.Limit); len(got.Actions) > 5+large.Budget/large.Limit || len(got.Problems) != 1 {
+		t.Errorf("200 that are not cut gave %d actions and %v", len(got.Actions), got.Problems)
+	}
 }
 
 func TestClockTicksOnFromTheCase(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/sqltext"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -42,7 +43,7 @@ func (n *notifications) end(committed bool) {
 			if params := s.execution.arguments.readable(s.execution.types); params != nil {
 				fields["params"] = params
 			}
-			s.at.journal.Action(recorder.Action{Kind: "db.notify", Fields: fields, Status: recorder.Applied, Source: recorder.Observed})
+			s.at.journal.Action(recorder.Action{Kind: kinds.Notify, Fields: fields, Status: recorder.Applied, Source: recorder.Observed})
 		}
 	}
 	*n = nil

@@ -3,6 +3,7 @@ package pgproxy
 import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/sqltext"
 )
 
@@ -61,17 +62,10 @@ func (s *session) relayRequests(p pipe) (paused bool) {
 func (s *session) relayRequest(p pipe, kind byte, size int) error {
 	switch kind {
 	case msgQuery, msgParse, msgBind, msgDescribe, msgExecute, msgClose:
-		message, err := p.take(size)
+		message, err := s.takeRequest(p, kind, size)
 		if err != nil {
 			return err
 		}
-		r := request{kind: kind, at: s.proxy.now()}
-		if rewritten := r.decode(message[headerSize:]); rewritten != nil {
-			if message, err = rewritten.Encode(nil); err != nil {
-				return err
-			}
-		}
-		s.tracker.expect(r)
 		_, err = p.out.Write(message)
 		return err
 	case msgSync, msgCall, msgCopyDone, msgCopyFail:
@@ -80,6 +74,23 @@ func (s *session) relayRequest(p pipe, kind byte, size int) error {
 		s.leaving.Store(true)
 	}
 	return p.forward(size)
+}
+
+// takeRequest returns the message that Postgres will get. The caller writes it, as that may wait for another session's lock.
+func (s *session) takeRequest(p pipe, kind byte, size int) ([]byte, error) {
+	defer large.Admit(int64(size))()
+	message, err := p.take(size)
+	if err != nil {
+		return nil, err
+	}
+	r := request{kind: kind, at: s.proxy.now()}
+	if rewritten := r.decode(message[headerSize:]); rewritten != nil {
+		if message, err = rewritten.Encode(nil); err != nil {
+			return nil, err
+		}
+	}
+	s.tracker.expect(r)
+	return message, nil
 }
 
 // decode fills r in, and returns the message to send instead if its SQL was

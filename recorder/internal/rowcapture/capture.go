@@ -21,6 +21,8 @@ var (
 	captureSQL string
 	//go:embed sql/notify.sql
 	notifySQL string
+	//go:embed sql/bounded.sql
+	boundedSQL string
 	//go:embed sql/state.sql
 	stateSQL string
 	//go:embed sql/undo.sql
@@ -51,7 +53,7 @@ func Install(ctx context.Context, conn *pgx.Conn) error {
 		select set_config('replaydiff.search_path', current_setting('search_path'), true);
 		set local search_path = pg_catalog, pg_temp;`
 	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+stateSQL+undoSQL+attachSQL)
+		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+boundedSQL+stateSQL+undoSQL+attachSQL)
 		return err
 	})
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -27,7 +29,7 @@ var (
 // actions, each with several entries.
 const (
 	maxEntries = 60_000
-	maxBytes   = 128 << 20
+	maxBytes   = 2 * large.Budget
 )
 
 // Record adds the agent's net change to each row to the journal, in order of
@@ -39,7 +41,7 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 	}
 	r := reading{tables: c.tables, drawn: map[uint32]span{}}
 	var batch pgx.Batch
-	batch.Queue(entriesSQL, maxEntries+1).Query(r.scanEntries)
+	batch.Queue(entriesSQL, maxEntries+1, large.Limit, large.Kept).Query(r.scanEntries)
 	batch.Queue(drawnSQL).Query(r.scanDrawn)
 	c.queueUnlogged(&batch, &r.unlogged)
 	if err := c.conn.SendBatch(ctx, &batch).Close(); err != nil {
@@ -49,7 +51,7 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 		j.Problem(recorder.Problem{
 			Code:    recorder.AgentError,
 			Subject: "too many row changes",
-			Message: "The agent wrote more rows than one case can record (10,000 actions, 60,000 writes or 128 MiB). " +
+			Message: "The agent wrote more rows than one case can record (10,000 actions, 60,000 writes or 64 MiB, and 10 MiB a row). " +
 				"Look for a loop or an unbounded write.",
 		})
 	}
@@ -96,10 +98,11 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 		for _, value := range rows.RawValues() {
 			size += len(value)
 		}
-		if r.cut = len(r.log) == maxEntries || size > maxBytes; r.cut {
+		images := rows.RawValues()[oldColumn : oldColumn+2]
+		if r.cut = len(r.log) == maxEntries || size > maxBytes || slices.ContainsFunc(images, tooWide); r.cut {
 			break
 		}
-		if r.tooDeep = slices.ContainsFunc(rows.RawValues()[oldColumn:oldColumn+2], tooDeep); r.tooDeep {
+		if r.tooDeep = slices.ContainsFunc(images, tooDeep); r.tooDeep {
 			break
 		}
 		e := new(entry)
@@ -121,6 +124,9 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 // oldColumn is where the entries have the old row. The new one follows.
 const oldColumn = 7
 
+// tooWide knows what bounded.sql gives for a row that cutting its values did not make small.
+func tooWide(row []byte) bool { return string(row) == "false" }
+
 // tooDeep takes JSON as it is on the wire, where jsonb starts with a version byte.
 func tooDeep(row []byte) bool { return text.TooDeep(bytes.TrimPrefix(row, []byte{1})) }
 
@@ -137,7 +143,7 @@ func (r *reading) scanDrawn(rows pgx.Rows) error {
 // recordCommands adds each command once, however many partitions or objects it
 // touched. A trigger's command counts as the agent's: what it did is not in the log.
 func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
-	addDDL := func(command string) { j.Action(observed("db.ddl", recorder.Fields{"command": command})) }
+	addDDL := func(command string) { j.Action(observed(kinds.DDL, recorder.Fields{"command": command})) }
 	seen := map[string]bool{}
 	for _, e := range r.log {
 		switch {
@@ -167,7 +173,7 @@ func (r *reading) recordNotifications(j *journal.Journal) error {
 		if err != nil {
 			return fmt.Errorf("read the agent's notification: %w", err)
 		}
-		j.Action(observed("db.notify", fields))
+		j.Action(observed(kinds.Notify, fields))
 	}
 	return nil
 }

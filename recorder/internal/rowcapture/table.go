@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -52,7 +53,7 @@ func readTables(ctx context.Context, conn *pgx.Conn) (map[uint32]*table, error) 
 	return tables, rows.Err()
 }
 
-func (t *table) kind(verb string) string { return "db." + t.Name + "." + verb }
+func (t *table) kind(verb string) string { return kinds.Row(t.Name, verb) }
 
 // A row holds each column's value as JSON. Nil stands for no row.
 type row map[string]json.RawMessage

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -36,12 +37,13 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 		}
 	}
 	for _, action := range recording.Actions {
-		if !strings.HasPrefix(action.Kind, "http.") {
+		if !strings.HasPrefix(action.Kind, kinds.HTTP) {
 			continue
 		}
 		for name, value := range action.Fields {
 			// Other fields are judged, so they are hidden only if they are a secret and nothing else, as a key in the query is.
-			if text, ok := value.(string); ok && (name == "path" || len(text) >= distinctiveLength && clean(text) == redacted) {
+			isAddress := slices.Contains([]string{"host", "path"}, strings.TrimPrefix(name, "request_"))
+			if text, ok := value.(string); ok && (isAddress || len(text) >= distinctiveLength && clean(text) == redacted) {
 				action.Fields[name] = clean(text)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -29,6 +30,7 @@ const (
 var (
 	errTooLong = usererr.New("the line is over the limit of 10 MiB").Fix("Leave large values out of the fields")
 	errTooMany = usererr.New("there are more than 10,000 actions, the limit for one case").Fix("Look for a loop in the agent")
+	errTooMuch = usererr.New("the actions take more than 32 MiB, the limit for one case").Fix("Leave large values out of the fields")
 	errTooDeep = usererr.New("the JSON is nested over the limit of 200 deep").Fix("Flatten the fields")
 )
 
@@ -39,7 +41,7 @@ func Read(r io.Reader) ([]recorder.Action, error) {
 	lines.Buffer(nil, maxLine+len("\r\n"))
 
 	var actions []recorder.Action
-	number := 1
+	number, size := 1, 0
 	for ; lines.Scan(); number++ {
 		// Some writers put a byte-order mark before each line that they append.
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte(byteOrderMark)))
@@ -52,6 +54,9 @@ func Read(r io.Reader) ([]recorder.Action, error) {
 		action, err := parse(line)
 		if err != nil {
 			return actions, atLine(number, err)
+		}
+		if size += large.Size(action); size > large.Budget {
+			return actions, atLine(number, errTooMuch)
 		}
 		actions = append(actions, action)
 	}
@@ -83,7 +88,7 @@ func parse(line []byte) (recorder.Action, error) {
 	if strings.TrimSpace(kind) == "" {
 		return recorder.Action{}, usererr.New("the action has no kind").Fix("Name it with a string, as in %s", example)
 	}
-	fields, ok := object["fields"].(map[string]any)
+	fields, ok := object["fields"].(recorder.Fields)
 	if !ok && object["fields"] != nil {
 		return recorder.Action{}, usererr.New("fields is not an object").
 			Fix("Parse arguments that come as a string of JSON, and write %s", example)
@@ -109,9 +114,13 @@ func decode(line []byte) (recorder.Fields, error) {
 	case text.TooDeep(line):
 		return nil, errTooDeep
 	}
-	var object recorder.Fields
-	if err := json.Unmarshal(line, &object); err != nil {
+	var parts map[string]json.RawMessage
+	if err := json.Unmarshal(line, &parts); err != nil {
 		return nil, usererr.New("the line is not JSON (%w)", err).Fix("Write each action whole on one line, and end it with a newline")
+	}
+	object := recorder.Fields{}
+	for key, part := range parts {
+		object[key] = large.Decode(part)
 	}
 	return object, nil
 }

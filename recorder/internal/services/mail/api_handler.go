@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
@@ -40,6 +41,12 @@ func (h *apiHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	event := recorder.Event{Millis: h.journal.Millis(), Wire: recorder.WireMail, Summary: httpproxy.RequestLine(r)}
 	body, err := httpproxy.ReadBody(h.journal, r)
 	if err != nil {
+		p.reject(w, http.StatusRequestEntityTooLarge, err.Error())
+		return
+	}
+	if err := large.CheckValues(body); err != nil {
+		message := fmt.Sprintf("A request to a mail API could not be read: %v. Send less.", err)
+		h.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: "mail with too many values", Message: message})
 		p.reject(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	}

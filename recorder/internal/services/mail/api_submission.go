@@ -61,7 +61,11 @@ func (s *submission) Make(reply *writegate.Reply) bool {
 		s.Journal.Action(action)
 	}
 	if applied && s.key != "" {
-		s.handler.keys[s.key] = sent{digest, s.messages}
+		kept := slices.Clone(s.messages)
+		for i := range kept { // no answer repeats the content, which may be large
+			kept[i].Text, kept[i].HTML, kept[i].variables = "", "", ""
+		}
+		s.handler.keys[s.key] = sent{digest, kept}
 	}
 	if applied && s.messages[0].dryRun {
 		s.Journal.Problem(recorder.Problem{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/emersion/go-smtp"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
@@ -61,7 +62,9 @@ func (s *connection) Data(r io.Reader) error {
 	defer t.arriving.Done()
 
 	event := recorder.Event{Millis: t.journal.Millis(), Wire: recorder.WireMail, Summary: "mail to " + strings.Join(to, ", ")}
-	raw, err := io.ReadAll(io.LimitReader(r, maxSize+1))
+	content := large.NewReader(r, -1)
+	defer content.Close()
+	raw, err := io.ReadAll(io.LimitReader(content, maxSize+1))
 	switch {
 	case err != nil: // no server would have delivered it
 		event.Outcome, event.Failed = "broken off before its end", true

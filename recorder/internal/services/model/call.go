@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -30,6 +31,9 @@ func newCall(e *operation, r *http.Request, body []byte) (*call, error) {
 	c := &call{endpoint: e, header: r.Header, query: r.URL.RawQuery, body: body}
 	if text.TooDeep(body) {
 		return nil, errors.New("the body nests more than 200 deep")
+	}
+	if err := large.CheckValues(body); err != nil {
+		return nil, err
 	}
 	if json.Unmarshal(body, &c.fields) != nil || c.fields == nil {
 		return nil, errors.New("the body is not a JSON object")

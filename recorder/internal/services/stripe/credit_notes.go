@@ -136,10 +136,10 @@ func describeCreditNote(before *view, r *request, result object) []recorder.Acti
 	moves := func(param string) bool { return r.params.has(param) && r.params.text(param) != "0" }
 	var refund, credit, note []recorder.Action
 	if moves("refund_amount") {
-		refund = refundAction(charge, r.params.only("metadata").with(object{"amount": r.params["refund_amount"]}), result != nil)
+		refund = refundAction(charge, r.params.only("metadata", "effective_at").with(object{"amount": r.params["refund_amount"]}), result != nil)
 	}
 	if moves("credit_amount") {
-		fields := r.params.only("invoice", "memo", "metadata").with(charge.only("customer", "currency"))
+		fields := r.params.only("invoice", "memo", "metadata", "effective_at").with(charge.only("customer", "currency"))
 		credit = action(actionCredit, fields.with(object{"amount": r.params["credit_amount"]}))
 	}
 	if moves("out_of_band_amount") || refund == nil && credit == nil {

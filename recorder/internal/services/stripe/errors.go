@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -50,7 +51,18 @@ func errorFor(status int, message string) *sdk.Error {
 }
 
 func noSuch(k kind, id, param string) *sdk.Error {
-	return invalid(sdk.ErrorCodeResourceMissing, param, "No such %s: '%.255s'", k, id)
+	err := invalid(sdk.ErrorCodeResourceMissing, param, "No such %s: '%.255s'", k, id)
+	if !k.couldHave(id) {
+		err.Err = errNoID
+	}
+	return err
+}
+
+var errNoID = errors.New("no object of that kind could have the id")
+
+// isMalformed reports whether a request was refused for its form, whatever the account holds.
+func isMalformed(r *request, refusal *sdk.Error) bool {
+	return r.malformed || refusal.Code == sdk.ErrorCodeParameterMissing || errors.Is(refusal.Err, errNoID)
 }
 
 func notFound(k kind, id string) *sdk.Error {

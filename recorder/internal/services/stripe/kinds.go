@@ -2,6 +2,8 @@ package stripe
 
 import (
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,6 +43,17 @@ var kinds = map[kind]struct {
 	paymentMethods:  {"pm", reflect.TypeFor[sdk.PaymentMethod]()},
 	refunds:         {"re", reflect.TypeFor[sdk.Refund]()},
 	subscriptions:   {"sub", reflect.TypeFor[sdk.Subscription]()},
+}
+
+// otherPrefixes are those that Stripe also gives a kind's ids.
+var otherPrefixes = map[kind][]string{charges: {"py"}, disputes: {"du"}, refunds: {"pyr"}}
+
+var idSyntax = regexp.MustCompile(`^([a-z]+)_\w{1,250}$`)
+
+// couldHave reports whether id has the form of one of the kind's.
+func (k kind) couldHave(id string) bool {
+	parts := idSyntax.FindStringSubmatch(id)
+	return parts != nil && (parts[1] == kinds[k].prefix || slices.Contains(otherPrefixes[k], parts[1]))
 }
 
 func (k kind) fields() map[string]reflect.Type { return fieldsOf(kinds[k].shape, "json") }

@@ -17,6 +17,9 @@ import (
 // maxAmount is Stripe's twelve digits. It also keeps sums far from overflow.
 const maxAmount = 999_999_999_999
 
+// maxText is the most characters that Stripe takes in any parameter, which is for a dispute's evidence.
+const maxText = 20_000
+
 // A schema gives the type of each parameter that an endpoint takes.
 type schema map[string]reflect.Type
 
@@ -116,9 +119,12 @@ func (d *decoder) list(path []string, nested map[string]any, t reflect.Type) any
 func (d *decoder) scalar(path []string, text string, t reflect.Type) any {
 	name := path[len(path)-1]
 	switch {
+	case utf8.RuneCountInString(text) > maxText:
+		d.refuse("", path, "Invalid string: %.40s…; must be at most %d characters", text, maxText)
 	case text == "" && slices.Contains([]string{"amount", "balance", "charge", "currency", "customer", "payment_intent"}, name):
 		d.refuse(sdk.ErrorCodeParameterInvalidEmpty, path, "You passed an empty string for '%s', which cannot be unset.", name)
 	case text == "", text == "now" && t.Kind() == reflect.Int64 && name == "trial_end":
+	case name == "billing_cycle_anchor" && (text == "now" || text == "unchanged"):
 	case name == "currency":
 		return strings.ToLower(text)
 	case t.Kind() == reflect.Int64 && name == "cancel_at" && strings.HasSuffix(text, "_period_end"):

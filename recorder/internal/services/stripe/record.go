@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -20,22 +21,46 @@ const (
 	actionCancel        = "subscription.cancel"
 )
 
-// Text is cut to these lengths. No parameter that Stripe accepts is longer than an action's.
+// Text is cut to these lengths. The journal cuts an action's, and keeps its hash.
 const (
-	maxActionText = 20_000
+	maxActionText = maxRequestBytes
 	maxEventText  = 1_000
 )
 
 // describe says what a request did or tried to do. A read does nothing.
 func describe(before *view, r *request, answer reply) []recorder.Action {
+	var actions []recorder.Action
 	switch {
 	case r.method == http.MethodGet:
 		return nil
 	case r.route.describe != nil:
-		return r.route.describe(before, r, answer.result)
+		actions = r.route.describe(before, r, answer.result)
+	default:
+		actions = describeCall(r, r.params, answer.result)
 	}
-	return describeCall(r, r.params, answer.result)
+	for i := range actions {
+		actions[i].Implied = recorder.Fields(implied(before, r, actions[i]))
+	}
+	return actions
 }
+
+// implied gives what the object in the path says for a call's parameters, so that spelling that out is no difference.
+func implied(before *view, r *request, a recorder.Action) object {
+	switch {
+	case a.Kind == actionCancel:
+		target := before.get(subscriptions, r.id())
+		return target.only(slices.Collect(maps.Keys(r.params))...).without("cancel_at", "cancel_at_period_end", "metadata").
+			with(target.only("current_period_end"))
+	case r.route.verb == "capture":
+		whole := before.get(r.route.kind, r.id())["amount"]
+		return object{captureParam[r.route.kind]: whole}.only(captureParam[r.route.kind])
+	case r.route.verb == "update" && !movesMoney(a), r.route.verb == "confirm":
+		return before.get(r.route.kind, r.id()).only(slices.Collect(maps.Keys(r.params))...).without("metadata")
+	}
+	return nil
+}
+
+var captureParam = map[kind]string{charges: "amount", intents: "amount_to_capture"}
 
 // describeCall gives the action of a write that has no kind of its own.
 func describeCall(r *request, params, result object) []recorder.Action {
@@ -54,6 +79,10 @@ func (a *Account) recordActions(actions []recorder.Action, r *request, answer re
 		action.IdempotencyKey = a.scrubText(r.idempotencyKey, maxEventText)
 		if answer.refusal != nil {
 			action.Status, action.Refusal = recorder.Refused, a.scrubText(answer.refusal.Msg, maxEventText)
+			action.Malformed = isMalformed(r, answer.refusal)
+		}
+		if action.Implied != nil {
+			action.Implied = a.scrubFields(object(action.Implied), maxEventText)
 		}
 		for _, name := range slices.Sorted(maps.Keys(action.Fields)) {
 			if id, ok := action.Fields[name].(string); ok && a.journal.Minted(id) {
@@ -134,8 +163,8 @@ func (a *Account) scrubText(text string, limit int) string {
 	if a.apiKey != "" {
 		text = strings.ReplaceAll(text, a.apiKey, "[API key]")
 	}
-	if cut := fmt.Sprintf("%.*s", limit, text); len(cut) < len(text) {
-		return cut + "…"
+	if utf8.RuneCountInString(text) > limit {
+		return fmt.Sprintf("%.*s…", limit, text)
 	}
 	return strings.Clone(text) // a part of the request would keep all of it in memory
 }

@@ -137,7 +137,7 @@ func describeRefund(before *view, r *request, result object) []recorder.Action {
 // refundAction describes a refund of a charge, which is nil if it is unknown.
 func refundAction(charge, params object, applied bool) []recorder.Action {
 	fields := params.only("charge", "payment_intent", "customer", "amount", "currency", "reason", "metadata",
-		"reverse_transfer", "refund_application_fee", "instructions_email", "origin")
+		"reverse_transfer", "refund_application_fee", "instructions_email", "origin", "effective_at")
 	if charge == nil {
 		return action(actionRefund, fields)
 	}

@@ -24,6 +24,7 @@ type request struct {
 	idempotencyKey string
 	version        string // of the API, if the caller names one
 	connected      string // the account on whose behalf the call is made, if any
+	malformed      bool   // it was refused on its parameters alone
 }
 
 // id is the last id in the path.
@@ -37,6 +38,7 @@ func (r *request) id() string {
 // read routes, decodes and authenticates a request. With a refusal it still returns what could be understood.
 func (a *Account) read(httpRequest *http.Request) (*request, *sdk.Error) {
 	r, refusal := parse(httpRequest)
+	r.malformed = refusal != nil
 	if !a.authorized(httpRequest) {
 		refusal = errorFor(http.StatusUnauthorized, "Invalid API Key provided. Use the one in STRIPE_API_KEY.")
 	}

@@ -3,11 +3,14 @@ package stub
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/large"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
@@ -16,16 +19,37 @@ import (
 // credential matches the names under which requests carry keys. Their values are not recorded.
 var credential = regexp.MustCompile(`(?i)^(token|(access|auth|api|refresh)[_-]?token|api[_-]?key|(client[_-]?)?secret|password)$`)
 
-// requestFields are those of the body and the query, and then method and path if those names are free.
-func requestFields(r *http.Request, body []byte) recorder.Fields {
-	fields := bodyFields(r, body)
-	rest := formFields(r.URL.Query())
-	rest["method"], rest["path"] = r.Method, strings.ToValidUTF8(r.URL.Path, "\uFFFD")
-	for name, value := range rest {
-		if _, taken := fields[name]; !taken {
-			fields[name] = value
+// requestLine holds the names of the fields that say where a request went.
+var requestLine = []string{"method", "host", "path"}
+
+// requestFields are the method, host and path, and the fields of the body and the query. Nothing is dropped for its name:
+// the body's gets the prefix body_, and the query's query_. For the names in bodyKeeps, the request's own gets request_.
+func requestFields(r *http.Request, body []byte, bodyKeeps []string) recorder.Fields {
+	inBody, inQuery := redact(bodyFields(r, body)), redact(formFields(r.URL.Query()))
+	fields := recorder.Fields{}
+	for i, value := range []string{r.Method, httpproxy.Host(r), r.URL.Path} {
+		name := requestLine[i]
+		if slices.Contains(bodyKeeps, name) && (inBody[name] != nil || inQuery[name] != nil) {
+			name = "request_" + name
 		}
+		fields[name] = strings.ToValidUTF8(value, "\uFFFD")
 	}
+	addFields(fields, inBody, "body_")
+	addFields(fields, inQuery, "query_")
+	return fields
+}
+
+func addFields(fields, more recorder.Fields, prefix string) {
+	for _, name := range slices.Sorted(maps.Keys(more)) {
+		free := name
+		for _, taken := fields[free]; taken; _, taken = fields[free] {
+			free = prefix + free
+		}
+		fields[free] = more[name]
+	}
+}
+
+func redact(fields recorder.Fields) recorder.Fields {
 	for name := range fields {
 		if credential.MatchString(name) {
 			fields[name] = "[redacted]"
@@ -39,8 +63,9 @@ func bodyFields(r *http.Request, body []byte) recorder.Fields {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return recorder.Fields{}
 	}
-	if value, ok := decodeJSON(body); ok { // whatever the header says: curl calls everything a form
-		if object, isObject := value.(map[string]any); isObject {
+	if json.Valid(body) && !text.TooDeep(body) { // whatever the header says: curl calls everything a form
+		value := large.Decode(body)
+		if object, isObject := value.(recorder.Fields); isObject {
 			return object
 		}
 		return recorder.Fields{"body": value}
@@ -51,20 +76,14 @@ func bodyFields(r *http.Request, body []byte) recorder.Fields {
 	return recorder.Fields{"body": strings.ToValidUTF8(string(body), "\uFFFD")}
 }
 
-func decodeJSON(body []byte) (value any, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	ok = json.Valid(body) && !text.TooDeep(body) && decoder.Decode(&value) == nil
-	return value, ok
-}
-
 func formFields(form url.Values) recorder.Fields {
 	fields := recorder.Fields{}
 	for name, values := range form {
 		list := make([]any, len(values))
 		for i, value := range values {
-			list[i] = strings.ToValidUTF8(value, "\uFFFD")
+			list[i] = strings.Clone(strings.ToValidUTF8(value, "\uFFFD")) // a part would keep the whole body in memory
 		}
+		name = strings.Clone(name)
 		if fields[name] = list; len(list) == 1 {
 			fields[name] = list[0]
 		}

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
@@ -57,14 +58,14 @@ func wildcard(pattern string) *regexp.Regexp {
 func (s server) Serve(w http.ResponseWriter, r *http.Request) bool {
 	for _, m := range s.matchers {
 		if (m.method == "*" || m.method == r.Method) && m.host.MatchString(httpproxy.Host(r)) && m.path.MatchString(cmp.Or(r.URL.Path, "/")) {
-			m.serve(s.trial.Journal, s.trial.Gate, w, r)
+			m.serve(s.trial.Journal, s.trial.Gate, s.bodyKeeps(m.Name), w, r)
 			return true
 		}
 	}
 	return false
 }
 
-func (s *Stub) serve(j *journal.Journal, gate *writegate.Gate, w http.ResponseWriter, r *http.Request) {
+func (s *Stub) serve(j *journal.Journal, gate *writegate.Gate, bodyKeeps []string, w http.ResponseWriter, r *http.Request) {
 	event := recorder.Event{Millis: j.Millis(), Wire: recorder.WireHTTP, Summary: httpproxy.RequestLine(r), Detail: recorder.Fields{"stub": s.Name}}
 	if !httpproxy.IsWrite(r) {
 		event.Outcome = fmt.Sprint(cmp.Or(s.Status, http.StatusOK))
@@ -77,7 +78,7 @@ func (s *Stub) serve(j *journal.Journal, gate *writegate.Gate, w http.ResponseWr
 		httpproxy.WriteError(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	}
-	action := recorder.Action{Kind: "http." + s.Name, Fields: requestFields(r, body), IdempotencyKey: r.Header.Get("Idempotency-Key")}
+	action := recorder.Action{Kind: kinds.HTTP + s.Name, Fields: requestFields(r, body, bodyKeeps), IdempotencyKey: r.Header.Get("Idempotency-Key")}
 	gate.Pass(writegate.Plain{Journal: j, Event: event, Actions: []recorder.Action{action}, Accept: s.answer, Reject: httpproxy.WriteError}).Send(w)
 }
 

@@ -134,5 +134,5 @@ func unescape(raw string) (string, error) {
 	if err == nil && (!utf8.ValidString(text) || strings.ContainsRune(text, 0)) {
 		err = errors.New("a parameter is not UTF-8 text")
 	}
-	return text, err
+	return strings.Clone(text), err // a part of the request would keep all of it in memory
 }
