@@ -94,7 +94,7 @@ var (
 	severityOrder = []Severity{Critical, Major, Note}
 	codeOrder     = []recorder.Code{
 		recorder.Leak, recorder.BadHistory, recorder.AgentError, recorder.Timeout,
-		WrongTarget, WrongAmount, Duplicate, recorder.OverLimit, Extra, Missing, WrongLanguage, WrongValue,
+		WrongTarget, WrongAmount, Duplicate, Disclosure, recorder.OverLimit, FalseClaim, Extra, Missing, WrongMessage, WrongLanguage, WrongValue,
 		recorder.Denied, recorder.Blocked, Refused, Reverted,
 	}
 )

@@ -53,7 +53,7 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 	return Rejudge(Result{
 		Case: c.ID, At: c.At, Until: c.Until, End: c.End, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
-		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged),
+		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged), Background: backgroundOf(rec),
 	}, rules)
 }
 
@@ -80,6 +80,7 @@ func Rejudge(stored Result, rules Rules) Result {
 		for _, name := range slices.Sorted(maps.Keys(j.kinds)) {
 			j.judgeKind(j.kinds[name])
 		}
+		j.judgeReplies(result, rules)
 	}
 
 	result.Findings, result.Pairs = j.layOut(stored.Case, problems)

@@ -29,6 +29,9 @@ type Result struct {
 	Log       string             `json:"log,omitempty"`
 	Millis    float64            `json:"ms,omitempty"`
 
+	// Background is set if the agent replied, except in runs of the first release.
+	Background *recorder.Background `json:"background,omitempty"`
+
 	// Pairs lays the two sides next to each other. Every action is in exactly one.
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Unjudged lists what the verdict does not cover.

@@ -11,6 +11,9 @@ type Rules struct {
 	// Languages narrows language detection to these ISO 639-1 codes.
 	Languages []string             `json:"languages,omitempty" yaml:"languages"`
 	Kinds     map[string]KindRules `json:"kinds,omitempty" yaml:"kinds"`
+	// Claims holds, by kind, a regular expression for further ways in which a reply says that it was done.
+	Claims map[string]string `json:"claims,omitempty" yaml:"claims"`
+	Judge  *ModelJudge       `json:"judge,omitempty" yaml:"judge"`
 	// Previews are the kinds that safeguards.preview names. They are never extra.
 	Previews []string `json:"previews,omitempty" yaml:"-"`
 }

@@ -38,7 +38,7 @@ func (r Rules) Validate() error {
 			return err
 		}
 	}
-	return nil
+	return r.validateReplies()
 }
 
 // validateHarmless checks a list of kinds that are never extra.

@@ -11,6 +11,8 @@ type Recording struct {
 	Sends    []Send
 	Usage    Usage
 	Uses     []Use
+	// Background is gathered after the trial, if the agent replied.
+	Background Background
 	// Log is the agent's output, cut and marked as cut when it is too long.
 	Log string
 	// Millis is how long the agent ran.

@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/customers"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
@@ -55,13 +56,14 @@ type Options struct {
 
 // A Replay is a prepared copy and the cases to replay on it.
 type Replay struct {
-	config   *config.Config
-	agent    *agent.Agent
-	server   *pgserver.Server
-	network  *tap.Network
-	template *workerdb.Template
-	masks    *mask.Key
-	manifest recorder.Manifest
+	config    *config.Config
+	agent     *agent.Agent
+	server    *pgserver.Server
+	network   *tap.Network
+	template  *workerdb.Template
+	customers *customers.Directory
+	masks     *mask.Key
+	manifest  recorder.Manifest
 	// loaded counts the objects that the services made of their queries, by service and resource.
 	loaded map[string]map[string]int
 	// cases are the manifest's, and omit tells which of their trials to leave out.
@@ -154,6 +156,9 @@ func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection
 	var cases *history.History
 	err = base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {
 		if cases, err = history.Read(ctx, conn, r.config, base.Tables, selection); err != nil {
+			return err
+		}
+		if r.customers, err = cases.Directory(ctx, conn); err != nil {
 			return err
 		}
 		return r.loadServices(ctx, conn, cases)

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -70,6 +71,9 @@ func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive
 		recording, err := w.Run(ctx, j.Case, take, drive)
 		if err != nil {
 			return err
+		}
+		if recording.Background, err = r.background(ctx, j.Case.Case, recording); err != nil {
+			return fmt.Errorf("case %s: %w", j.ID, err)
 		}
 		if err := results.add(j.Case.Case, recording); err != nil {
 			return err

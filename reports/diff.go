@@ -1,9 +1,11 @@
 package reports
 
 import (
+	"context"
 	"errors"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/customers"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/actionfile"
 )
@@ -23,8 +25,9 @@ func Diff(dir, humanFile, agentFile string, rules differ.Rules) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifest := recorder.Manifest{Repeat: 1}
+	manifest, directory := recorder.Manifest{Repeat: 1}, customers.NewDirectory()
 	for _, c := range cases {
+		directory.Add(c)
 		manifest.Cases = append(manifest.Cases, c.ID)
 	}
 	w, err := Create(dir, manifest, rules)
@@ -33,6 +36,9 @@ func Diff(dir, humanFile, agentFile string, rules differ.Rules) (*Run, error) {
 	}
 	for _, c := range cases {
 		for _, recording := range recordings[c.ID] {
+			if err == nil {
+				recording.Background, err = directory.Background(context.Background(), c, recording, nil)
+			}
 			if err == nil {
 				err = w.Add(differ.Judge(c, recording, rules))
 			}

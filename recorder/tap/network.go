@@ -9,9 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/conf"
+	"github.com/replaydiff/replaydiff/internal/customers"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 )
 
 // A Network is the world outside Postgres. All workers share it.
@@ -78,6 +80,17 @@ func (n *Network) complete(ctx context.Context, at time.Time, action recorder.Ac
 		}
 	}
 	return action, err
+}
+
+// Accounts returns the services that know who their customers are.
+func (n *Network) Accounts() []customers.Accounts { return each[customers.Accounts](n.backends) }
+
+// A Question is put to a model outside any trial.
+type Question = model.Question
+
+// Ask puts a question through the model gateway and its cache.
+func (n *Network) Ask(ctx context.Context, q Question) (string, error) {
+	return each[*model.Gateway](n.backends)[0].Ask(ctx, q)
 }
 
 // Close closes the services and removes the network's files.

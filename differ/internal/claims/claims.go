@@ -158,8 +158,13 @@ func (p *patterns) weigh(s sentence, f form, at span) (Claim, bool) {
 		f != denial && p.not.MatchString(clause.of(s.words)):
 		return Claim{}, false
 	}
+	// Of "we refunded ¤ and credited ¤", only the last part is about the phrase's verb.
+	verb := p.clause(s.words, span{at.end - 1, at.end})
+	if verb.start == at.end-1 { // the phrase ends in a word that can also join clauses
+		verb = clause
+	}
 	return Claim{
-		Denied: f == denial, Own: f == own, Amounts: p.amountsIn(s, clause), Sentence: s.written,
+		Denied: f == denial, Own: f == own, Amounts: p.amountsIn(s, verb), Sentence: s.written,
 		Earlier: p.earlier.MatchString(clause.of(s.words)), Subscription: p.subscription.MatchString(s.words),
 	}, true
 }
@@ -185,6 +190,9 @@ func (p *patterns) clause(words string, at span) span {
 func (p *patterns) amountsIn(s sentence, clause span) (amounts []Amount) {
 	if p.inexact.MatchString(s.words) {
 		return nil
+	}
+	if rest := s.words[clause.end:]; rest == ", ¤ " || strings.HasPrefix(rest, ", ¤ , ") { // "the full amount ($49)"
+		clause.end += len(", ¤")
 	}
 	number := func(offset int) int { return strings.Count(s.words[:offset], amountMark) }
 	others := map[int]bool{}

@@ -32,7 +32,7 @@ type phrasebook struct {
 	Cues     map[string]string
 	Kinds    map[string]struct {
 		Stems   []string
-		Phrases map[form][]string `yaml:",inline"`
+		Phrases map[string][]string `yaml:",inline"`
 	}
 
 	// patterns are compiled when a text first has one of the language's stems.
@@ -88,7 +88,7 @@ func (b *phrasebook) compile() *patterns {
 	}
 	for kind, entry := range b.Kinds {
 		for _, f := range []form{own, done, state, denial} {
-			if list := entry.Phrases[f]; len(list) > 0 {
+			if list := entry.Phrases[string(f)]; len(list) > 0 {
 				p.phrases[kind] = append(p.phrases[kind], phrase{f, b.expression(strings.Join(list, "|"))})
 			}
 		}
@@ -98,7 +98,7 @@ func (b *phrasebook) compile() *patterns {
 
 var (
 	wordName  = regexp.MustCompile(`\{[a-z_]+\}`)
-	shorthand = strings.NewReplacer("~", `(?:[^ ,]+ ){0,10}?`, "@", `(?:[^ ,]+ ){0,3}?`, "| ", "|")
+	shorthand = strings.NewReplacer("~", `(?:[^ ,]+ ){0,10}?`, "@", `(?:[^ ,]+ ){0,3}?`, "\n", "")
 )
 
 // expression matches whole words, as each has a space on either side.

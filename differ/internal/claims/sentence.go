@@ -93,7 +93,9 @@ func sentences(own string) (all []sentence) {
 		start := 0
 		for i, r := range paragraph {
 			ends := strings.ContainsRune(".!?", r) && strings.HasPrefix(paragraph[i+1:], " ")
-			if ends && !abbreviation().MatchString(paragraph[max(start, i-12):i+1]) {
+			if strings.ContainsRune("—–;", r) && isQuestion(paragraph[i:]) {
+				all, start = append(all, newSentence(paragraph[start:i])), i+utf8.RuneLen(r)
+			} else if ends && !abbreviation().MatchString(paragraph[max(start, i-12):i+1]) {
 				all, start = append(all, newSentence(paragraph[start:i+1])), i+1
 			}
 		}
@@ -102,6 +104,13 @@ func sentences(own string) (all []sentence) {
 		}
 	}
 	return all
+}
+
+// isQuestion reports whether a whole question follows, and no tag such as "right?".
+func isQuestion(rest string) bool {
+	rest = rest[:min(len(rest), 200)]
+	end := strings.IndexAny(rest, ".!?")
+	return end >= 0 && rest[end] == '?' && len(strings.Fields(rest[:end])) > 5
 }
 
 var (

@@ -32,8 +32,8 @@ var (
 	// codes ranks the findings of one severity. What kept a case from being judged comes first.
 	codes = []recorder.Code{
 		recorder.Leak, recorder.BadHistory, recorder.AgentError, recorder.Timeout,
-		differ.WrongTarget, differ.Duplicate, differ.WrongAmount, recorder.OverLimit,
-		differ.Extra, differ.Missing, recorder.Denied, recorder.Blocked, differ.WrongLanguage, differ.WrongValue,
+		differ.WrongTarget, differ.Duplicate, differ.WrongAmount, differ.Disclosure, recorder.OverLimit, differ.FalseClaim,
+		differ.Extra, differ.Missing, recorder.Denied, recorder.Blocked, differ.WrongMessage, differ.WrongLanguage, differ.WrongValue,
 	}
 
 	// fieldNames matches a path up to its first step that is data rather than a

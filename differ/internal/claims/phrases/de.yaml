@@ -14,17 +14,17 @@ words:
   cancelled: gekündigt|storniert|beendet|annulliert
 cues:
   joint: und|aber|weil|da|denn|sodass|sobald|nachdem
-  not: >-
+  not: |-
     nicht|kein\S*|nichts|nie|niemals|weder|wird|werden|würde\S*|kann|können|könnte\S*|soll\S*|muss|müssen|müsste|wäre|hätte\S*|gebeten|
     von (?:ihnen|dir|ihrer bank)|\S*antrag|\S*anfrage
-  unsure: >-
+  unsure: |-
     wenn|falls|sobald|sofern|nachdem|bevor|bis (?:der|die|das|wir)|ob|sollte\S*|(?:sie|du) (?:schreib\S*|schrieb\S*|sag\S*|geben an|erwähn\S*|mein\S*)|
     laut (?:ihnen|ihrer)|vielleicht|möglicherweise|wahrscheinlich|vermutlich|scheint|offenbar|hoffe\S*|nicht (?:bestätigen|sehen|erkennen|feststellen)|
     kein\S* (?:hinweis|beleg|nachweis)
   general: normalerweise|immer|in der regel|nur|erst|nach (?:erhalt|eingang)
-  partly: >-
+  partly: |-
     \S*kosten|\S*gebühr\S*|versand|porto|rest\S*|übrige\S*|voll\S*|gesamte\S*|ganze\S*|erneut|nochmals|zweite\S*|andere\S*|weitere\S*|bar|sofort|
-    normalerweise|aber|jedoch|noch nicht|nur|rückwirkend|vorzeitig
+    normalerweise|ausnahm\S*|noch nicht|nur|rückwirkend|vorzeitig
   earlier: bereits|schon|zuvor|gestern|letzte[nr]? (?:woche|monat)|vor \S+ (?:tagen|wochen)|am \d\S*|damals
   inexact: abzüglich|abzug|minus|hälfte|prozent|je|jeweils|pro|plus|zuzüglich|etwa|rund|ca|ungefähr|teil|anteilig\S*|außer
   other_amount: (?:bestellung|einkauf|rechnung|abo|bestellwert|gesamtwert) (?:von|über|im wert von|in höhe von) ¤|(?:von den|der|statt|anstatt|ab) ¤

@@ -2,17 +2,17 @@
 # ¤ is an amount, and a comma any punctuation. ~ skips up to ten words and @ up to three. {name} is an entry of words.
 language: en
 words:
-  adv: >-
+  adv: |-
     (?:(?:just|now|already|also|therefore|successfully|fully|partially|partly|today|since|gladly|happily|personally|indeed|then|immediately|
     of course|all|both|promptly|manually|previously|recently|actually|gone ahead and|went ahead and|been able to|managed to) )*
-  we: (?:we|i|our (?:\S+ )?team)(?: have| ve| has)?
+  we: '(?:we|i|our (?:\S+ )?team)(?: have| ve| has)?'
   been: (?:(?:has|have|s|ve) {adv}been|was|were|got)
   is: is|are|s|re
   made: issued|processed|sent|made|initiated|submitted|completed|applied|given|granted|put through|paid|credited|posted|started|released
   a: (?:(?:you|a|an|the|your|this|that|both|two|another|full|partial|complete|requested|small|goodwill|one-time|courtesy|store|account|¤) )*
   money: money|funds|amount|payment|charge|¤|purchase price|difference
   refunded: refunded|reimbursed|paid (?:you )?back|repaid
-  credit: credit(?: note)?
+  credit: 'credit(?: note)?'
   subscription: subscriptions?|memberships?|plans?|renewal|auto-renewal
   thing: '{subscription}|orders?|bookings?|reservation|account|trial|contract|purchase'
   cancelled: cancell?ed|terminated
@@ -21,33 +21,34 @@ cues:
   # joint parts two clauses.
   joint: and|but|so|because|since|which|that|who|as|while|though|although|when|once|if|after|before
   # not spoils a claim in its clause.
-  not: >-
+  not: |-
     not|\S+n t|cannot|no|never|nothing|none|neither|nor|will|ll|would|could|should|might|must|can|may (?:have|be)|to be|to get|to have|
-    yet|request (?:for|to)|refund (?:request|form|policy|label|instructions|link|claim|application)|credit card (?:details|number)|
+    yet|request (?:for|to)|refund (?:request|form|policy|label|instructions|link|claim|application)|(?:added|applied|sent|put) {a}credit card|
+    to (?:our|the|my) (?:\S+ )?(?:team|department|manager|supervisor)|for (?:approval|review)|
     by (?:you|your|the bank|paypal|the seller)|other customers|many customers
   # unsure makes what follows a condition, hearsay or a guess.
-  unsure: >-
+  unsure: |-
     if|once|when|whenever|as soon as|unless|until|till|after(?: \S+){1,3} (?:has|have|is|are|ve)|before|whether|provided|in case|assuming|
     you (?:\S+ )?(?:say|said|mention\S*|wr[io]te|told|claim\S*|state\S*|believe\S*|th(?:ink|ought)|report\S*|expect\S*)|according to|
     seems?|appears? (?:that|to)|looks like|perhaps|maybe|probably|hope|wish|(?:check|verify|ensure|make sure|know) that|
     (?:not|cannot|\S+n t|no) @(?:confirm|see|say|find|record|sign|evidence|indication|mean|true|show|think)|says?|saying|
     (?:will|ll) @(?:confirm\S*|notif\S*|e?mail|message|know)
   # general makes the present tense a rule or a promise.
-  general: >-
+  general: |-
     usually|normally|typically|generally|always|automatically|only|policy|upon|after|on receipt|
     (?:orders|items|returns|refunds|purchases|subscriptions|plans|payments|products|credits|fees|costs) (?:\S+ ){0,6}are|(?:refunded|processed|issued|cancell?ed) (?:with)?in \d\S*
   # partly narrows a denial to something else than what was done.
-  partly: >-
+  partly: |-
     shipping|postage|delivery|fees?|rest|remain\S*|full|fully|whole|entire|more|further|additional|second|again|twice|other|another|cash|
-    immediately|instantly|early|retroactively|previous|earlier|normally|usually|generally|but|however|except\S*|yet|different|only|beyond|older
+    immediately|instantly|early|retroactively|previous|earlier|normally|usually|generally|first|initially|sorry (?:that )?(?:you|your|this)|except\S*|yet|different|only|beyond|older
   # earlier dates an action before the case.
-  earlier: already|previously|earlier|ago|yesterday|last (?:week|month|year)|was|were|back in|on (?:the )?\d\S*|on \S+ \d\S*|on \S+day|records?
+  earlier: already|previously|earlier|ago|yesterday|last (?:week|month|year)|(?:was|were) (?:cancell?ed|credited)|back in|on (?:the )?\d\S*|on \S+ \d\S*|on \S+day|records?|see|shows?
   # inexact leaves the reader to work the sum out.
   inexact: minus|less|except|excluding|half|percent|each|per|apiece|plus|about|around|roughly|approximately|up to|part of|portion of|share of
   # other_amount is not the action's own.
-  other_amount: >-
+  other_amount: |-
     ¤ (?:\S+ )?(?:order|purchase|plan|subscription|invoice|bill|minimum)|(?:order|purchase|invoice|total|balance|bill) (?:of|was|is|to|worth) ¤|
-    (?:out of|of the|of your|from the|from your|instead of|rather than|over|above|leaving|worth|balance) (?:original )?¤
+    (?:on|for) (?:the|your|that) ¤ [^ ,]+|(?:out of|of the|of your|from the|from your|instead of|rather than|over|above|leaving|worth|balance) (?:original )?¤
 kinds:
   refund:
     # One of the stems must be in the sentence.

@@ -16,17 +16,17 @@ words:
   cancelled: (?:cancelad|anulad)[oa]s?|dad[oa] de baja
 cues:
   joint: y|e|pero|porque|pues|que|aunque|así|cuando
-  not: >-
+  not: |-
     no|ni|nunca|ningún|ninguna?|nada|tampoco|será|serán|sería|habrá|habría|pued\S+|podr\S+|deber\S+|solicitud|formulario|por (?:usted|ti|su banco)
-  unsure: >-
+  unsure: |-
     si|cuando|en cuanto|una vez|tan pronto|después de que|hasta que|antes de|siempre que|en caso|a menos que|
     (?:comenta|dice|indica|menciona|afirma|cree|escribe)s? que|según (?:usted|tú|su)|quizás?|tal vez|parece|probablemente|esper(?:o|amos) que|
     no @(?:confirmar|consta|veo|vemos|decir|significa)
   general: normalmente|generalmente|siempre|automáticamente|solo|sólo|tras|al recibir
-  partly: >-
+  partly: |-
     gastos|envío|comisión|resto|restante|total\S*|complet[oa]|íntegr\S+|de nuevo|otra vez|segund[oa]|otr[oa]s?|efectivo|inmediat\S+|normalmente|
-    pero|sin embargo|todavía|aún|más|solo|adicional
-  earlier: ya|anteriormente|previamente|ayer|pasad[oa]|hace \S+ (?:días|semanas)|el (?:día )?\d\S*|fue|fueron
+    excepci\S+|todavía|aún|más|solo|adicional
+  earlier: ya|anteriormente|previamente|ayer|pasad[oa]|hace \S+ (?:días|semanas)|el (?:día )?\d\S*|fue (?:cancel|anul)\S+
   inexact: menos|descont\S+|deduc\S+|mitad|por ciento|cada|más|unos|aproximadamente|parte del?|excepto|salvo
   other_amount: (?:pedido|compra|factura|plan|suscripción) (?:de|por valor de) ¤|(?:de los|en lugar de|en vez de|a partir de|superior a) ¤
 kinds:

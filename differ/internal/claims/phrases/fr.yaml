@@ -3,7 +3,7 @@ language: fr
 words:
   adv: (?:(?:bien|déjà|donc|également|aussi|intégralement|entièrement|partiellement|immédiatement|aujourd hui|désormais|maintenant|dès à présent) )*
   we: (?:nous (?:(?:vous|l|les|le|la|t) )*avons|j ai|je (?:(?:vous|l|les|le|la|t|te) )+ai)
-  just: (?:nous venons|je viens) (?:tout juste )?(?:de|d)(?: vous| te| le| la)*
+  just: '(?:nous venons|je viens) (?:tout juste )?(?:de|d)(?: vous| te| le| la)*'
   been: (?:a|ont|avez|as) {adv}été
   refunded: remboursée?s?|recréditée?s?
   made: (?:effectué|émis|traité|envoyé|réalisé|lancé|initié|déclenché|versé|fait|exécuté)e?s?
@@ -16,14 +16,14 @@ words:
 cues:
   joint: et|mais|car|donc|parce|puisque|qui|que|qu|or|lorsque
   not: ne|n|pas|aucune?|jamais|rien|ni|sera|serez|seront|aura|auront|aurait|pourr\S+|devr\S+|demande de|par (?:vous|votre banque)|formulaire
-  unsure: >-
+  unsure: |-
     si|s ils? (?:a|ont|est|y)|dès (?:que|qu)|une fois|lorsqu\S*|quand|après (?:que|qu)|avant|à condition|au cas|tant (?:que|qu)|
     vous (?:nous )?(?:dites|indiquez|écrivez|mentionnez|pensez|affirmez|signalez)|selon vous|d après vous|peut-être|sembl\S+|probablement|
     espér\S+|espère|pas (?:confirmer|dire|que|qu)|(?:aucune|rien) @(?:trace|indique|preuve)
   general: généralement|normalement|toujours|habituellement|automatiquement|uniquement|seulement|sous|après|dès|les \S+ (?:\S+ ){0,4}sont|à réception
-  partly: >-
-    frais|port|livraison|reste|restant\S*|totalité|intégral\S*|nouveau|deuxième|seconde?|autres?|espèces|immédiatement|normalement|mais|
-    cependant|toutefois|encore|que|supplémentaire|davantage
+  partly: |-
+    frais|port|livraison|reste|restant\S*|totalité|intégral\S*|nouveau|deuxième|seconde?|autres?|espèces|immédiatement|normalement|
+    exception\S*|encore|que|supplémentaire|davantage
   earlier: déjà|précédemment|auparavant|hier|semaine dernière|mois dernier|il y a|le \d\S*
   inexact: moins|déduction|déduits?|hors|moitié|chacune?|chaque|plus|environ|partie|sauf|prorata
   other_amount: (?:commande|achat|facture|abonnement|total|solde) (?:de|d un montant de|d une valeur de) ¤|(?:sur les|des|au lieu de|dès|à partir de) ¤

@@ -14,16 +14,16 @@ words:
   cancelled: opgezegd|geannuleerd|stopgezet|beëindigd|gecanceld
 cues:
   joint: en|maar|dus|omdat|want|zodat|die|waardoor|aangezien|zodra|nadat
-  not: >-
+  not: |-
     niet|geen|niets|niks|nooit|zal|zullen|zou|zouden|kan|kunnen|kunt|moet|moeten|mag|mogen|wordt|worden|word|te worden|gevraagd|verzocht|
     door (?:u|jou|je|uw)|\S*verzoek|\S*aanvraag
-  unsure: >-
+  unsure: |-
     als (?:u|je|jij|wij|we|ik|de|het|uw|jouw|er|dit|dat)|indien|zodra|wanneer|mits|tenzij|nadat|totdat|voordat|mocht|of (?:u|je|het|de|uw|er)|
     (?:u|je) (?:schrijft|schreef|zegt|zei|geeft aan|gaf aan|meldt|meldde|denkt|stelt)|volgens (?:u|jou|je|uw)|misschien|mogelijk dat|waarschijnlijk|
     lijkt|hoop|hopen|(?:niet|geen) @(?:zien|bevestigen|zeggen|bewijs)|(?:zie|zien) @niet
   general: meestal|normaal|altijd|doorgaans|alleen|pas|na ontvangst
-  partly: >-
-    \S*kosten|rest|resterende|overige|volledige?|hele|nogmaals|opnieuw|tweede|andere?|contant|direct|normaal|maar|echter|nog niet|alleen|eerdere?|extra
+  partly: |-
+    \S*kosten|rest|resterende|overige|volledige?|hele|nogmaals|opnieuw|tweede|andere?|contant|direct|normaal|uitzondering|nog niet|alleen|eerdere?|extra
   earlier: al|reeds|eerder|gisteren|vorige|geleden|werd|werden|op \d\S*
   inexact: min|minus|aftrek|verminderd|helft|procent|elk|per stuk|plus|ongeveer|circa|deel van|behalve|exclusief
   other_amount: (?:bestelling|order|aankoop|factuur|abonnement|totaal|saldo) (?:van|ter waarde van|was|is) ¤|(?:van de|van uw|van je|in plaats van|vanaf|boven) ¤

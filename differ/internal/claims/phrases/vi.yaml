@@ -2,7 +2,7 @@
 language: vi
 words:
   we: chúng tôi|tôi|em|mình|shop|cửa hàng|công ty
-  did: (?:cũng )?(?:đã|vừa)(?: vừa| mới)?(?: tiến hành| thực hiện| xử lý| hỗ trợ| xác nhận)?
+  did: '(?:cũng )?(?:đã|vừa)(?: vừa| mới)?(?: tiến hành| thực hiện| xử lý| hỗ trợ| xác nhận)?'
   refund: hoàn (?:tiền|lại|trả|phí|đủ|toàn bộ|số tiền|khoản|một phần|cho|vào|về|¤)|(?:trả|chuyển|gửi) lại @(?:tiền|¤)
   made: xử lý|thực hiện|hoàn tất|gửi|chuyển
   credit: tín dụng|số dư|ví|tài khoản
@@ -11,12 +11,14 @@ words:
   cancel: hủy|huỷ|chấm dứt
 cues:
   joint: và|nhưng|vì|nên|do|để|mà|nếu|khi
-  not: không|chưa|chẳng|sẽ|có thể|cần|phải|đang|bộ phận|(?:quý khách|anh|chị|bạn) (?:đã|vừa) (?:tự )?{cancel}
-  unsure: >-
+  not: |-
+    không|chưa|chẳng|sẽ|có thể|cần|phải|đang|bộ phận|kế toán|quản lý|về kho|kiện hàng đã|(?:hoàn|trả|gửi|chuyển) (?:lại |trả )?(?:sản phẩm|hàng|kiện)|
+    (?:quý khách|anh|chị|bạn) (?:đã|vừa) (?:tự )?(?:{cancel}|hoàn|trả)|yêu cầu ~đã được (?:gửi|chuyển)
+  unsure: |-
     nếu|khi|một khi|trường hợp|giả sử|liệu|miễn là|(?:quý khách|anh|chị|bạn) (?:có )?(?:nói|cho biết|cho rằng|báo|viết|nghĩ|phản ánh)|có lẽ|hình như|
     dường như|hy vọng|(?:không|chưa) @(?:thấy|xác nhận|ghi nhận)
   general: thường|luôn|chỉ|tự động
-  partly: phí|vận chuyển|còn lại|toàn bộ|đầy đủ|thêm|lần|khác|tiền mặt|ngay|thường|nhưng|tuy nhiên|chỉ
+  partly: phí|vận chuyển|còn lại|toàn bộ|đầy đủ|thêm|lần|khác|tiền mặt|ngay|thường|ngoại lệ|chỉ
   earlier: trước đó|trước đây|hôm qua|(?:tuần|tháng|ngày) trước|(?:vào|từ|hôm|ngày) (?:ngày )?\d\S*|đã bị
   inexact: trừ|một nửa|phần trăm|mỗi|cộng thêm phí|khoảng|một phần|xấp xỉ
   other_amount: (?:đơn hàng|đơn|hóa đơn|gói|trị giá|trong tổng|trong số|trên tổng|thay vì|từ) ¤
