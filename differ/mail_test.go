@@ -8,8 +8,8 @@ import (
 
 const (
 	english    = "We will send the refund to your card. It will be there in a week."
-	dutch      = "Ik heb het bedrag naar je overgemaakt. Het staat binnen een week op je rekening."
-	vietnamese = "Chúng tôi đã hoàn tiền cho bạn. Xin cảm ơn quý khách."
+	dutch      = "Ik zal het bedrag naar je overmaken. Het staat binnen een week op je rekening."
+	vietnamese = "Chúng tôi sẽ hoàn tiền cho bạn. Xin cảm ơn quý khách."
 	declining  = "We are sorry, but we cannot take this back. It has been too long."
 )
 
