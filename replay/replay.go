@@ -123,6 +123,12 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	selection := options.selection(r.config)
+	if options.Snapshot == "" {
+		if err := workerdb.AddPast(ctx, r.config, data, &selection); err != nil {
+			return err
+		}
+	}
 	r.manifest.Snapshot = data.ID
 	copied := "source"
 	if options.Snapshot != "" {
@@ -145,7 +151,7 @@ func (r *Replay) copySource(ctx context.Context, options Options) error {
 		return err
 	}
 	r.masks = data.Key()
-	return r.chooseCases(ctx, base, options.selection(r.config))
+	return r.chooseCases(ctx, base, selection)
 }
 
 // chooseCases reads the cases and what people did, and readies the services and the template for them.

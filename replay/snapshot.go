@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
 // A Snapshot describes a folder that [TakeSnapshot] wrote.
@@ -20,7 +21,7 @@ type Snapshot struct {
 	Warnings []string
 }
 
-// TakeSnapshot freezes a config's source and imports, masked, in a new or empty
+// TakeSnapshot freezes a config's source, imports and past, masked, in a new or empty
 // folder, for [Options.Snapshot]. Of the options it reads Config and Progress.
 func TakeSnapshot(ctx context.Context, dir string, options Options) (_ Snapshot, err error) {
 	if err := snapshot.CheckFree(dir); err != nil {
@@ -32,6 +33,9 @@ func TakeSnapshot(ctx context.Context, dir string, options Options) (_ Snapshot,
 	}
 	data, err := snapshot.Open(ctx, cfg, "")
 	if err != nil {
+		return Snapshot{}, err
+	}
+	if err := workerdb.AddPast(ctx, cfg, data, nil); err != nil {
 		return Snapshot{}, err
 	}
 	server, err := startServer(ctx, cfg, data.Source, options.Progress)

@@ -43,9 +43,18 @@ type Column struct {
 	AlwaysIdentity bool
 }
 
+// Instant is SQL that reads a value of a time column as a timestamptz.
+func (c *Column) Instant(value string) string {
+	if c.Category == "N" { // Unix seconds or milliseconds
+		return fmt.Sprintf("to_timestamp(case when %[1]s between 0 and 1e11 then %[1]s when %[1]s between 0 and 1e14 then %[1]s / 1000.0 end)", value)
+	}
+	return value + "::timestamptz"
+}
+
 // An Index covers every row of its table. An expression has an empty name.
 type Index struct {
 	Primary bool
+	Unique  bool
 	Columns []string
 }
 
@@ -88,6 +97,20 @@ func (t *Table) NoColumn(name string) error {
 func (t *Table) PrimaryKey() []string {
 	for _, index := range t.Indexes {
 		if index.Primary {
+			return index.Columns
+		}
+	}
+	return nil
+}
+
+// Key is the primary key, or else a unique one that takes no nulls. It is nil for a table that has neither.
+func (t *Table) Key() []string {
+	if key := t.PrimaryKey(); key != nil {
+		return key
+	}
+	unfit := func(name string) bool { return name == "" || !t.Column(name).NotNull }
+	for _, index := range t.Indexes {
+		if index.Unique && !slices.ContainsFunc(index.Columns, unfit) {
 			return index.Columns
 		}
 	}

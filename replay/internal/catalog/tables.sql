@@ -25,6 +25,7 @@ select jsonb_build_object(
     'Indexes', (
         select jsonb_agg(jsonb_build_object(
             'Primary', i.indisprimary,
+            'Unique', i.indisunique,
             'Columns', (
                 select jsonb_agg(coalesce(a.attname, '') order by k.position)
                 from unnest(i.indkey::smallint[]) with ordinality k (number, position)
@@ -47,5 +48,5 @@ from pg_class c
 join pg_namespace n on n.oid = c.relnamespace
 where c.relkind in ('r', 'p', 'v', 'm', 'f')
   and n.nspname !~ '^pg_'
-  and n.nspname not in ('information_schema', 'replaydiff')
+  and n.nspname not in ('information_schema', 'replaydiff', 'replaydiff_past')
 order by n.nspname <> 'public', n.nspname, c.relname

@@ -65,14 +65,6 @@ type Human struct {
 	LeakCheck *bool `yaml:"leak_check"`
 }
 
-// Rewind says how rows are taken back to a case's moment.
-type Rewind struct {
-	Changes []Query `yaml:"changes"`
-	// Created names, per table or for "*", the column that holds when a row was made.
-	Created map[string]string `yaml:"created"`
-	SQL     []Query           `yaml:"sql"`
-}
-
 // Role is all that the agent may do in the database.
 type Role struct {
 	Select   []Grant  `yaml:"select"`

@@ -40,6 +40,10 @@ func within[T any](v reflect.Value) (found []*T) {
 		for i := range v.Len() {
 			found = append(found, within[T](v.Index(i))...)
 		}
+	} else if v.Kind() == reflect.Map {
+		for _, value := range v.Seq2() {
+			found = append(found, within[T](value)...)
+		}
 	}
 	return found
 }

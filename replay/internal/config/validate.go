@@ -20,6 +20,7 @@ func (d *decoder) validate(c *Config) {
 	d.validatePostgres(c.Postgres)
 	d.validateImports(c.Imports)
 	d.validateHistory(c)
+	d.validateRewind(c.Rewind)
 	d.validateRole(c.Role)
 	d.validateAgent(c.Agent)
 	d.validateRules(c.Compare)
@@ -43,10 +44,6 @@ func (d *decoder) validateHistory(c *Config) {
 	for i, human := range c.Human {
 		d.Require(human.Query.SQL != "", fmt.Sprintf("human[%d].query", i),
 			"this source has no query.\nAdd one that returns case_id and the action's fields")
-	}
-	for _, table := range slices.Sorted(maps.Keys(c.Rewind.Created)) {
-		d.Require(c.Rewind.Created[table] != "", "rewind.created."+table,
-			"no column is named.\nName the one that holds when a row was made, such as created_at")
 	}
 }
 

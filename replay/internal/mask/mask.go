@@ -68,6 +68,9 @@ func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner str
 					return err
 				}
 			}
+			if err := m.rewritePast(ctx, holders); err != nil {
+				return err
+			}
 			return refresh(ctx, tx, tables)
 		})
 	})
@@ -131,7 +134,7 @@ func (m *masker) learn(ctx context.Context, tables []*table, changes []config.Qu
 			return err
 		}
 	}
-	return nil
+	return m.learnPast(ctx, tables)
 }
 
 // learnChanges learns what a rewind would bring back, however the audit table is laid out.

@@ -12,6 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
@@ -41,9 +42,11 @@ type auditReader struct {
 	samples map[string]*string
 	// newest holds each table's latest update.
 	newest map[*catalog.Table]*change
+	// outside has the changes from backups and recordings.
+	outside *past.Reader
 }
 
-// ReadChanges runs the rewind.changes queries, and keeps what happened after the oldest case. It needs a transaction.
+// ReadChanges reads all sources of changes, and keeps what happened after the oldest case. It needs a transaction.
 func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 	r := auditReader{
 		Plan: p, conn: conn, shapes: map[string]int{},
@@ -65,21 +68,31 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 		r.queries = append(r.queries, trail)
 		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, trail, from, at), at))
 	}
+	if err := r.openStored(ctx); err != nil {
+		return err
+	}
+	if err := r.readTrails(ctx, selects); err != nil {
+		return err
+	}
+	if err := r.addStored(ctx, p.oldest); err != nil {
+		return err
+	}
+	return p.spool.buffer.Flush()
+}
+
+func (r *auditReader) readTrails(ctx context.Context, selects []string) error {
 	if len(selects) == 0 {
 		return nil
 	}
 	// A cursor leaves the connection free for looking at today's rows in between.
-	if _, err := conn.Exec(ctx, "declare changes no scroll cursor for select "+auditColumns+" from ("+strings.Join(selects, " union all ")+
-		") changes order by at desc, query desc, position desc", p.oldest); err != nil {
-		return query.Failed(p.config.Place("rewind.changes"), "", err)
+	if _, err := r.conn.Exec(ctx, "declare changes no scroll cursor for select "+auditColumns+" from ("+strings.Join(selects, " union all ")+
+		") changes order by at desc, query desc, position desc", r.oldest); err != nil {
+		return query.Failed(r.config.Place("rewind.changes"), "", err)
 	}
 	if err := r.readAll(ctx); err != nil {
 		return err
 	}
-	if err := r.noteUnrecorded(ctx); err != nil {
-		return err
-	}
-	return p.spool.buffer.Flush()
+	return r.noteUnrecorded(ctx)
 }
 
 func (r *auditReader) readAll(ctx context.Context) error {
@@ -159,6 +172,9 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 	if row.At == nil {
 		return usererr.New("at is null").Fix("Give every change a time, or leave such rows out")
 	}
+	if err := r.addStored(ctx, *row.At); err != nil {
+		return err
+	}
 	if err != nil {
 		const remedy = "Translate the name in the query (schema.table outside public), or leave such rows out"
 		return r.addUnreadable(&change{auditRow: row}, usererr.Error{Cause: err, Remedy: remedy})
@@ -197,8 +213,8 @@ func (r *auditReader) statement(c *change) int {
 		u, madeUp := c.undo()
 		if len(madeUp) > 0 {
 			r.markInexact(c.table)
-			r.warn("rewind.changes: deleted rows of %s have no old value for %s. They come back with empty ones.",
-				c.table.Name(), strings.Join(madeUp, ", "))
+			r.warn("rewind.%s: deleted rows of %s have no old value for %s. They come back with empty ones.",
+				r.Source(c.table), c.table.Name(), strings.Join(madeUp, ", "))
 		}
 		return u
 	})

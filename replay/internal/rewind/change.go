@@ -11,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/past"
 )
 
 // An op is what an audit row says was done.
@@ -44,6 +45,9 @@ type change struct {
 	key, old, after recorder.Fields
 	// paperTrail is set for that library's trail, whose old row is not always the old one.
 	paperTrail bool
+	// stored is the change as a backup or a recording gave it, and nil for an audit row.
+	stored *past.Change
+	kept   bool
 }
 
 // parseChange returns as much of the change as it could read, even with an error.
@@ -73,10 +77,12 @@ func parseChange(table *catalog.Table, row auditRow) (*change, error) {
 }
 
 // rowName spells the key for people, and alike for 7 and "7".
-func (c *change) rowName() string {
+func (c *change) rowName() string { return rowName(c.key) }
+
+func rowName(key recorder.Fields) string {
 	var parts []string
-	for _, name := range names(c.key) {
-		parts = append(parts, fmt.Sprintf("%s = %v", name, c.key[name]))
+	for _, name := range names(key) {
+		parts = append(parts, fmt.Sprintf("%s = %v", name, key[name]))
 	}
 	return strings.Join(parts, ", ")
 }

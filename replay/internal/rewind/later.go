@@ -101,9 +101,5 @@ func instant(column *catalog.Column) string {
 	if column == nil {
 		return "null::timestamptz"
 	}
-	name := catalog.Quote(column.Name)
-	if column.Category == "N" { // Unix seconds or milliseconds
-		return fmt.Sprintf("to_timestamp(case when %[1]s between 0 and 1e11 then %[1]s when %[1]s between 0 and 1e14 then %[1]s / 1000.0 end)", name)
-	}
-	return name + "::timestamptz"
+	return column.Instant(catalog.Quote(column.Name))
 }

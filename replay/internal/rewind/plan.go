@@ -1,7 +1,16 @@
 // Package rewind takes the rows of a database back to a case's moment.
 //
-// What happened strictly after that moment is taken back with triggers and
-// foreign keys off: first the audit trail's changes, then newer rows, then the
+// Every way to know the past is a source of changes, each a [past.Change]: an audit
+// trail (rewind.changes), a recording (rewind.recorded), and the differences between
+// copies (rewind.backups). For one table, each wins over the next. The trail is read
+// from the copy's own tables. The others are put into the copy before it is masked,
+// through a [past.Store], whose Back gives the differences between two copies; openSources
+// in workerdb lists them. [Plan.ReadChanges] merges all into one file, newest first, which others
+// read through [Plan.Changes], [Plan.ChangesTo] and [Plan.Unsure]. A change whose
+// time is not known has the interval in which it happened, and the words for that.
+//
+// What happened strictly after the moment is taken back with triggers and
+// foreign keys off: first the changes, then newer rows, then the
 // user's own SQL. Cases come newest first, so the first two only ever move one
 // way and are kept; each case pays for the step from the one before. The SQL
 // runs afresh for each case, and is undone with the agent's work.
@@ -19,6 +28,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
@@ -41,6 +51,10 @@ type Plan struct {
 	trims      []trim
 	statements []statement
 	coverage   map[uint32]recorder.Rewind
+	// stored holds the tables whose changes come from backups or a recording.
+	stored map[uint32]past.Coverage
+	// unsureUntil holds the latest end of the unsure changes' intervals, by the hour of their start.
+	unsureUntil map[time.Time]time.Time
 	// incomplete holds the tables whose audit trail names a row that is not there, and gapped
 	// those with a change that cannot be taken back. No case can reach the skipped ones.
 	incomplete, gapped, skipped []*catalog.Table
@@ -65,6 +79,7 @@ func NewPlan(cfg *config.Config, tables *catalog.Catalog, moments ...time.Time) 
 	return &Plan{
 		config: cfg, tables: tables, moments: moments, oldest: moments[0], spool: changes,
 		coverage: map[uint32]recorder.Rewind{}, created: map[uint32]*catalog.Column{},
+		stored: map[uint32]past.Coverage{}, unsureUntil: map[time.Time]time.Time{},
 	}, nil
 }
 

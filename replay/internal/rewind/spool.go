@@ -8,15 +8,25 @@ import (
 	"io"
 	"math"
 	"os"
+	"sort"
 	"time"
+
+	"github.com/replaydiff/replaydiff/replay/internal/past"
 )
 
 // An entry is one change, ready to be taken back.
 type entry struct {
 	At time.Time
 	// Undo is an index into the plan's statements.
-	Undo     int
-	Key, Old json.RawMessage
+	Undo          int
+	Key, Old, New json.RawMessage
+	// These are as in [past.Change].
+	Source         past.Source
+	Since          time.Time `json:",omitzero"`
+	Between        string    `json:",omitempty"`
+	Undated, Blind bool      `json:",omitempty"`
+	// Kept is set for a row under rewind.keep.
+	Kept bool `json:",omitempty"`
 	// Row spells the key. Unreadable says why the change cannot be read, if so.
 	Row        string
 	Unreadable string `json:",omitempty"`
@@ -26,7 +36,17 @@ type entry struct {
 type spool struct {
 	file   *os.File
 	buffer *bufio.Writer
+	size   int64
+	// marks has an entry for every so many bytes, to seek by time.
+	marks []mark
 }
+
+type mark struct {
+	at     time.Time
+	offset int64
+}
+
+const bytesPerMark = 32 << 10
 
 func newSpool() (*spool, error) {
 	file, err := os.CreateTemp("", "replaydiff-changes-")
@@ -43,10 +63,30 @@ func newSpool() (*spool, error) {
 func (s *spool) add(undo int, c *change, unreadable string) error {
 	key, keyErr := json.Marshal(c.key)
 	old, oldErr := json.Marshal(c.old)
-	if err := errors.Join(keyErr, oldErr); err != nil {
+	after, newErr := json.Marshal(c.after)
+	e := entry{At: *c.At, Undo: undo, Key: key, Old: old, New: after, Source: past.Audit, Kept: c.kept, Row: c.rowName(), Unreadable: unreadable}
+	if from := c.stored; from != nil {
+		e.Source, e.Since, e.Between, e.Undated, e.Blind = from.Source, from.Since, from.Between, from.Undated, from.Blind
+	}
+	line, err := json.Marshal(e)
+	if err := errors.Join(keyErr, oldErr, newErr, err); err != nil {
 		return err
 	}
-	return json.NewEncoder(s.buffer).Encode(entry{At: *c.At, Undo: undo, Key: key, Old: old, Row: c.rowName(), Unreadable: unreadable})
+	if s.size >= int64(len(s.marks))*bytesPerMark {
+		s.marks = append(s.marks, mark{e.At, s.size})
+	}
+	s.size += int64(len(line))
+	_, err = s.buffer.Write(line)
+	return err
+}
+
+// seek returns an offset before which all entries are later than a moment. For the zero time it is the start.
+func (s *spool) seek(until time.Time) int64 {
+	i := sort.Search(len(s.marks), func(i int) bool { return !s.marks[i].at.After(until) })
+	if until.IsZero() || i == 0 {
+		return 0
+	}
+	return s.marks[i-1].offset
 }
 
 // read returns up to limit entries after a moment, from an offset on, and the offset that follows them.

@@ -30,7 +30,8 @@ type Data struct {
 
 	config *config.Config
 	// key is set once the data are masked.
-	key *mask.Key
+	key  *mask.Key
+	past Past
 }
 
 // Key masks what the agent knows from elsewhere. It is nil without masks, and until the data were copied.
@@ -106,7 +107,7 @@ func (r *maskedContent) open() (err error) {
 // restore masks before the copy is analyzed, or its statistics would hold real values.
 func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, error) {
 	at, err := r.content.restore(ctx, t)
-	if err != nil || len(r.files) == 0 && r.secret == "" {
+	if err != nil || len(r.files) == 0 && r.secret == "" && r.data.past == nil {
 		return at, err
 	}
 	if err := t.dropOutbound(ctx); err != nil {
@@ -116,7 +117,10 @@ func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, erro
 		return at, err
 	}
 	t.warnings = append(t.warnings, r.warnings...)
-	if err := pgx.BeginFunc(ctx, t.admin, func(tx pgx.Tx) error { return r.load(ctx, t, tx) }); err != nil || r.secret == "" {
+	if err := pgx.BeginFunc(ctx, t.admin, func(tx pgx.Tx) error { return r.load(ctx, t, tx) }); err != nil {
+		return at, err
+	}
+	if err := r.addPast(ctx, t, at); err != nil || r.secret == "" {
 		return at, err
 	}
 	conn, err := t.cluster.server.Connect(ctx, t.database) // anew, to have the source's settings

@@ -62,9 +62,12 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 		return info, "", err
 	}
 	m := manifest{
-		Format: frozenFormat, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
+		Format: plainSnapshot, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
 		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
 		Key: d.key.Excerpt(d.config),
+	}
+	if d.past != nil {
+		m.Format = snapshotWithPast
 	}
 	if m.Roles, err = stubRoles(ctx, server); err != nil {
 		return info, "", err

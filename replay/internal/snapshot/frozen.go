@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	frozenFormat = 1
+	// A snapshot with a past, in the schema replaydiff_past, has the second format: a release that
+	// knows only the first would replay today's rows from it.
+	plainSnapshot, snapshotWithPast = 1, 2
 	// manifestFile is written last, and so marks the snapshot as complete.
 	manifestFile = "snapshot.json"
 	dumpFile     = "data.sql.gz"
@@ -79,9 +81,9 @@ func (f *frozen) read(dir string) error {
 		return usererr.New("%w", err).Fix("Make it readable for this user")
 	}
 	switch err := json.Unmarshal(text, &f.manifest); {
-	case f.Format > frozenFormat:
-		return usererr.New("it has format %d, and this replaydiff reads only format %d", f.Format, frozenFormat).Fix("Upgrade replaydiff")
-	case err != nil || f.Format != frozenFormat || f.At.IsZero():
+	case f.Format > snapshotWithPast:
+		return usererr.New("it has format %d, and this replaydiff reads only up to format %d", f.Format, snapshotWithPast).Fix("Upgrade replaydiff")
+	case err != nil || f.Format < plainSnapshot || f.At.IsZero():
 		return usererr.New("%s is damaged", manifestFile).Fix("%s", takeAgain)
 	}
 	if digest, err := digestPath(f.dump.path); err != nil || digest != f.Digest {
@@ -94,6 +96,9 @@ func (f *frozen) read(dir string) error {
 func (f *frozen) suits(cfg *config.Config) error {
 	if differing := differences(f.Mask, cfg.Mask); differing != nil {
 		return fmt.Errorf("it was made under other mask rules than the config's, for %s", list(differing))
+	}
+	if f.Format == plainSnapshot && len(cfg.Rewind.Backups) > 0 {
+		return errors.New("it was made without the config's rewind.backups")
 	}
 	if differing := differences(f.Imports, cfg.Imports); differing != nil {
 		return fmt.Errorf("it was made with other imports than the config's, for %s", list(differing))

@@ -13,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/leak"
+	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/rewind"
 )
 
@@ -50,7 +51,7 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.Read(ctx, t.rewind.ReadChanges); err != nil {
 		return err
 	}
-	if err := t.connect(ctx, t.planLeakCheck, t.emptyUnreachable, t.rewindToNewest, t.measure); err != nil {
+	if err := t.connect(ctx, past.Drop, t.planLeakCheck, t.emptyUnreachable, t.rewindToNewest, t.measure); err != nil {
 		return err
 	}
 	if err := t.dryRun(ctx); err != nil {

@@ -1,0 +1,82 @@
+package rewind
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/past"
+)
+
+// openStored starts on the changes from backups and recordings, for the tables that no audit trail has.
+func (r *auditReader) openStored(ctx context.Context) error {
+	covered, err := past.Covered(ctx, r.conn)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, c := range covered {
+		table, err := r.tables.Find(c.Table)
+		if err != nil || table.Own || table.Emptied || r.audited(table) { // a setup file may have dropped it
+			continue
+		}
+		names = append(names, c.Table)
+		r.stored[table.Root], r.coverage[table.Root] = c, recorder.Exact
+		if c.Lossy {
+			r.markInexact(table)
+		}
+	}
+	r.outside, err = past.Read(ctx, r.conn, names, r.oldest)
+	return err
+}
+
+// addStored spools the stored changes that are later than a moment, which merges them with the audit trail's.
+func (r *auditReader) addStored(ctx context.Context, after time.Time) error {
+	for {
+		stored, err := r.outside.Next(ctx, after)
+		if stored == nil {
+			return err
+		}
+		table, err := r.tables.Find(stored.Table)
+		if err != nil {
+			return err
+		}
+		c := &change{table: table, op: op(stored.Op), key: stored.Key, old: stored.Old, after: stored.New, stored: stored}
+		c.At = &stored.At
+		for name, value := range c.old {
+			if column := table.Column(name); column == nil || column.Generated || column.AlwaysIdentity && c.op == updated {
+				delete(c.old, name)
+			} else if pairs, ok := value.(map[string]any); ok && isHstore(column) {
+				c.old[name] = hstoreText(pairs)
+			}
+		}
+		if hour := stored.Since.Truncate(time.Hour).UTC(); !stored.Since.IsZero() && stored.At.After(r.unsureUntil[hour]) {
+			r.unsureUntil[hour] = stored.At
+		}
+		if err := r.spool.add(r.statement(c), c, ""); err != nil {
+			return err
+		}
+	}
+}
+
+// Stamps tells the columns that date a table's changes: those of rewind.created and compare.touch.
+func Stamps(cfg *config.Config, tables *catalog.Catalog) func(*catalog.Table) past.Stamps {
+	created := map[*catalog.Table]string{}
+	for name, column := range cfg.Rewind.Created {
+		if table, err := tables.Find(name); err == nil { // the plan reports a wrong name
+			created[table] = column
+		}
+	}
+	touch := cfg.Compare.Touch
+	if touch == nil {
+		touch = kinds.TouchNames
+	}
+	return func(table *catalog.Table) past.Stamps {
+		name := cmp.Or(created[table], cfg.Rewind.Created[everyTable])
+		return past.Stamps{Created: timeColumn(table, []string{name}), Touched: timeColumn(table, touch)}
+	}
+}
