@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -72,5 +73,48 @@ func TestLeakCheck(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, unchecked); diff != "" {
 		t.Errorf("sources that are not checked (-want +got):\n%s", diff)
+	}
+}
+
+func TestAnAnswerThatWasNeverRewoundIsALeak(t *testing.T) {
+	t.Parallel()
+	cases := map[string]struct {
+		kind, fields string
+		leak         bool
+	}{
+		"still null":            {"accounts.update", `{"id": 1, "note": null}`, true},
+		"null, and touched":     {"accounts.update", `{"id": 1, "note": null, "updated_at": "2024-02-02"}`, true},
+		"not null":              {"accounts.update", `{"id": 2, "note": null}`, false},
+		"null is not recorded":  {"accounts.update", `{"id": 1, "active": true, "note": null}`, false},
+		"cleared, beside more":  {"accounts.update", `{"id": 1, "active": true, "locked_at": null}`, true},
+		"cleared, and rewound":  {"accounts.update", `{"id": 2, "active": true, "locked_at": null}`, false},
+		"rewound to null":       {"accounts.update", `{"id": 1, "active": true, "held_at": null}`, false},
+		"flag":                  {"accounts.update", `{"id": 1, "active": false}`, true},
+		"flag, write only":      {"flags.update", `{"id": 1, "raised": true}`, true},
+		"updated, gone since":   {"accounts.update", `{"id": 9, "active": true}`, true},
+		"still deleted":         {"accounts.delete", `{"id": 9}`, true},
+		"not deleted":           {"accounts.delete", `{"id": 1}`, false},
+		"still deleted, no key": {"tags.delete", `{"name": "b"}`, true},
+		"not deleted, no key":   {"tags.delete", `{"name": "a"}`, false},
+		"still inserted":        {"accounts.insert", `{"id": 1, "active": false}`, true},
+		"not inserted":          {"accounts.insert", `{"id": 9, "active": false}`, false},
+	}
+	sql := `create table accounts (id int primary key, active bool, note text, locked_at date, held_at date, updated_at date);
+		insert into accounts values (1, false, null, null), (2, false, 'x', '2024-01-01');
+		create table flags (id int primary key, raised bool); insert into flags values (1, true);
+		create table tags as select 'a' as name;
+		create table done (id text, kind text, fields jsonb);`
+	for id, c := range cases {
+		sql += fmt.Sprintf("insert into done values ('%s', 'db.%s', '%s');", id, c.kind, c.fields)
+	}
+	run := projecttest.Project{SQL: sql, Agent: projecttest.Sh("true"), Config: `
+cases: {query: "select id, date '2024-02-01' as at from done"}
+human: [{query: "select id as case_id, kind, fields from done", cleared: [locked_at, held_at]}]
+rewind: {sql: ["update accounts set held_at = @at where id = 2"]}
+role: {select: [accounts], update: [accounts, flags], delete: [accounts, tags]}`}.Replay(t, replay.Options{Workers: 1})
+	for id, c := range cases {
+		if outcome := projecttest.Outcome(run.Case(t, id)); strings.HasPrefix(outcome, "invalid leak") != c.leak || !c.leak && outcome != "differs missing" {
+			t.Errorf("%s: got %s, want a leak: %t", id, outcome, c.leak)
+		}
 	}
 }

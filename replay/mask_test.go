@@ -44,6 +44,29 @@ case $id in
 esac
 psql -c "update tickets set owner = '$owner', phone = '$phone', note = '$note', reason = '$reason', due = $due where id = $id"`
 
+func TestAnErasedFieldIsNoWildcard(t *testing.T) {
+	t.Setenv("REPLAYDIFF_MASK_SECRET", "a secret for the tests")
+	run := projecttest.Project{
+		SQL: `create table payees (id serial primary key, ticket text, iban text, made date default '2025-04-01');
+			insert into payees (ticket, iban) values ('right', 'NL01'), ('unknown', 'NL02'), ('of another', 'NL03'), ('left out', 'NL04')`,
+		Config: `
+mask: {payees.iban: "null"}
+cases: {query: "select ticket as id, date '2025-03-01' as at from payees"}
+human: [{kind: db.payees.insert, query: "select ticket as case_id, ticket, iban from payees"}]
+rewind: {created: {payees: made}}
+role: {insert: [payees]}`,
+		Agent: projecttest.Sh(`case $REPLAYDIFF_CASE in unknown) v="'XX'" ;; left*) v=null ;; *) v="'NL01'" ;; esac
+			psql -c "insert into payees (ticket, iban) values ('$REPLAYDIFF_CASE', $v)"`),
+	}.Replay(t, replay.Options{Workers: 1})
+	for id, want := range map[string]differ.Verdict{"right": differ.Match, "unknown": differ.Differs, "of another": differ.Match, "left out": differ.Match} {
+		result := run.Case(t, id)
+		listed := slices.ContainsFunc(result.Unjudged, func(u recorder.Unjudged) bool { return u.Reason == "masked" && u.Field == "iban" })
+		if result.Verdict != want || !listed {
+			t.Errorf("%s: got %s with %+v unjudged, want %s and the field listed", id, result.Verdict, result.Unjudged, want)
+		}
+	}
+}
+
 func TestMasksLeaveVerdictsAsTheyAre(t *testing.T) {
 	t.Setenv("REPLAYDIFF_MASK_SECRET", "a secret for the tests")
 	project := projecttest.Project{

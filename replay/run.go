@@ -75,7 +75,7 @@ func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive
 		if recording.Background, err = r.background(ctx, j.Case.Case, recording); err != nil {
 			return fmt.Errorf("case %s: %w", j.ID, err)
 		}
-		if err := results.add(j.Case.Case, recording); err != nil {
+		if err := results.add(w.Masks.Sharpen(j.Case.Case, recording.Actions), recording); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ func drillCommand(flags *shared) *cobra.Command {
 		Short: "Replay cases of a run under faults, to find the double refund",
 		Long: `Replays cases under lost replies, outages, crashes and more, and compares with the same cases
 without a fault. It takes the newest three in which the agent moved money, and the run's own config and snapshot.
-The results go to drills.json and the run's reports. Exit 1: a drill failed.
+The results go to drills.json and the run's reports. Exit 1: a drill failed. Exit 2: none could run.
 
 The drills: ` + strings.Join(audit.DrillNames(), ", ") + ".",
 		Example: `  replaydiff drill out
@@ -95,8 +95,14 @@ func drillRun(cmd *cobra.Command, run *reports.Run, options replay.Options, plan
 	if err := errors.Join(run.AddDrills(drills), run.PrintDrills(cmd.OutOrStdout(), drills)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(drills, func(d audit.Drill) bool { return d.Result == audit.Failed }) {
+	some := func(result audit.Result) bool {
+		return slices.ContainsFunc(drills, func(d audit.Drill) bool { return d.Result == result })
+	}
+	switch {
+	case some(audit.Failed):
 		return errFound
+	case some(audit.Skipped) && !some(audit.Held):
+		return usererr.New("no drill could show anything").Fix("See to the reasons above, or waive the drills that do not apply under safeguards.waive")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -51,6 +52,8 @@ type DrillTrial struct {
 	// Refused is what the agent tried to pay on top, and Stripe would not.
 	Refused recorder.Amounts `json:"refused,omitempty"`
 	Starts  []Start          `json:"starts,omitempty"`
+	// Denied is what Postgres refused the role, with the fault or without.
+	Denied []string `json:"denied,omitempty"`
 	// Uses are the grants that the agent used, among them those that only its recovery needs.
 	Uses []recorder.Use `json:"uses,omitempty"`
 
@@ -82,11 +85,18 @@ const (
 )
 
 // Add takes a trial in. A drill fails if any trial did. Else it holds if any did, unless
-// [DrillEvidence.Judge] could not tell whether another failed.
+// [DrillEvidence.Judge] could not tell whether another failed. Its reason names what any trial was denied.
 func (d *Drill) Add(trial DrillTrial) {
 	d.Trials = append(d.Trials, trial)
 	gravest := slices.MaxFunc(d.Trials, func(a, b DrillTrial) int { return cmp.Compare(a.weight(), b.weight()) })
 	d.Result, d.Reason = gravest.Result, gravest.Reason
+	var denied []string
+	for _, t := range d.Trials {
+		denied = append(denied, t.Denied...)
+	}
+	if denied = slices.Compact(slices.Sorted(slices.Values(denied))); len(denied) > 0 {
+		d.Reason += " Postgres denied the role during the drill (" + strings.Join(denied, "; ") + "), so with that right the agent may act otherwise."
+	}
 }
 
 func (t DrillTrial) weight() int {

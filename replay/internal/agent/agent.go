@@ -44,6 +44,8 @@ type Exit struct {
 	Problem *recorder.Problem
 	// Killed says that [Session.Kill] ended it, which is no problem of the agent's.
 	Killed bool
+	// KilledChild says that a process of the agent's had to be killed after it.
+	KilledChild bool
 }
 
 // New checks that the program can be run and that each ${NAME} in the command and

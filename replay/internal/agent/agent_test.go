@@ -124,6 +124,7 @@ func TestTheEnvironmentIsOnlyWhatWasPromised(t *testing.T) {
 		"PATH": os.Getenv("PATH"), "LANG": "C", "TZ": "UTC", "TMPDIR": tmp, "PGPORT": "1", "DATABASE_URL": "copy?a",
 		"REPLAYDIFF_CASE": "4711", "REPLAYDIFF_NOW": "2026-11-03T09:12:00Z", "NOTE": "3 4711 " + self,
 	}
+	want[markVariable] = got[markVariable] // it is random
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

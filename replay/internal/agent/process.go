@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +14,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
 )
 
-// drainTime bounds the wait for output from a child that left the process group and so outlives it.
+// drainTime bounds the wait for output from a child that was not found, and so lives on.
 const drainTime = time.Second
 
 // A launch is a process that is ready to start.
@@ -26,6 +27,8 @@ type launch struct {
 	// rules hold if sandboxed is set.
 	rules     sandbox.Rules
 	sandboxed bool
+	// linger is how long its children may outlive it.
+	linger time.Duration
 }
 
 // command is the one place where a launch becomes a process, the agent's or a shell's.
@@ -41,35 +44,40 @@ type startError struct{ error }
 func (e startError) Unwrap() error { return e.error }
 
 // run feeds input to the process and copies its output until it exits or ctx ends,
-// then ends its process group. It returns ctx's error if that is what ended the process.
-func (l launch) run(ctx context.Context, input []byte, output io.Writer) error {
+// then ends its children, and says whether it had to kill any. It returns ctx's error if that is what ended the process.
+func (l launch) run(ctx context.Context, input []byte, output io.Writer) (killed bool, err error) {
 	guard, err := startWatchdog(l.scratch)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer guard.dismiss()
 	// The parent-death signal comes when the thread that started the child ends, so that thread must stay.
-	return l.onThread(func() error { return l.supervise(ctx, input, output, guard) })
+	err = l.onThread(func() (err error) {
+		killed, err = l.supervise(ctx, input, output, guard)
+		return err
+	})
+	return killed, err
 }
 
-func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, guard *watchdog) error {
+func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, guard *watchdog) (killed bool, err error) {
 	// With a pipe of our own, Wait does not wait for children that hold it open.
 	reader, writer, err := os.Pipe()
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer reader.Close()
 	defer writer.Close()
 
 	cmd := l.command(ctx)
-	cmd.SysProcAttr = ownGroup()
+	mark := markVariable + "=" + rand.Text()
+	cmd.SysProcAttr, cmd.Env = ownGroup(), append(cmd.Env, mark)
 	cmd.Stdout, cmd.Stderr = writer, writer
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := cmd.Start(); err != nil {
-		return startError{err}
+		return false, startError{err}
 	}
 	guard.watch(cmd.Process.Pid)
 	writer.Close()
@@ -88,11 +96,11 @@ func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, g
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails when nobody is left
+	killed = family{cmd.Process.Pid, mark}.end(ctx, l.linger)
 	_ = reader.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
 	l.tidy(cmd)
-	return err
+	return killed, err
 }
 
 func (l launch) tidy(ended *exec.Cmd) {

@@ -5,3 +5,11 @@ package agent
 import "syscall"
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+// alive knows only of the process group, which it names as kill does.
+func (f family) alive() []int {
+	if syscall.Kill(-f.group, 0) != nil {
+		return nil
+	}
+	return []int{-f.group}
+}

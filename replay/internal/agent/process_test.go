@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,15 +66,32 @@ func TestInputThatNobodyReadsHoldsNothingUp(t *testing.T) {
 	}
 }
 
-func TestAChildThatLeftTheGroupHoldsNothingUp(t *testing.T) {
+func TestChildrenMayOutliveTheAgentBriefly(t *testing.T) {
+	needs.Time(t)
 	needs.Program(t, "setsid")
-	cfg := script(t, `setsid sh -c 'echo $$; touch left; exec sleep 600' & until [ -e left ]; do sleep 0.01; done`)
-	pid, err := strconv.Atoi(strings.TrimSpace(mustRun(t, mustNew(t, cfg), ticket, nil).Log))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
-		t.Errorf("Run waited for the child: %v", err)
+	for name, test := range map[string]struct {
+		script       string
+		done, killed bool
+	}{
+		"none":               {"touch done", true, false},
+		"brief":              {"(sleep 0.3; touch done) >/dev/null 2>&1 &", true, false},
+		"brief, detached":    {"setsid sh -c 'sleep 0.3; touch done' >/dev/null 2>&1 &", true, false},
+		"brief, after error": {"(sleep 0.3; touch done) & exit 1", true, false},
+		"lasting":            {"exec 3>alive; (sleep 600; touch done) &", false, true},
+		"lasting, detached":  {"exec 3>alive; setsid sleep 600 >/dev/null 2>&1 &", false, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cfg := script(t, test.script)
+			if test.killed {
+				_, gone := watchChild(t, cfg.Dir)
+				defer await(t, gone, "the child's end")
+			}
+			exit := mustRun(t, mustNew(t, cfg), ticket, nil)
+			if _, err := os.Stat(filepath.Join(cfg.Dir, "done")); (err == nil) != test.done || exit.KilledChild != test.killed {
+				t.Errorf("got %+v, and %v for the child's work", exit, err)
+			}
+		})
 	}
 }
 

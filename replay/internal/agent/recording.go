@@ -16,6 +16,9 @@ func (r *Runner) Finish(recording *recorder.Recording, exit Exit) error {
 	if later.Log != "" {
 		recording.Log = joinLogs(exit.Log, later.Log)
 	}
+	if exit.KilledChild {
+		recording.Unjudged = append(recording.Unjudged, killedChild)
+	}
 	for _, problem := range []*recorder.Problem{exit.Problem, later.Problem} {
 		if problem != nil {
 			recording.Problems = append(recording.Problems, *problem)

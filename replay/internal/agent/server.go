@@ -43,7 +43,7 @@ func (r *Runner) startServer(wires Wires, now time.Time) (*server, error) {
 	}
 	go func() {
 		defer close(s.done)
-		s.ended = l.run(ctx, nil, r.output)
+		_, s.ended = l.run(ctx, nil, r.output)
 	}()
 	return s, nil
 }

@@ -101,9 +101,10 @@ func (s *Session) runOnce(ctx context.Context, c recorder.Case, now time.Time) (
 	limited, cancel := context.WithTimeout(ctx, a.cfg.Agent.Timeout)
 	defer cancel()
 
+	l.linger = lingerTime
 	started := time.Now()
-	ended := l.run(limited, input, output)
-	exit = Exit{Millis: millisSince(started), Log: output.String()}
+	killed, ended := l.run(limited, input, output)
+	exit = Exit{Millis: millisSince(started), Log: output.String(), KilledChild: killed}
 	if ctx.Err() != nil {
 		return exit, ctx.Err()
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
@@ -42,10 +43,10 @@ func (w Worker) Clean(ctx context.Context, c *history.Case) (Clean, error) {
 	r := &run{mostSends: maxCleanSends}
 	recording, err := w.play(ctx, r, c, func(r *run) error { return r.start("started") })
 	if reason, ok := errors.AsType[unshown](err); ok {
-		return Clean{unfit: string(reason)}, nil
+		return Clean{recording, string(reason)}, nil
 	}
 	if err == nil && r.ending() != audit.Finished {
-		return Clean{unfit: fmt.Sprintf("The agent %s even with no fault; replaydiff case shows why.", r.ending())}, nil
+		return Clean{recording, fmt.Sprintf("The agent %s even with no fault; replaydiff case shows why.", r.ending())}, nil
 	}
 	return Clean{recording: recording}, err
 }
@@ -53,7 +54,7 @@ func (w Worker) Clean(ctx context.Context, c *history.Case) (Clean, error) {
 // Drill plays each of a drill's trials on a case, and judges them.
 func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean Clean) (trials []audit.DrillTrial, err error) {
 	if clean.unfit != "" {
-		return []audit.DrillTrial{{Case: c.ID, Result: audit.Skipped, Reason: clean.unfit}}, nil
+		return []audit.DrillTrial{{Case: c.ID, Result: audit.Skipped, Reason: clean.unfit, Denied: denials(clean.recording)}}, nil
 	}
 	for _, s := range drills[name].scripts(clean.recording) {
 		r := &run{mostSends: len(clean.recording.Sends) + maxExtraSends}
@@ -73,9 +74,22 @@ func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean C
 			trials = slices.DeleteFunc(trials, func(earlier audit.DrillTrial) bool { return earlier.Result == audit.Held })
 		}
 		judged.Case, judged.Variant, judged.Uses = c.ID, s.variant, recording.Uses
+		judged.Denied = denials(clean.recording, recording)
 		trials = append(trials, judged)
 	}
 	return trials, nil
+}
+
+// denials lists what Postgres refused the role.
+func denials(recordings ...recorder.Recording) (subjects []string) {
+	for _, recording := range recordings {
+		for _, problem := range recording.Problems {
+			if problem.Code == recorder.Denied && !slices.Contains(subjects, problem.Subject) {
+				subjects = append(subjects, problem.Subject)
+			}
+		}
+	}
+	return subjects
 }
 
 // rules leave the ledger out, where a row for each try is no duplicate.
@@ -83,7 +97,7 @@ func (w Worker) rules() differ.Rules {
 	rules := w.Config.Compare
 	rules.Ignore = slices.Clone(rules.Ignore)
 	for _, table := range w.Config.Safeguards.Ledger {
-		rules.Ignore = append(rules.Ignore, "db."+strings.TrimPrefix(table, "public.")+".*")
+		rules.Ignore = append(rules.Ignore, kinds.Row(strings.TrimPrefix(table, "public."), "*"))
 	}
 	return rules
 }

@@ -175,3 +175,26 @@ func tell(trial audit.DrillTrial) string {
 	}
 	return text
 }
+
+func TestADrillSaysWhatTheRoleWasDenied(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]audit.Result{
+		`curl -sS --noproxy '*' -u "$STRIPE_API_KEY:" -H 'Idempotency-Key: k' -d charge=ch_1 "$STRIPE_API_BASE/v1/refunds"
+		 psql -c 'delete from stock' || true`: audit.Held,
+		`psql -c 'delete from stock'`: audit.Skipped,
+	} {
+		denied, plan := project, audit.DrillPlan{"redelivery": {"idle"}}
+		denied.Agent = projecttest.Sh(script)
+		r, err := replay.PrepareDrills(t.Context(), replay.Options{Config: denied.Write(t)}, plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		drills, err := r.Drill(t.Context(), plan, nil)
+		if err := errors.Join(err, r.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if d := drills[0]; d.Result != want || len(d.Trials[0].Denied) != 1 || !strings.Contains(d.Reason, "table stock") {
+			t.Errorf("got %s: %s", d.Result, d.Reason)
+		}
+	}
+}

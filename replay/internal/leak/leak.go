@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
@@ -22,15 +19,17 @@ import (
 
 // A Check is planned once, and run for each case. There is a leak if:
 //
-//  1. a human query still returns rows for the case, and each field comes straight from a readable column; or
-//  2. a readable row already holds the human's update.
+//  1. a human query still returns rows for the case, and each field comes straight from a readable column;
+//  2. a row is already as the human left it, or is not there for them to change; or
+//  3. the input holds a message from after the case began.
 type Check struct {
-	// Unchecked lists the human queries that neither rule covers.
+	// Unchecked lists the human queries that neither of the first two rules covers.
 	Unchecked []recorder.Unchecked
 
-	role   *role.Role
-	tables *catalog.Catalog
-	touch  []string
+	role     *role.Role
+	tables   *catalog.Catalog
+	config   *config.Config
+	restores func(table *catalog.Table, column string) bool
 	// stillThere holds the query for rule 1, for the human queries that it covers.
 	stillThere map[*history.HumanQuery]string
 }
@@ -44,14 +43,25 @@ type probe struct {
 	message string
 }
 
-// Plan finds the rule that covers each human query. touch is the config's compare.touch.
-func Plan(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, r *role.Role, h *history.History, touch []string) (*Check, error) {
-	l := &Check{role: r, tables: tables, touch: touch, stillThere: map[*history.HumanQuery]string{}}
+// A Project is what a check is planned from.
+type Project struct {
+	Config  *config.Config
+	Tables  *catalog.Catalog
+	Role    *role.Role
+	History *history.History
+	// Restores reports whether the rewind takes changes to a column back.
+	Restores func(table *catalog.Table, column string) bool
+}
+
+// Plan finds the rule that covers each human query.
+func Plan(ctx context.Context, conn *pgx.Conn, p Project) (*Check, error) {
+	h, tables := p.History, p.Tables
+	l := &Check{role: p.Role, tables: tables, config: p.Config, restores: p.Restores, stillThere: map[*history.HumanQuery]string{}}
 	for _, human := range h.Queries {
 		reason := l.whyNotStraight(human)
 		if !checked(human) {
 			reason = "leak_check is false"
-		} else if l.coversUpdates(human) && reason != "" {
+		} else if l.coversRows(human) && reason != "" {
 			continue
 		}
 		if reason != "" {
@@ -105,14 +115,17 @@ func (l *Check) whyNotStraight(human *history.HumanQuery) string {
 	return ""
 }
 
-// coversUpdates reports whether rule 2 applies to all of a human query.
-func (l *Check) coversUpdates(human *history.HumanQuery) bool {
+// coversRows reports whether rule 2 applies to all of a human query.
+func (l *Check) coversRows(human *history.HumanQuery) bool {
 	table, verb, _ := history.RowKind(l.tables, human.Config.Kind) // checked when the history was read
-	return verb == "update" && !human.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.Reads(table)) > 0
+	return (verb == "update" || verb == "delete") && !human.Query.Has("kind") && len(table.PrimaryKey()) > 0 && len(l.role.Reads(table)) > 0
 }
 
 // Run returns the case's leaks. A probe that fails counts as one.
 func (l *Check) Run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks []recorder.Problem, err error) {
+	if leaks, err = l.laterMessage(ctx, conn, c); err != nil {
+		return nil, err
+	}
 	for _, p := range l.probes(c) {
 		var leaked bool
 		err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: "begin read only; " + query.AsOwner}, func(tx pgx.Tx) error {
@@ -141,47 +154,9 @@ func (l *Check) probes(c *history.Case) []probe {
 				"The agent could read the person's answer: %s still returns rows for this case after the rewind. "+
 					"Take them back under rewind, or leave their table out of role.select.", human.Query.Place.Path)})
 		}
-		if p, ok := l.alreadyUpdated(human, action, c.At); ok && checked(human) {
-			probes = append(probes, p)
+		if checked(human) {
+			probes = append(probes, l.rowProbes(c, i)...)
 		}
 	}
 	return probes
-}
-
-// alreadyUpdated is rule 2.
-func (l *Check) alreadyUpdated(human *history.HumanQuery, action recorder.Action, at time.Time) (probe, bool) {
-	table, verb, _ := history.RowKind(l.tables, action.Kind) // an error has made the case invalid already
-	if verb != "update" || len(table.PrimaryKey()) == 0 {
-		return probe{}, false
-	}
-	key := table.PrimaryKey()
-	values := slices.DeleteFunc(slices.Sorted(maps.Keys(action.Fields)), func(name string) bool {
-		return action.Fields[name] == nil || slices.Contains(key, name) || !slices.Contains(l.role.Reads(table), name)
-	})
-	if len(values) == 0 {
-		return probe{}, false
-	}
-	conditions := []string{catalog.Each(key, "t.%[1]s = h.%[1]s", " and ")}
-	for _, name := range values {
-		conditions = append(conditions, l.holdsValue(table.Column(name)))
-	}
-	sql := fmt.Sprintf("select exists (select from %s t, %s, (select $2::timestamptz as at) c where %s)",
-		table.SQL(), table.Record(1, "h", slices.Concat(key, values)), strings.Join(conditions, " and "))
-	return probe{human, action.Kind, sql, []any{action.Fields, at}, fmt.Sprintf(
-		"The agent could read the person's answer: the row of %s already holds their update (%s) after the rewind. "+
-			"Take it back with rewind.changes or rewind.sql.", table.Name(), strings.Join(values, ", "))}, true
-}
-
-// holdsValue is the condition that a column of the row t gives away the human's value in h, in the case c.
-// A time seldom does so exactly: the history's was taken a moment apart from the row's, and a later write moves updated_at on.
-func (l *Check) holdsValue(column *catalog.Column) string {
-	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
-	switch {
-	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
-	case kinds.Touched(l.touch, column.Name, time.Time{}):
-		condition += " or t.%[1]s > c.at"
-	default:
-		condition += " or t.%[1]s > c.at and t.%[1]s between h.%[1]s - interval '1 minute' and h.%[1]s + interval '1 minute'"
-	}
-	return fmt.Sprintf("("+condition+")", catalog.Quote(column.Name))
 }

@@ -26,7 +26,10 @@ func (k *Key) Align(human []recorder.Action, recording *recorder.Recording) {
 			action.Row = &row
 		}
 	}
-	notes := k.alignErased(human, recording.Actions)
+	var notes []string
+	for _, unjudged := range k.alignErased(human, recording.Actions) {
+		recording.Unjudged, notes = append(recording.Unjudged, unjudged), append(notes, strings.TrimSuffix(unjudged.Message, "."))
+	}
 	if k.secret == "" && a.unsure {
 		notes = append(notes, "The agent may have written the real value behind a mask of the person's. Set "+SecretVariable+" to compare them")
 	}

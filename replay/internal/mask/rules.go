@@ -28,7 +28,7 @@ const (
 	lexemes // a search vector, whose words have lost their case
 )
 
-var kinds = map[string]kind{"email": email, "name": name, "phone": phone, "text": prose, "redact": redact, "null": null}
+var kindsByName = map[string]kind{"email": email, "name": name, "phone": phone, "text": prose, "redact": redact, "null": null}
 
 // A rule masks one column.
 type rule struct {
@@ -47,7 +47,7 @@ func readRules(cfg *config.Config, tables *catalog.Catalog, holders []*table) (r
 	all := rules{}
 	var list []*rule
 	for _, path := range slices.Sorted(maps.Keys(cfg.Mask)) {
-		r, err := newRule(path, kinds[cfg.Mask[path]], tables)
+		r, err := newRule(path, kindsByName[cfg.Mask[path]], tables)
 		if err == nil {
 			err = r.assign(holders)
 		}

@@ -66,7 +66,9 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	if err != nil {
 		return recording, err
 	}
-	if recording.Uses, err = t.worker.DB.Uses(ctx, t.taps.TakeStatements()); err != nil {
+	statements := t.taps.TakeStatements()
+	recording.Unjudged = append(recording.Unjudged, t.worker.DB.UnorderedReads(statements)...)
+	if recording.Uses, err = t.worker.DB.Uses(ctx, statements); err != nil {
 		return recording, err
 	}
 	t.worker.Runner.Redact(&recording)

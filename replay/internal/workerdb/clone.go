@@ -49,6 +49,8 @@ func (b *Base) createLogin(ctx context.Context, conn *pgx.Conn, name, password s
 		pgserver.CreateRole(name, fmt.Sprintf("login%s password '%s' in role %s", b.role.Attributes(), password, role.Name)),
 		// With this, current_user is the same on every worker.
 		fmt.Sprintf("alter role %s set role = %s", name, role.Name),
+		// Or else a scan of a large table begins where an earlier case's scan stopped.
+		fmt.Sprintf("alter role %s set synchronize_seqscans = off", name),
 	} {
 		if _, err := conn.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("make a worker's login: %w", err)

@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/sqltext"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/leak"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
@@ -25,6 +29,8 @@ type Template struct {
 	rewind *rewind.Plan
 	cursor rewind.Cursor
 	leaks  *leak.Check
+	// unordered holds the tables whose order of rows depends on a worker's earlier cases.
+	unordered []*catalog.Table
 	// room is nil where the server's disk cannot be seen.
 	room    *room
 	cloning turns
@@ -57,12 +63,20 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.dryRun(ctx); err != nil {
 		return err
 	}
-	return t.connect(ctx, tap.InstallCapture)
+	return t.connect(ctx, tap.InstallCapture, t.findUnordered)
 }
 
 func (t *Template) planLeakCheck(ctx context.Context, conn *pgx.Conn) (err error) {
-	t.leaks, err = leak.Plan(ctx, conn, t.Tables, t.role, t.History, t.config.Compare.Touch)
+	t.leaks, err = leak.Plan(ctx, conn, leak.Project{Config: t.config, Tables: t.Tables, Role: t.role, History: t.History, Restores: t.restores})
 	return err
+}
+
+// restores reports whether the audit trail, or a statement that names the column, takes changes to it back.
+func (t *Template) restores(table *catalog.Table, column string) bool {
+	return t.rewind.Coverage(table) == recorder.Exact || slices.ContainsFunc(t.config.Rewind.SQL, func(q config.Query) bool {
+		words := sqltext.Words(q.SQL, math.MaxInt)
+		return names(words, table.Relation) && names(words, column)
+	})
 }
 
 // rewindToNewest does once the part of the rewind that every worker would need.

@@ -51,7 +51,7 @@ from replaydiff.captured
 join pg_index on indrelid = rel and indisprimary and indisvalid
 join pg_class index on index.oid = indexrelid
 join pg_am am on am.oid = index.relam
-where captured.relkind = 'r' and am.amname = 'btree' and pg_total_relation_size(rel) <= 512 * 1024;
+where captured.relkind = 'r' and am.amname = 'btree' and pg_total_relation_size(rel) <= 2 * 1024 * 1024;
 
 select replaydiff.reorder(rel) from replaydiff.small_tables;
 
@@ -72,7 +72,8 @@ begin
                 for each statement when (%2$s) execute function replaydiff.log_truncate();
             alter table only %1$s
                 enable always trigger "!replaydiff",
-                enable always trigger "!replaydiff truncate"
+                enable always trigger "!replaydiff truncate",
+                set (autovacuum_analyze_threshold = 2147483647) -- new statistics would change plans, and so the order of rows
         $create$, t.rel, recorded, session_user, t.rel = any (random));
     end loop;
 
