@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -33,8 +34,8 @@ func ReadProject(configFile string) (audit.Project, error) {
 	}
 	for _, pattern := range guards.Nodes {
 		if project.Nodes[pattern], err = readSources(cfg.Dir, pattern); err != nil {
-			return audit.Project{}, fmt.Errorf("%s: %q: %w.\nWrite a pattern for files that can be listed, such as agent/**/*.py",
-				cfg.Place("safeguards.nodes"), pattern, err)
+			return audit.Project{}, usererr.New("%q: %w", pattern, err).At(cfg.Place("safeguards.nodes")).
+				Fix("Write a pattern for files that can be listed, such as agent/**/*.py")
 		}
 	}
 	return project, nil

@@ -3,11 +3,11 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 
 	"github.com/replaydiff/replaydiff/internal/files"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
 )
 
@@ -22,7 +22,7 @@ type Draft struct {
 // Init reads the database at a URL and writes a starter config, which must not exist yet.
 // The database is not changed, and the config holds no part of the URL.
 func Init(ctx context.Context, url, configFile string) (Draft, error) {
-	exists := fmt.Errorf("%s exists already, and is never overwritten.\nMove it away, or name another file with --config", configFile)
+	exists := usererr.New("%s exists already, and is never overwritten", configFile).Fix("Move it away, or name another file with --config")
 	if _, err := os.Lstat(configFile); err == nil {
 		return Draft{}, exists
 	}
@@ -33,7 +33,7 @@ func Init(ctx context.Context, url, configFile string) (Draft, error) {
 	if err := files.Create(configFile, []byte(draft.Text)); errors.Is(err, fs.ErrExist) {
 		return Draft{}, exists
 	} else if err != nil {
-		return Draft{}, fmt.Errorf("cannot write the config: %w.\nName another file with --config", err)
+		return Draft{}, usererr.New("cannot write the config: %w", err).Fix("Name another file with --config")
 	}
 	return Draft{Found: draft.Found, Marked: initconfig.Marked(configFile, draft.Text)}, nil
 }

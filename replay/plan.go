@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/shard"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
@@ -27,11 +28,11 @@ func (o Options) check() error {
 	case min(o.Last, o.Repeat, o.Workers) < 0:
 		return errors.New("the numbers of cases, trials and workers cannot be negative")
 	case o.Last > config.MaxCases:
-		return fmt.Errorf("--last is %d, and a run is limited to 100,000 cases.\nAsk for fewer", o.Last)
+		return usererr.New("--last is %d, and a run is limited to 100,000 cases", o.Last).Fix("Ask for fewer")
 	case o.Repeat > maxRepeat:
-		return fmt.Errorf("--repeat is %d, and a case is limited to 1,000 trials.\nAsk for fewer", o.Repeat)
+		return usererr.New("--repeat is %d, and a case is limited to 1,000 trials", o.Repeat).Fix("Ask for fewer")
 	case (o.Shard != 0 || o.Shards != 0) && (o.Shard < 1 || o.Shard > o.Shards || o.Shards > maxShards):
-		return fmt.Errorf("there is no shard %d of %d.\nNumber them from 1 to N, with N at most 1,000", o.Shard, o.Shards)
+		return usererr.New("there is no shard %d of %d", o.Shard, o.Shards).Fix("Number them from 1 to N, with N at most 1,000")
 	}
 	return nil
 }
@@ -67,7 +68,7 @@ func (r *Replay) checkResumable(o Options, snapshot string) error {
 		{!slices.ContainsFunc(inShard, func(id string) bool { return !slices.Contains(old.Cases, id) }), "--case", "Leave the flag out"},
 	} {
 		if !check.same {
-			return fmt.Errorf("the run cannot be resumed: it was started with a different %s.\n%s, %s", check.what, check.remedy, startAnew)
+			return usererr.New("the run cannot be resumed: it was started with a different %s", check.what).Fix("%s, %s", check.remedy, startAnew)
 		}
 	}
 	return nil
@@ -105,8 +106,8 @@ func (r *Replay) plan(o Options) error {
 func (r *Replay) carryOn(m recorder.Manifest) error {
 	now := r.manifest
 	if now.History != m.History {
-		return errors.New("the run cannot be resumed: its cases, or what people did on them, have changed in the source.\n" +
-			"Start a new run. One from replaydiff snapshot can always be resumed")
+		return usererr.New("the run cannot be resumed: its cases, or what people did on them, have changed in the source").
+			Fix("Start a new run. One from replaydiff snapshot can always be resumed")
 	}
 	warnings := now.Warnings
 	if now.Snapshot == "" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
@@ -41,8 +42,8 @@ func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origi
 func checkMemberships(cfg *config.Config, server *pgserver.Server) error {
 	for _, name := range cfg.Role.MemberOf {
 		if server.HadRole(name) {
-			return fmt.Errorf("%s: %s is one of the roles of the server in postgres.url, and the agent may not join those.\n"+
-				"Use a cluster that has no role of that name", cfg.Place("role.member_of"), name)
+			return usererr.New("%s is one of the roles of the server in postgres.url, and the agent may not join those", name).At(cfg.Place("role.member_of")).
+				Fix("Use a cluster that has no role of that name")
 		}
 	}
 	return nil

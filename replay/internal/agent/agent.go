@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
@@ -53,8 +54,8 @@ type Exit struct {
 // provided names the variables that the wires set for each case.
 func New(cfg *config.Config, provided []string) (*Agent, error) {
 	if len(cfg.Agent.Command) == 0 {
-		return nil, fmt.Errorf("%s: there is no agent to run.\nName its program and arguments, as in command: [node, agent.js]",
-			cfg.Place("agent.command"))
+		return nil, usererr.New("there is no agent to run").At(cfg.Place("agent.command")).
+			Fix("Name its program and arguments, as in command: [node, agent.js]")
 	}
 	fixed, err := fixedVariables(cfg, provided)
 	if err != nil {

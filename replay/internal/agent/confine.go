@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
 )
 
@@ -16,8 +17,8 @@ func (a *Agent) chooseSandbox(unavailable func() error) error {
 	}
 	if err := unavailable(); err != nil {
 		if a.cfg.Agent.Sandbox == "required" {
-			return fmt.Errorf("%s: the sandbox is required, but %w.\nRun on Linux 6.7 or newer with Landlock, or write sandbox: auto",
-				a.cfg.Place("agent.sandbox"), err)
+			return usererr.New("the sandbox is required, but %w", err).At(a.cfg.Place("agent.sandbox")).
+				Fix("Run on Linux 6.7 or newer with Landlock, or write sandbox: auto")
 		}
 		a.warn("The agent runs without a sandbox, because %v. It can connect to whatever this machine can.", err)
 		return nil
@@ -32,7 +33,7 @@ func (a *Agent) chooseSandbox(unavailable func() error) error {
 		host, digits, _ := net.SplitHostPort(address) // the config has checked the form
 		port, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil {
-			return fmt.Errorf("%s: %q is not a port.\nWrite one from 1 to 65535", a.cfg.Place(fmt.Sprintf("network.allow[%d]", i)), digits)
+			return usererr.New("%q is not a port", digits).At(a.cfg.Place(fmt.Sprintf("network.allow[%d]", i))).Fix("Write one from 1 to 65535")
 		}
 		a.allowedPorts = append(a.allowedPorts, int(port))
 		if !isLoopback(host) || slices.Contains(sharedPorts, int(port)) || a.source != nil && uint64(a.source.Port) == port {

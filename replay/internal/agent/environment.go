@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
@@ -138,8 +139,8 @@ func extend(ours, theirs map[string]string) map[string]string {
 func (a *Agent) refusePerCase() error {
 	_, _, err := expand(a.cfg, func(name string) (string, bool) { return "", name != caseVariable && name != nowVariable })
 	if a.Served() && err != nil {
-		return fmt.Errorf("%s: a served agent has no ${%s} or ${%s}, since it outlives the case.\nRead id and at from the request",
-			a.cfg.Place("agent.serve"), caseVariable, nowVariable)
+		return usererr.New("a served agent has no ${%s} or ${%s}, since it outlives the case", caseVariable, nowVariable).At(a.cfg.Place("agent.serve")).
+			Fix("Read id and at from the request")
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -57,7 +58,7 @@ func (a *Agent) refuseSecrets(provided []string) error {
 	var found []error
 	check := func(place any, text, remedy string) {
 		if secret := a.secretIn(text); secret != "" {
-			found = append(found, fmt.Errorf("%s: this would give the agent %s.\n%s", place, secret, remedy))
+			found = append(found, usererr.New("this would give the agent %s", secret).At(place).Fix("%s", remedy))
 		}
 	}
 	const remove = "Remove it. The agent gets ${DATABASE_URL} and ${STRIPE_API_KEY}, which lead to the copy"

@@ -2,13 +2,13 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -16,11 +16,11 @@ import (
 func (a *Agent) findProgram() (string, error) {
 	name, err := config.Expand(a.cfg.Agent.Command[0], lookupIn(a.fixed))
 	if err != nil {
-		return "", errors.New("the program's name holds a variable that is only set once a case starts.\n" +
-			"Name a fixed program, and pass the variable as an argument")
+		return "", usererr.New("the program's name holds a variable that is only set once a case starts").
+			Fix("Name a fixed program, and pass the variable as an argument")
 	}
 	if name == "" {
-		return "", errors.New("the program's name is empty.\nName it, as in command: [node, agent.js]")
+		return "", usererr.New("the program's name is empty").Fix("Name it, as in command: [node, agent.js]")
 	}
 	bare := !strings.Contains(name, "/")
 	if bare {
@@ -35,18 +35,18 @@ func (a *Agent) findProgram() (string, error) {
 	info, err := os.Stat(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && strings.Contains(name, " "):
-		return "", fmt.Errorf("there is no program %q.\nPut commas between the command's words, as in [node, agent.js]", name)
+		return "", usererr.New("there is no program %q", name).Fix("Put commas between the command's words, as in [node, agent.js]")
 	case missing && bare:
-		return "", fmt.Errorf("there is no program %q on PATH or in %s.\nInstall it, or give its path", name, a.cfg.Dir)
+		return "", usererr.New("there is no program %q on PATH or in %s", name, a.cfg.Dir).Fix("Install it, or give its path")
 	case missing:
-		return "", fmt.Errorf("there is no program at %s.\nBuild it, or correct the path, which is relative to the config's folder", path)
+		return "", usererr.New("there is no program at %s", path).Fix("Build it, or correct the path, which is relative to the config's folder")
 	case err != nil:
-		return "", fmt.Errorf("%w.\nCheck the path and its permissions", err)
+		return "", usererr.New("%w", err).Fix("Check the path and its permissions")
 	case info.IsDir():
-		return "", fmt.Errorf("%s is a folder.\nName the program in it", path)
+		return "", usererr.New("%s is a folder", path).Fix("Name the program in it")
 	}
 	if _, err := exec.LookPath(path); err != nil {
-		return "", fmt.Errorf("%s is not executable.\nRun chmod +x on it, or put its interpreter first, as in [python3, agent.py]", path)
+		return "", usererr.New("%s is not executable", path).Fix("Run chmod +x on it, or put its interpreter first, as in [python3, agent.py]")
 	}
 	return path, nil
 }

@@ -2,11 +2,11 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver/lease"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 // A scratch is the private folder of one case, or of a served agent. It holds the agent's home and its state.
@@ -15,7 +15,7 @@ type scratch string
 func newScratch() (scratch, error) {
 	dir, err := os.MkdirTemp("", "replaydiff-case-")
 	if err != nil {
-		return "", fmt.Errorf("cannot make the agent's home: %w.\nPoint TMPDIR at a folder that can be written", err)
+		return "", usererr.New("cannot make the agent's home: %w", err).Fix("Point TMPDIR at a folder that can be written")
 	}
 	absolute, err := filepath.Abs(dir) // the agent has another working directory
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -35,7 +35,7 @@ func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, s
 	started := time.Now()
 	err = l.onThread(func() error {
 		if err := cmd.Start(); err != nil {
-			return fmt.Errorf("cannot open the shell: %w.\nSet SHELL to one that is installed", err)
+			return usererr.New("cannot open the shell: %w", err).Fix("Set SHELL to one that is installed")
 		}
 		_ = cmd.Wait() // only the status of the user's last command
 		l.tidy(cmd)

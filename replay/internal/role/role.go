@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
@@ -78,17 +79,17 @@ func (r *Role) join(ctx context.Context, conn *pgx.Conn) error {
 	const remedy = "Name only roles that row-security policies name and that own nothing"
 	for _, name := range r.config.Role.MemberOf {
 		if strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, "replaydiff_") {
-			return fmt.Errorf("%s: %s is a built-in role, which would bring grants.\n%s", place, name, remedy)
+			return usererr.New("%s is a built-in role, which would bring grants", name).At(place).Fix("%s", remedy)
 		}
 		if _, err := conn.Exec(ctx, "grant "+catalog.Quote(name)+" to "+Name); query.Refusal(err) != nil {
-			return fmt.Errorf("%s: no policy or grant of the source names a role %q.\n%s", place, name, remedy)
+			return usererr.New("no policy or grant of the source names a role %q", name).At(place).Fix("%s", remedy)
 		} else if err != nil {
 			return err
 		}
 	}
 	_, err := conn.Exec(ctx, restrictRoleSQL)
 	if refusal := query.Refusal(err); refusal != nil {
-		return fmt.Errorf("%s: %s.\n%s", place, refusal.Message, remedy)
+		return usererr.New("%s", refusal.Message).At(place).Fix("%s", remedy)
 	}
 	return err
 }
@@ -208,7 +209,7 @@ func grantExecute(ctx context.Context, conn *pgx.Conn, function, grantees string
 		where n.nspname <> 'pg_catalog' and case when $1 like '%(%' then p.oid = to_regprocedure($1)
 			else n.nspname || '.' || p.proname in ($1, 'public.' || $1) end`, function, grantees)
 	if err == nil && granted == 0 {
-		return fmt.Errorf("there is no function %q.\nWrite a function outside public as schema.function", function)
+		return usererr.New("there is no function %q", function).Fix("Write a function outside public as schema.function")
 	}
 	return err
 }

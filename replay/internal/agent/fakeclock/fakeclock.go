@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 //go:embed sitecustomize.py
@@ -17,7 +19,7 @@ var pythonPreload []byte
 // Find returns the path of libfaketime, in the build that is safe for threads.
 func Find() (string, error) {
 	if runtime.GOOS != "linux" {
-		return "", errors.New("the agent's clock can be set only on Linux.\nHave the agent read REPLAYDIFF_NOW instead")
+		return "", usererr.New("the agent's clock can be set only on Linux").Fix("Have the agent read REPLAYDIFF_NOW instead")
 	}
 	patterns := []string{"/usr/lib/*/faketime", "/usr/lib*/faketime", "/usr/local/lib*/faketime"}
 	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
@@ -34,7 +36,8 @@ func findIn(patterns []string) (string, error) {
 			return paths[0], nil
 		}
 	}
-	return "", errors.New("libfaketime is not installed.\nInstall it (apt install libfaketime), or have the agent read REPLAYDIFF_NOW instead")
+	return "", usererr.New("libfaketime is not installed").
+		Fix("Install it (apt install libfaketime), or have the agent read REPLAYDIFF_NOW instead")
 }
 
 // A Clock is a library, and a folder for its files.
