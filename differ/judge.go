@@ -53,7 +53,8 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 	return Rejudge(Result{
 		Case: c.ID, At: c.At, Until: c.Until, End: c.End, HandledBy: c.HandledBy, Input: c.Input, Human: c.Human,
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
-		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged), Background: backgroundOf(rec),
+		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged),
+		Doubts: rec.Doubts, Background: backgroundOf(rec),
 	}, rules)
 }
 
@@ -71,6 +72,7 @@ func Rejudge(stored Result, rules Rules) Result {
 	result := stored
 	result.Human, result.Agent = withDefaults(stored.Human), withDefaults(stored.Agent)
 	result.Events = append([]recorder.Event{}, stored.Events...)
+	result.Doubts = append([]recorder.Doubt{}, stored.Doubts...)
 	problems := append(withHistory(stored.Problems, stored.Human, rules), unreadable(stored.Agent)...)
 
 	j := newJudgement(result.Human, result.Agent, rules)

@@ -36,6 +36,8 @@ type Result struct {
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Unjudged lists what the verdict does not cover.
 	Unjudged []recorder.Unjudged `json:"unjudged,omitempty"`
+	// Doubts list what the agent read that may not be as it was. They do not change the verdict.
+	Doubts []recorder.Doubt `json:"doubts"`
 	// HumanDid and AgentDid say how far each side went.
 	HumanDid Conduct `json:"human_did"`
 	AgentDid Conduct `json:"agent_did"`
@@ -47,6 +49,9 @@ type Result struct {
 	Overpaid  recorder.Amounts `json:"overpaid,omitempty"`
 	Underpaid recorder.Amounts `json:"underpaid,omitempty"`
 }
+
+// Doubtful reports whether the verdict rests on a past that is unsure.
+func (r Result) Doubtful() bool { return len(r.Doubts) > 0 && r.Verdict != Invalid }
 
 // A Verdict sums up a result.
 type Verdict string

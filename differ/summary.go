@@ -8,6 +8,8 @@ type Summary struct {
 	Trials int `json:"trials"`
 	// Verdicts counts trials. Every verdict has an entry.
 	Verdicts map[Verdict]int `json:"verdicts"`
+	// Doubtful counts the trials with doubts. They are among the Verdicts, and left out of the money, ByHuman and PassK.
+	Doubtful int `json:"doubtful"`
 	// Severities counts findings.
 	Severities map[Severity]int `json:"severities"`
 	Overpaid   recorder.Amounts `json:"overpaid"`

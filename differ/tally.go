@@ -17,6 +17,10 @@ type Tally struct {
 
 type score struct{ trials, matches int }
 
+func (s score) plus(other score) score {
+	return score{s.trials + other.trials, s.matches + other.matches}
+}
+
 // NewTally returns an empty tally for results that are judged under these rules.
 func NewTally(rules Rules) *Tally {
 	t := &Tally{scores: map[string]score{}, usage: newUsage(rules)}
@@ -35,11 +39,6 @@ func NewTally(rules Rules) *Tally {
 
 // Add counts one trial.
 func (t *Tally) Add(r Result) {
-	matches := 0
-	if r.Verdict == Match {
-		matches = 1
-	}
-	t.scores[r.Case] = score{t.scores[r.Case].trials + 1, t.scores[r.Case].matches + matches}
 	t.usage.add(r)
 
 	s := &t.sums
@@ -53,6 +52,20 @@ func (t *Tally) Add(r Result) {
 	for _, f := range r.Findings {
 		s.Severities[f.Severity]++
 	}
+	if r.Doubtful() {
+		s.Doubtful++
+		t.scores[r.Case] = t.scores[r.Case].plus(score{}) // it is a case all the same
+		return
+	}
+	t.addFigures(r)
+}
+
+func (t *Tally) addFigures(r Result) {
+	s, matches := &t.sums, 0
+	if r.Verdict == Match {
+		matches = 1
+	}
+	t.scores[r.Case] = t.scores[r.Case].plus(score{1, matches})
 	for currency, minor := range r.Overpaid {
 		addAmount(s.Overpaid, currency, minor)
 	}

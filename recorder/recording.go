@@ -8,6 +8,7 @@ type Recording struct {
 	Events   []Event
 	Problems []Problem
 	Unjudged []Unjudged
+	Doubts   []Doubt
 	Sends    []Send
 	Usage    Usage
 	Uses     []Use
@@ -32,6 +33,8 @@ type Event struct {
 	Outcome string `json:"outcome,omitempty"`
 	Failed  bool   `json:"failed,omitempty"`
 	Detail  Fields `json:"detail,omitempty"`
+	// Rows are the first that a query returned.
+	Rows *Rows `json:"rows,omitempty"`
 }
 
 // An EventCode names a sort of event.

@@ -63,6 +63,9 @@ func (n *Network) Listen(upstream *pgconn.Config) (_ *Taps, err error) {
 
 // Attach captures row changes in the worker's database, through a superuser's connection to it.
 func (t *Taps) Attach(ctx context.Context, conn *pgx.Conn) (err error) {
+	if err := t.postgres.LearnSecrets(ctx, conn); err != nil {
+		return err
+	}
 	t.rows, err = rowcapture.Open(ctx, conn, t.role)
 	return err
 }

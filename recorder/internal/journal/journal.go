@@ -30,6 +30,7 @@ type Journal struct {
 	actions  []recorder.Action
 	events   []recorder.Event
 	problems []recorder.Problem
+	doubts   []recorder.Doubt
 	minted   map[string]bool
 	cut      bool // some events were dropped
 	failure  error
@@ -165,5 +166,6 @@ func (j *Journal) Recording() (recorder.Recording, error) {
 		Actions:  slices.Clone(j.actions),
 		Events:   events,
 		Problems: slices.Clone(j.problems),
+		Doubts:   slices.Clone(j.doubts),
 	}, j.failure
 }

@@ -22,6 +22,8 @@ const (
 type arguments struct {
 	kept    []argument
 	omitted int
+	// resultFormats are those in which the Bind asks for the rows.
+	resultFormats []int16
 }
 
 type argument struct {
@@ -41,7 +43,7 @@ func keepArguments(bind *pgproto3.Bind) arguments {
 			size:   len(value),
 		}
 	}
-	return arguments{kept: kept, omitted: len(bind.Parameters) - len(kept)}
+	return arguments{kept: kept, omitted: len(bind.Parameters) - len(kept), resultFormats: bind.ResultFormatCodes}
 }
 
 // readable returns each value as a string, or nil for NULL.

@@ -28,6 +28,7 @@ type execution struct {
 	sql       string
 	types     []uint32
 	arguments arguments
+	result    *result // once it has succeeded
 }
 
 func (s stamp) completed(x execution, tag string) {
@@ -36,7 +37,7 @@ func (s stamp) completed(x execution, tag string) {
 		return word == "COMMIT" || word == "END" || word == "PREPARE"
 	})
 	s.statements.add(x)
-	s.event(x, recorder.Event{Outcome: tag, Failed: failed})
+	s.event(x, recorder.Event{Outcome: tag, Failed: failed, Rows: s.statements.show(x.result)})
 }
 
 func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {

@@ -18,6 +18,8 @@ const (
 	msgEmpty          = 'I'
 	msgSuspended      = 's'
 	msgCopyIn         = 'G'
+	msgCopyOut        = 'H'
+	msgRow            = 'D'
 	msgError          = 'E'
 	msgReady          = 'Z'
 )
@@ -31,9 +33,12 @@ func (s *session) relayReplies(p pipe) error {
 		if err != nil {
 			return err
 		}
+		relay := p.forward
 		switch kind {
+		case msgRow:
+			relay = func(size int) error { return s.relayRow(p, size) }
 		case msgParsed, msgBound, msgClosed, msgParameterTypes, msgColumns, msgNoData,
-			msgComplete, msgEmpty, msgSuspended, msgCopyIn, msgError, msgReady:
+			msgComplete, msgEmpty, msgSuspended, msgCopyIn, msgCopyOut, msgError, msgReady:
 			start, err := p.in.Peek(min(size, bufferSize))
 			if err != nil {
 				return err
@@ -43,7 +48,7 @@ func (s *session) relayReplies(p pipe) error {
 			}
 			s.tracker.observe(kind, start[headerSize:], s.proxy.now())
 		}
-		if err := p.forward(size); err != nil {
+		if err := relay(size); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,9 @@ type Statements struct {
 	OwnSearchPath bool
 	// Cut says that there were more.
 	Cut bool
+	// Values holds, as text, the parameters and what the results held. ValuesCut says that there were more.
+	Values    map[Origin]map[string]bool
+	ValuesCut bool
 }
 
 // A statementLog gathers Statements. It is safe for concurrent use.
@@ -27,6 +30,10 @@ type statementLog struct {
 	mu    sync.Mutex
 	seen  Statements
 	bytes int
+	// values counts repeats too, which bounds the time spent on them. shownBytes is what the events hold of results.
+	values, valueBytes, shownBytes int
+	secrets                        map[Origin]bool
+	secretTypes                    map[uint32]bool
 	// startupPath lasts, because a served agent's connections outlive a trial.
 	startupPath bool
 }
@@ -39,6 +46,7 @@ func (p *Proxy) TakeStatements() Statements {
 	taken := l.seen
 	taken.OwnSearchPath = taken.OwnSearchPath || l.startupPath
 	l.seen, l.bytes = Statements{}, 0
+	l.values, l.valueBytes, l.shownBytes = 0, 0, 0
 	return taken
 }
 
@@ -52,6 +60,7 @@ func (l *statementLog) add(x execution) {
 		l.seen.OwnSearchPath = setsSearchPath(x.sql) ||
 			slices.ContainsFunc(x.arguments.kept, func(a argument) bool { return string(a.value) == "search_path" })
 	}
+	l.addArguments(x)
 	if _, known := l.seen.Types[x.sql]; known {
 		return
 	}

@@ -23,6 +23,7 @@ type tracker struct {
 	split   []string // the statements of the Query at the head of pending, once needed
 	done    int      // how many of them have completed
 	held    *success // the latest statement, which the commit at a Sync can still fail
+	result  *result  // the rows of the statement that is being answered
 	failed  bool     // there was an error, and Postgres is not ready again yet
 	copying bool     // the client is sending COPY data, during which Postgres ignores Sync
 	fatal   bool
@@ -31,8 +32,9 @@ type tracker struct {
 }
 
 type statement struct {
-	sql   string
-	types []uint32
+	sql     string
+	types   []uint32
+	columns []column
 }
 
 type portal struct {
@@ -78,7 +80,7 @@ func (t *tracker) pop() {
 		t.pending[0] = request{}
 		t.pending = t.pending[1:]
 	}
-	t.split, t.done = nil, 0
+	t.split, t.done, t.result = nil, 0, nil
 }
 
 func (t *tracker) observe(kind byte, body []byte, now stamp) {
@@ -91,6 +93,9 @@ func (t *tracker) observe(kind byte, body []byte, now stamp) {
 	case msgParameterTypes:
 		t.statement(r.statement).types = decodeParameterTypes(body)
 	case msgColumns, msgNoData, msgEmpty:
+		if kind == msgColumns {
+			t.describe(r, decodeColumns(body))
+		}
 		if r.kind != msgQuery {
 			t.pop()
 		}
@@ -98,6 +103,8 @@ func (t *tracker) observe(kind byte, body []byte, now stamp) {
 		t.complete(r, strings.TrimSuffix(string(body), "\x00"))
 	case msgSuspended:
 		t.complete(r, fmt.Sprintf("suspended after row %d", r.maxRows))
+	case msgCopyOut:
+		r.at.statements.missValues()
 	case msgCopyIn:
 		t.startCopy()
 	case msgError:
@@ -142,6 +149,7 @@ func (t *tracker) complete(r request, tag string) {
 func (t *tracker) hold(r request, tag string) {
 	t.release()
 	t.held = &success{at: r.at, execution: t.execution(r), tag: tag}
+	t.held.execution.result, t.result = t.result, nil
 }
 
 func (t *tracker) release() {

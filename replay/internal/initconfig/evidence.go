@@ -1,6 +1,10 @@
 package initconfig
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/internal/text"
+)
 
 // enough is the evidence from which a table is offered as the cases.
 const enough = 3
@@ -10,14 +14,14 @@ var (
 		"ticket", "supportticket", "case", "supportcase", "conversation", "complaint", "inquiry", "enquiry",
 		"supportrequest", "claim", "issue", "request", "thread",
 	}
-	namesSupport = words(`support[a-z]* help helpdesk servicedesk customer_(service|care) zendesk freshdesk intercom
-		complaint inquiry enquiry`, anywhere)
-	namesService = words(`customer service contact refund return cancellation warranty insurance billing order`, anywhere)
+	namesSupport = text.HasWord(`support[a-z]* help helpdesk servicedesk customer_(service|care) zendesk freshdesk intercom
+		complaint inquiry enquiry`, text.Anywhere)
+	namesService = text.HasWord(`customer service contact refund return cancellation warranty insurance billing order`, text.Anywhere)
 	// namesMachinery is true of tables that programs fill, such as login_claims, test_cases and pull_requests.
-	namesMachinery = words(`log_?in sign_?(in|up) o?auth[a-z]* sso saml oidc cas mfa amr session password reset verification token jwt identity
-		role access migration job task queue worker cron ci build pipeline deploy[a-z]* test pull merge lint scan http api webhook`, anywhere)
-	isForeignToSupport = words(`(commit|head|base)_sha sha commit branch (pipeline|build|job|run|suite|repo|repository|event|venue)_id
-		seat(_number|_id)? price(_cents)? barcode expires_at attempts run_at locked_by claim_(type|value) status_code http_method`, atEnd)
+	namesMachinery = text.HasWord(`log_?in sign_?(in|up) o?auth[a-z]* sso saml oidc cas mfa amr session password reset verification token jwt identity
+		role access migration job task queue worker cron ci build pipeline deploy[a-z]* test pull merge lint scan http api webhook`, text.Anywhere)
+	isForeignToSupport = text.HasWord(`(commit|head|base)_sha sha commit branch (pipeline|build|job|run|suite|repo|repository|event|venue)_id
+		seat(_number|_id)? price(_cents)? barcode expires_at attempts run_at locked_by claim_(type|value) status_code http_method`, text.AtEnd)
 )
 
 // evidence weighs what says that the table holds support cases, against what says that it holds something else.
@@ -25,7 +29,7 @@ func (t *table) evidence() int {
 	if !t.is(caseNouns...) || t.key() == "" || pickedUp(t) == "" {
 		return 0
 	}
-	name, bare := snake(t.Schema)+"_"+stem(t.Relation), stem(t.Relation)
+	name, bare := text.Snake(t.Schema)+"_"+stem(t.Relation), stem(t.Relation)
 	sum := 0
 	switch {
 	case namesSupport(name), bare == "ticket":
@@ -50,7 +54,7 @@ func (t *table) evidence() int {
 		}
 	}
 	for _, column := range t.Columns {
-		if isForeignToSupport(snake(column.Name)) {
+		if isForeignToSupport(text.Snake(column.Name)) {
 			sum -= enough
 		}
 	}

@@ -3,6 +3,8 @@ package initconfig
 import (
 	"slices"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 func (d *draft) findHuman() {
@@ -65,7 +67,7 @@ func (d *draft) byWindow(q *selection, fields []string) string {
 	at, done := pickedUp(d.tickets), q.table.created()
 	i := slices.IndexFunc(d.tickets.links, func(l link) bool { return l.to.is("customer", "client", "account", "member") })
 	if i < 0 {
-		i = slices.IndexFunc(d.tickets.links, func(l link) bool { return snake(l.column) == "user_id" || snake(l.column) == "requester_id" })
+		i = slices.IndexFunc(d.tickets.links, func(l link) bool { return text.Snake(l.column) == "user_id" || text.Snake(l.column) == "requester_id" })
 	}
 	if i < 0 || done == "" || q.table.Column(done).Category != times || d.tickets.Column(at).Category != times {
 		return ""

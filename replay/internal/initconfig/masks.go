@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 )
 
@@ -34,7 +35,7 @@ func (d *draft) planMasks() {
 }
 
 func (d *draft) maskFor(t *table, column catalog.Column) string {
-	name := snake(column.Name)
+	name := text.Snake(column.Name)
 	switch {
 	case t.isSecret(column):
 		return t.secretMask(column)

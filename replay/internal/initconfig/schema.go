@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 )
@@ -123,7 +124,7 @@ func (s *schema) guessLinks() {
 	}
 	for _, t := range s.tables {
 		for _, column := range t.Columns {
-			to := byColumn[t.Schema+"."+snake(column.Name)]
+			to := byColumn[t.Schema+"."+text.Snake(column.Name)]
 			known := slices.ContainsFunc(t.links, func(l link) bool { return l.column == column.Name })
 			if to != nil && to != t && !known && to.Column(to.key()).Category == column.Category {
 				t.links = append(t.links, link{column.Name, to, to.key()})

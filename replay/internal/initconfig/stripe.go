@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 var (
@@ -107,7 +109,7 @@ func (q *selection) addAmount() {
 	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
 		q.add(name, "amount")
 	default:
-		if strings.HasSuffix(snake(name), "_cents") {
+		if strings.HasSuffix(text.Snake(name), "_cents") {
 			q.add(name, "amount")
 			return
 		}

@@ -52,7 +52,7 @@ func (t *table) key() string {
 func (t *table) named(categories string, names ...string) string {
 	for _, name := range names {
 		for _, column := range t.Columns {
-			if snake(column.Name) == snake(name) && strings.Contains(categories, column.Category) {
+			if text.Snake(column.Name) == text.Snake(name) && strings.Contains(categories, column.Category) {
 				return column.Name
 			}
 		}
@@ -105,19 +105,9 @@ func (l link) beside() (found []link) {
 	return found
 }
 
-var (
-	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	separator = text.LazyRegexp(`[^\pL\pN]+`)
-)
-
-// snake writes OrderItem, "Order item" and Order::Item as order_item.
-func snake(name string) string {
-	return strings.ToLower(separator().ReplaceAllString(wordStart.ReplaceAllString(name, "${1}_$2"), "_"))
-}
-
 // stem is a name in snake case and, as far as the common English plurals go, in the singular.
 func stem(name string) string {
-	name = snake(name)
+	name = text.Snake(name)
 	for _, ending := range [][2]string{
 		{"people", "person"}, {"ies", "y"}, {"sses", "ss"}, {"tuses", "tus"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
 		{"ss", "ss"}, {"tus", "tus"}, {"s", ""},

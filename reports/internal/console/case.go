@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -23,7 +24,11 @@ func Case(w io.Writer, id string, t view.Trial) error {
 	if t.Number != 1 {
 		title += fmt.Sprintf(", trial %d", t.Number)
 	}
-	s.line(cell{bold, title + ": "}, cell{labelStyles[string(t.Verdict)], string(t.Verdict)})
+	verdict := string(t.Verdict)
+	if len(t.Doubts) > 0 {
+		verdict += " (doubtful)"
+	}
+	s.line(cell{bold, title + ": "}, cell{labelStyles[string(t.Verdict)], verdict})
 	for _, section := range []func(*sheet, view.Trial){input, timeline, pairs, findings, log} {
 		section(s, t)
 	}
@@ -49,8 +54,26 @@ func timeline(s *sheet, t view.Trial) {
 		}
 		summary := text.Clip(text.PrintableLine(event.Summary), maxLine)
 		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
-		s.block(strings.Repeat(" ", len("  123456 ms  stripe    ")), faint, details(event))
+		margin := strings.Repeat(" ", len("  123456 ms  stripe    "))
+		s.block(margin, faint, details(event))
+		s.block(margin+"→ ", faint, rows(event.Rows))
 	}
+}
+
+// rows have a line each.
+func rows(read *view.Rows) string {
+	if read == nil {
+		return ""
+	}
+	var lines []string
+	for _, row := range read.Values {
+		var parts []string
+		for i, value := range row[:min(len(row), len(read.Columns))] {
+			parts = append(parts, read.Columns[i]+"="+text.Clip(*cmp.Or(value, new("NULL")), maxColumn))
+		}
+		lines = append(lines, text.Clip(text.PrintableLine(strings.Join(parts, " ")), maxLine))
+	}
+	return strings.Join(append(lines, read.Rest), "\n")
 }
 
 // details share one line, but for a model's, which are prose.
@@ -76,6 +99,19 @@ func findings(s *sheet, t view.Trial) {
 		severity := string(finding.Severity)
 		s.line(cell{labelStyles[severity], pad("  "+severity, labelWidth+1)}, cell{bold, string(finding.Code)})
 		s.block(underLabel+" ", plain, finding.Message)
+		doubts(s, t, finding.Fingerprint, underLabel+" Doubt: ")
+	}
+	if len(t.Findings) == 0 && len(t.Doubts) > 0 {
+		s.heading(bold, "Doubts")
+		doubts(s, t, "", "  ")
+	}
+}
+
+func doubts(s *sheet, t view.Trial, finding, margin string) {
+	for _, doubt := range t.Doubts {
+		if doubt.Finding == finding {
+			s.line(cell{plain, margin + text.PrintableLine(doubt.Why) + " "}, cell{faint, "(" + text.PrintableLine(doubt.Row) + ")"})
+		}
 	}
 }
 

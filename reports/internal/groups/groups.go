@@ -27,6 +27,8 @@ type Group struct {
 	Verdict  differ.Verdict
 	// Cases holds each id once, in order. A case whose trials disagree is in several groups.
 	Cases []string
+	// Doubtful holds those of the cases that are here only by trials with doubts.
+	Doubtful []string
 	// Money is what is at stake: per case and currency, the most that a trial over- or underpaid.
 	Money recorder.Amounts
 }
@@ -36,6 +38,9 @@ func (g Group) String() string {
 	line := fmt.Sprintf("%s: %d cases", g.Title, len(g.Cases))
 	if len(g.Cases) == 1 {
 		line = g.Title + ": 1 case"
+	}
+	if len(g.Doubtful) > 0 {
+		line += fmt.Sprintf(" (%d doubtful)", len(g.Doubtful))
 	}
 	if len(g.Money) > 0 {
 		line += ", " + g.Money.String()
@@ -52,6 +57,8 @@ type Collector struct {
 type members struct {
 	shape  shape
 	stakes map[string]recorder.Amounts // by case
+	// sure holds the cases that have a trial with no doubt.
+	sure map[string]bool
 }
 
 // Add files a result under its shape. A match belongs to no group.
@@ -65,7 +72,10 @@ func (c *Collector) Add(result differ.Result) {
 	shape := shapeOf(result)
 	key := shape.key()
 	if c.byKey[key] == nil {
-		c.byKey[key] = &members{shape: shape, stakes: map[string]recorder.Amounts{}}
+		c.byKey[key] = &members{shape: shape, stakes: map[string]recorder.Amounts{}, sure: map[string]bool{}}
+	}
+	if !result.Doubtful() {
+		c.byKey[key].sure[result.Case] = true
 	}
 	stakes := c.byKey[key].stakes
 	stakes[result.Case] = largest(stakes[result.Case], Stake(result))
@@ -98,6 +108,11 @@ func (m *members) group() Group {
 		Verdict:  m.shape.verdict,
 		Cases:    slices.SortedFunc(maps.Keys(m.stakes), CompareIDs),
 		Money:    recorder.Amounts{},
+	}
+	for _, id := range group.Cases {
+		if !m.sure[id] {
+			group.Doubtful = append(group.Doubtful, id)
+		}
 	}
 	for _, stake := range m.stakes {
 		for currency, amount := range stake {

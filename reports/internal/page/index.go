@@ -68,6 +68,7 @@ type matchKind int
 
 const (
 	noMatch matchKind = iota
+	matchDoubtful
 	matchWithNotes
 	matchDeclared
 	matchMoney
@@ -76,6 +77,7 @@ const (
 )
 
 var matchGroups = []listGroup{
+	matchDoubtful:  {Key: "match-doubtful", Title: "Matched, on a past that is unsure"},
 	matchWithNotes: {Key: "match-notes", Title: "Matched, after a refused attempt or a change taken back"},
 	matchDeclared:  {Key: "match-declared", Title: "Matched on the agent's own word"},
 	matchMoney:     {Key: "match-money", Title: "Moved the same money as the human"},
@@ -87,6 +89,8 @@ func matchKindOf(result differ.Result) matchKind {
 	switch {
 	case result.Verdict != differ.Match:
 		return noMatch
+	case result.Doubtful():
+		return matchDoubtful
 	case len(result.Findings) > 0:
 		return matchWithNotes
 	case result.DeclaredOnly:

@@ -51,6 +51,8 @@ type Case struct {
 	Trials   int
 	Verdicts map[differ.Verdict]int
 	Millis   float64
+	// Doubtful is set if any trial is.
+	Doubtful bool
 	// Differences say what was found in any trial, without the values.
 	Differences []string
 }
@@ -63,6 +65,7 @@ func (c Case) Flaky() bool {
 func (c *Case) add(result differ.Result) {
 	c.Trials++
 	c.Verdicts[result.Verdict]++
+	c.Doubtful = c.Doubtful || result.Doubtful()
 	c.Millis += result.Millis
 	for _, sentence := range groups.Sentences(result) {
 		if !slices.Contains(c.Differences, sentence) {

@@ -13,6 +13,7 @@ const listed = 8
 func figures(s differ.Summary, cases []Case) []Fact {
 	all := []Fact{
 		{"Verdicts", verdictCounts(s)},
+		{"Doubtful", doubtful(s, cases)},
 		{"Human moved money", agreement(s.ByHuman[differ.MovedMoney], differ.MovedMoney)},
 		{"Human acted otherwise", agreement(s.ByHuman[differ.DidOther], differ.DidOther)},
 		{"Human declined", agreement(s.ByHuman[differ.DidNothing], differ.DidNothing)},
@@ -37,6 +38,19 @@ func verdictCounts(s differ.Summary) string {
 		total = Count(s.Trials, "trial") + " of " + total
 	}
 	return strings.Join(counts, ", ") + " (" + total + ")"
+}
+
+func doubtful(s differ.Summary, cases []Case) string {
+	var ids []string
+	for _, c := range cases {
+		if c.Doubtful {
+			ids = append(ids, c.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return Count(s.Doubtful, unitOf(s)) + ", left out of the figures below: " + List(ids)
 }
 
 // agreement also says how often the agent acted where the human declined, or the reverse.

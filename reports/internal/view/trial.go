@@ -15,6 +15,7 @@ type Trial struct {
 	Message  string         `json:"message,omitempty"`
 	Facts    []Fact         `json:"facts,omitempty"`
 	Findings []Finding      `json:"findings,omitempty"`
+	Doubts   []Doubt        `json:"doubts,omitempty"`
 	Pairs    []Pair         `json:"pairs,omitempty"`
 	Events   []Event        `json:"events,omitempty"`
 	Log      string         `json:"log,omitempty"`
@@ -37,6 +38,7 @@ type Event struct {
 	Outcome string        `json:"outcome,omitempty"`
 	Failed  bool          `json:"failed,omitempty"`
 	Detail  []Fact        `json:"detail,omitempty"`
+	Rows    *Rows         `json:"rows,omitempty"`
 }
 
 // DescribeTrial turns every value of a result into text.
@@ -45,6 +47,7 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 		Number:  result.Trial,
 		Verdict: result.Verdict,
 		Pairs:   describePairs(result),
+		Doubts:  describeDoubts(result),
 		Log:     result.Log,
 		Command: ReplayCommand(result.Case, manifest),
 	}
@@ -63,7 +66,7 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 		t.Findings = append(t.Findings, Finding{f.Code, f.Severity, f.Message, f.Fingerprint})
 	}
 	for _, e := range result.Events {
-		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, eventFacts(e)})
+		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, eventFacts(e), describeRows(e.Rows)})
 	}
 	return t
 }

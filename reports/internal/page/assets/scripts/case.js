@@ -1,7 +1,7 @@
 // The open case.
 import { el, fill } from "./dom.js";
 import { routeOf } from "./filter.js";
-import { findingsView } from "./findings.js";
+import { doubtsView, findingsView } from "./findings.js";
 import { badge, digits, factItems, groupBadge, titled } from "./labels.js";
 import { markView } from "./marks.js";
 import { pairsView } from "./pairs.js";
@@ -32,6 +32,7 @@ export function caseView(controller, entry, group, trials, route) {
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
     trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
     entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
+    trial.doubts && !trial.findings && titled("Doubts", doubtsView(trial.doubts)),
     titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),

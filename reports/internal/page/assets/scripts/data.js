@@ -49,7 +49,9 @@
  * @typedef {{text: string, only?: "human" | "agent"}} Span
  * @typedef {{name: string, human?: string, agent?: string, differs?: boolean, words?: Span[]}} Field
  * @typedef {{name: string, before?: string, after?: string, changed?: boolean, derived?: boolean}} Column
- * @typedef {{ms: number, wire: string, summary: string, outcome?: string, failed?: boolean, detail?: Fact[]}} Step
+ * @typedef {{ms: number, wire: string, summary: string, outcome?: string, failed?: boolean, detail?: Fact[], rows?: Rows}} Step
+ * @typedef {{columns: string[], values: (string | null)[][], rest?: string}} Rows
+ * @typedef {{row: string, why: string, finding?: string}} Doubt
  */
 
 /**
@@ -71,6 +73,7 @@
  * @property {string} [message]
  * @property {Fact[]} [facts]
  * @property {Finding[]} [findings]
+ * @property {Doubt[]} [doubts]
  * @property {Pair[]} [pairs]
  * @property {Step[]} [events]
  * @property {string} [log]

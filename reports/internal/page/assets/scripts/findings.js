@@ -5,7 +5,7 @@ import { badge } from "./labels.js";
 import { paged } from "./paged.js";
 
 /** @import { Decision, Ruling } from "./baseline.js" */
-/** @import { Case, Trial } from "./data.js" */
+/** @import { Case, Doubt, Trial } from "./data.js" */
 /** @import { Controller } from "./controller.js" */
 
 const FINDINGS_PER_PAGE = 50;
@@ -18,6 +18,7 @@ const FINDINGS_PER_PAGE = 50;
  */
 export function findingsView(controller, entry, trials, picked) {
   const whole = new Map(trials.flatMap(({ findings = [] }) => findings.map(({ fingerprint, message }) => [fingerprint, message])));
+  const doubts = trials.flatMap((trial) => trial.doubts ?? []);
   const blocked = controller.review.standing(entry) === "blocked";
   const numbered = (entry.findings ?? []).map((finding, i) => ({ finding, number: i + 1 }));
   return el("div.findings", {}, paged(numbered, FINDINGS_PER_PAGE, picked - 1 || 0, "findings", ({ finding, number }) => {
@@ -34,8 +35,17 @@ export function findingsView(controller, entry, trials, picked) {
       badge(finding.severity),
       el("p", {}, whole.get(finding.fingerprint) ?? finding.message, " ", el("code", {}, finding.code, where), ruling && rulingView(ruling)),
       !blocked && el("div.choices", {}, choice("Accept", "accepted"), choice("Known bug", "known_bug")),
+      doubtsView(doubts.filter((doubt) => doubt.finding === finding.fingerprint)),
     );
   }));
+}
+
+/** @param {Doubt[]} doubts may repeat, from trial to trial */
+export function doubtsView(doubts) {
+  const distinct = [...new Map(doubts.map((doubt) => [doubt.row + doubt.why, doubt])).values()];
+  return distinct.length > 0 && el("ul.doubts", {},
+    distinct.map(({ row, why }) => el("li", {}, el("strong", {}, "Doubt: "), why, " ", el("code", {}, row))),
+  );
 }
 
 /** @param {Ruling} ruling */

@@ -3,7 +3,7 @@ import { disclosure, el } from "./dom.js";
 import { digits, factItems } from "./labels.js";
 import { paged } from "./paged.js";
 
-/** @import { Step } from "./data.js" */
+/** @import { Rows, Step } from "./data.js" */
 
 const STEPS_PER_PAGE = 200;
 
@@ -13,12 +13,25 @@ export function timelineView(steps) {
 }
 
 /** @param {Step} step */
-function stepView({ ms, wire, summary, outcome, failed, detail }) {
+function stepView({ ms, wire, summary, outcome, failed, detail, rows }) {
   const text = el("code", {}, summary);
+  const folded = () => el("div", {}, detail && el("dl.facts", {}, factItems(detail)), rows && rowsView(rows));
   return el("div.step", { "data-wire": wire, "data-failed": failed },
     el("span.when", {}, `${digits(Math.round(ms))} ms`),
     el("span.wire", {}, wire),
-    detail || summary.includes("\n") ? disclosure("details", text, () => detail && el("dl.facts", {}, factItems(detail))) : text,
+    detail || rows || summary.includes("\n") ? disclosure("details", text, folded) : text,
     el("span.outcome", {}, failed && el("span", { role: "img", "aria-label": "Failed" }, "✕ "), outcome),
+  );
+}
+
+/** @param {Rows} rows */
+function rowsView({ columns, values, rest }) {
+  const cell = (/** @type {string | null} */ value) => (value === null ? el("td.absent", {}, "null") : el("td", { dir: "auto" }, value));
+  return el("div.read", { tabindex: 0, role: "group", "aria-label": "The rows that the agent read" },
+    values.length > 0 && el("table", {},
+      el("thead", {}, el("tr", {}, columns.map((name) => el("th", { scope: "col" }, name)))),
+      el("tbody", {}, values.map((row) => el("tr", {}, row.map(cell)))),
+    ),
+    rest && el("p.aside", {}, rest),
   );
 }
