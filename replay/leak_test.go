@@ -113,7 +113,8 @@ human: [{query: "select id as case_id, kind, fields from done", cleared: [locked
 rewind: {sql: ["update accounts set held_at = @at where id = 2"]}
 role: {select: [accounts], update: [accounts, flags], delete: [accounts, tags]}`}.Replay(t, replay.Options{Workers: 1})
 	for id, c := range cases {
-		if outcome := projecttest.Outcome(run.Case(t, id)); strings.HasPrefix(outcome, "invalid leak") != c.leak || !c.leak && outcome != "differs missing" {
+		outcome := projecttest.Outcome(run.Case(t, id))
+		if strings.HasPrefix(outcome, "invalid leak") != c.leak || !c.leak && outcome != "differs missing" {
 			t.Errorf("%s: got %s, want a leak: %t", id, outcome, c.leak)
 		}
 	}
