@@ -56,6 +56,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		runCommand(flags),
 		caseCommand(flags),
 		snapshotCommand(flags),
+		recordCommand(flags),
 		diffCommand(flags),
 		reportCommand(flags),
 		reviewCommand(),
@@ -84,6 +85,7 @@ func setUpLog(w io.Writer, verbose bool) {
 var unusedFlags = map[string][]string{
 	"init":   {"out", "snapshot"},
 	"check":  {"out"},
+	"record": {"snapshot"},
 	"diff":   {"snapshot"},
 	"report": {"snapshot"},
 	"review": {"config", "out", "snapshot"},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -35,7 +36,7 @@ const (
 	portAttempts = 3
 )
 
-func (s *Server) launch(ctx context.Context, install Install) (err error) {
+func (s *Server) launch(ctx context.Context, install Install, settings []string) (err error) {
 	if s.process, err = newProcess(); err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (s *Server) launch(ctx context.Context, install Install) (err error) {
 	}
 	// Another program can take the port between our choosing it and the server's binding it.
 	for range portAttempts {
-		if err = s.listen(ctx, install); !errors.Is(err, errExited) {
+		if err = s.listen(ctx, install, settings); !errors.Is(err, errExited) {
 			break
 		}
 	}
@@ -82,12 +83,12 @@ func defaultLocale() string {
 	return "C.UTF-8"
 }
 
-func (s *Server) listen(ctx context.Context, install Install) (err error) {
+func (s *Server) listen(ctx context.Context, install Install, settings []string) (err error) {
 	if s.parts.Port, err = freePort(ctx); err != nil {
 		return err
 	}
 	args := []string{"-D", s.process.dataDir(), "-p", strconv.Itoa(s.parts.Port)}
-	for _, setting := range Settings {
+	for _, setting := range slices.Concat(Settings, settings) {
 		args = append(args, "-c", setting)
 	}
 	if err := s.process.start(filepath.Join(install.Bin, "postgres"), args...); err != nil {

@@ -38,11 +38,11 @@ type Server struct {
 func Adopt(parts Parts) *Server { return &Server{parts: parts} }
 
 // Start makes a new cluster in a private temporary folder and starts it. It listens
-// on loopback and takes only logins with a password. The caller must call Stop.
-func Start(ctx context.Context, install Install) (*Server, error) {
+// on loopback and takes only logins with a password. The settings overrule [Settings]. The caller must call Stop.
+func Start(ctx context.Context, install Install, settings ...string) (*Server, error) {
 	login := Login{Host: "127.0.0.1", User: Superuser, Password: rand.Text()}
 	s := Adopt(Parts{Login: login, Major: install.Major, Tools: install.Tool})
-	if err := s.launch(ctx, install); err != nil {
+	if err := s.launch(ctx, install, settings); err != nil {
 		return nil, fmt.Errorf("start the throwaway PostgreSQL %d server from %s: %w", install.Major, install.Bin, err)
 	}
 	return s, nil

@@ -18,12 +18,15 @@ import (
 // shared ends by itself, and removes its data, when the test binary exits.
 var shared = sync.OnceValues(func() (*pgserver.Server, error) { return start("") })
 
-func start(bin string) (*pgserver.Server, error) {
+// Logical are the settings of a server that can be recorded.
+var Logical = []string{"wal_level=logical", "max_wal_senders=20", "max_replication_slots=20"}
+
+func start(bin string, settings ...string) (*pgserver.Server, error) {
 	install, err := pgserver.Find(context.Background(), bin, 0)
 	if err != nil {
 		return nil, err
 	}
-	return pgserver.Start(context.Background(), install)
+	return pgserver.Start(context.Background(), install, settings...)
 }
 
 // Server returns the server that a package's tests share. Roles are shared too,
@@ -36,10 +39,10 @@ func Server(t testing.TB) *pgserver.Server {
 }
 
 // OwnServer starts a server for this test alone, with a system identifier that no other has.
-func OwnServer(t testing.TB) *pgserver.Server {
+func OwnServer(t testing.TB, settings ...string) *pgserver.Server {
 	t.Helper()
 	needs.Time(t)
-	server, err := start(plainBin)
+	server, err := start(plainBin, settings...)
 	check(t, err)
 	t.Cleanup(func() { check(t, server.Stop()) })
 	return server
@@ -58,7 +61,13 @@ type DB struct {
 // New makes a database on the shared server and runs the scripts in it.
 func New(t testing.TB, scripts ...string) DB {
 	t.Helper()
-	db := DB{Name: Name("test"), Server: Server(t)}
+	return NewOn(t, Server(t), scripts...)
+}
+
+// NewOn is [New] on a given server.
+func NewOn(t testing.TB, server *pgserver.Server, scripts ...string) DB {
+	t.Helper()
+	db := DB{Name: Name("test"), Server: server}
 	admin := Connect(t, db.Server, "postgres")
 	Exec(t, admin, "create database "+db.Name+db.Server.CopyStrategy())
 	check(t, admin.Close(t.Context()))

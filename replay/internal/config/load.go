@@ -65,6 +65,18 @@ func LoadRules(path string) (differ.Rules, error) {
 	return c.Compare, nil
 }
 
+// LoadSource reads the source section in the same way, so a config that is not finished will do.
+func LoadSource(path string) (Source, error) {
+	c, d, err := read(path, "source")
+	if err == nil {
+		err = d.Err()
+	}
+	if err != nil {
+		return Source{}, err
+	}
+	return c.ExpandSource()
+}
+
 // read decodes the file. Mistakes that do not stop the reading are left in the decoder.
 func read(path, only string) (*Config, *decoder, error) {
 	data, err := os.ReadFile(path)

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -22,12 +21,15 @@ const (
 )
 
 // Connect logs in to a source. Use the connection only through [Read].
-func Connect(ctx context.Context, url string) (*pgx.Conn, error) {
+func Connect(ctx context.Context, url string) (*pgx.Conn, error) { return ConnectWith(ctx, url, nil) }
+
+// ConnectWith logs in with settings for the whole session, which is safe only where no pooler answers.
+func ConnectWith(ctx context.Context, url string, settings map[string]string) (*pgx.Conn, error) {
 	address, err := parseAddress(url)
 	if err != nil {
 		return nil, err
 	}
-	return address.connect(ctx)
+	return address.connectWith(ctx, settings)
 }
 
 // Read runs queries on a source in a short read-only transaction, which leaves nothing in the session.
@@ -40,7 +42,9 @@ func Read(ctx context.Context, conn *pgx.Conn, read func() error) error {
 	return cmp.Or(err, rollbackErr)
 }
 
-func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
+func (a address) connect(ctx context.Context) (*pgx.Conn, error) { return a.connectWith(ctx, nil) }
+
+func (a address) connectWith(ctx context.Context, settings map[string]string) (*pgx.Conn, error) {
 	config, err := pgx.ParseConfig(a.public)
 	if err != nil {
 		return nil, usererr.Error{Place: urlKey, Cause: err, Remedy: "Correct the connection string"}
@@ -54,6 +58,7 @@ func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
 	// pgx would send libpq's own options, such as keepalives, as settings. PGTZ would hide the source's time zone.
 	maps.DeleteFunc(config.RuntimeParams, func(name, _ string) bool { return name != "options" })
 	config.RuntimeParams["client_encoding"] = "UTF8"
+	maps.Copy(config.RuntimeParams, settings)
 
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err == nil {
@@ -68,8 +73,13 @@ func (a address) connect(ctx context.Context) (*pgx.Conn, error) {
 	case undefinedDatabase:
 		remedy = "Check the database's name"
 	}
-	return nil, usererr.Error{Place: urlKey, Cause: errors.New(withoutRepeats(err)), Remedy: remedy}
+	return nil, usererr.Error{Place: urlKey, Cause: connectError{err}, Remedy: remedy}
 }
+
+type connectError struct{ error }
+
+func (e connectError) Error() string { return withoutRepeats(e.error) }
+func (e connectError) Unwrap() error { return e.error }
 
 // withoutRepeats drops a line that is like the one before, since pgx tries each address with TLS and then without.
 func withoutRepeats(err error) string {

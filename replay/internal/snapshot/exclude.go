@@ -35,6 +35,12 @@ func findExcluded(ctx context.Context, conn *pgx.Conn, patterns []string) ([]tab
 	return collect(ctx, conn, pgx.RowToStructByPos[table], query("excluded"), schemas, names)
 }
 
+// Excluded returns the OIDs of the tables that the patterns of source.exclude cover.
+func Excluded(ctx context.Context, conn *pgx.Conn, patterns []string) ([]uint32, error) {
+	tables, err := findExcluded(ctx, conn, patterns)
+	return (&live{excluded: tables}).excludedOIDs(), err
+}
+
 // wildcard makes a LIKE pattern in which only * is special.
 var wildcard = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`).Replace
 

@@ -3,11 +3,10 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
 const (
@@ -18,15 +17,30 @@ const (
 
 var errBlocking = errors.New("the copy was stopped, as another session, such as a migration, waited for its lock")
 
+// YieldToLockWaiters runs a copy whose sessions have the given application_name. It ends the copy as soon as
+// that holds up another session, or cannot be watched.
+func YieldToLockWaiters(ctx context.Context, url, session string, run func(context.Context) error) error {
+	address, err := parseAddress(url)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if err = address.yieldToLockWaiters(ctx, session, run, stop); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
 // yieldToLockWaiters runs a dump, and ends it as soon as it holds up another session. pg_dump keeps a lock on every table
 // until it is done. A migration would wait for that, and all the application's queries would queue behind the migration.
-func (l *live) yieldToLockWaiters(ctx context.Context, t *target, session string, dump func(context.Context) error) error {
+func (a address) yieldToLockWaiters(ctx context.Context, session string, dump func(context.Context) error, unwatched func(error)) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	done := make(chan error, 1)
 	go func() { done <- dump(ctx) }()
 
-	w := &lockWatch{address: l.address, session: session}
+	w := &lockWatch{address: a, session: session}
 	defer w.close(ctx)
 	for ticks := time.Tick(pollInterval); ; {
 		select {
@@ -40,13 +54,12 @@ func (l *live) yieldToLockWaiters(ctx context.Context, t *target, session string
 		blocked, err := w.poll(ctx, false)
 		if err != nil {
 			ticks = nil
-			t.warn("the copy could not watch whether its locks held up a migration: %v", err)
+			unwatched(fmt.Errorf("the copy could not watch whether its locks held up a migration: %w", err))
 		}
 		if len(blocked) > 0 {
 			stop()
 			<-done
-			return usererr.New("%w on %s", errBlocking, list(blocked)).At("source.url").
-				Fix("Run again when that has ended, or name a dump with source.dump")
+			return fmt.Errorf("%w on %s", errBlocking, list(blocked))
 		}
 	}
 }

@@ -28,9 +28,11 @@ func (l *live) dump(ctx context.Context, t *target, dir string) error {
 	if l.pooled {
 		dump = l.dumpThroughPooler
 	}
-	err = l.yieldToLockWaiters(ctx, t, session, func(ctx context.Context) error { return dump(ctx, t, session, args) })
-	if err == nil || errors.Is(err, errBlocking) {
-		return err
+	run := func(ctx context.Context) error { return dump(ctx, t, session, args) }
+	if err = l.address.yieldToLockWaiters(ctx, session, run, func(err error) { t.warn("%v", err) }); err == nil {
+		return nil
+	} else if errors.Is(err, errBlocking) {
+		return usererr.New("%w", err).At("source.url").Fix("Run again when that has ended, or name a dump with source.dump")
 	}
 	return usererr.New("%w", err).At("source.url").Fix("Check that pg_dump works with this login, or make a dump and name it with source.dump")
 }
