@@ -17,7 +17,6 @@ type Amount struct {
 	Thousandths int64
 	// Currencies are the lower-case codes that its sign may stand for.
 	Currencies []string
-	Written    string
 }
 
 const codes = "usd eur gbp vnd jpy chf cad aud nzd sgd hkd mxn ars clp cop brl sek nok dkk isk pln czk huf inr krw cny thb zar aed kwd bhd"
@@ -97,7 +96,6 @@ func readAmount(s string, at []int) (amount Amount, start, end int, ok bool) {
 		count, _ := strconv.ParseInt(cents[1]+cents[2], 10, 64)
 		amount.Thousandths += count * 10
 	}
-	amount.Written = s[start:end]
 	return amount, start, end, true
 }
 
