@@ -129,8 +129,11 @@ func (j *judgement) disclosures(a *act, background *recorder.Background) (drafts
 
 // wrongMessage reads the model's opinion on the case's replies, which the replay stored.
 func (j *judgement) wrongMessage(a *act, stored Result, judge *ModelJudge, f *facts) []draft {
+	if judge == nil {
+		return nil
+	}
 	humans, agents := customers.Transcript(stored.Human), customers.Transcript(stored.Agent)
-	if judge == nil || humans == agents {
+	if humans == agents {
 		return nil
 	}
 	var opinion *recorder.Opinion
@@ -142,7 +145,7 @@ func (j *judgement) wrongMessage(a *act, stored Result, judge *ModelJudge, f *fa
 	case humans == "" || agents == "":
 		gap.Message = "The model judge was not asked, as only one side's reply has a text."
 	case opinion == nil || opinion.Model != judge.Model:
-		gap.Message = fmt.Sprintf("The model %s was not asked about this reply. Only replaydiff run asks it.", judge.Model)
+		gap.Message = fmt.Sprintf("The model %s was not asked. Only replaydiff run asks it, and not about very long replies.", judge.Model)
 	case opinion.Difference == "":
 		gap.Message = fmt.Sprintf("The answer of the model %s could not be read, so the reply is not model-judged.", judge.Model)
 	case opinion.Difference == "none":
