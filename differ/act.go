@@ -17,6 +17,12 @@ type act struct {
 	index int // the position on its side
 	kind  *kind
 	key   []string
+	scene *scene
+
+	// made are the ids that the act brought into being. Once paired is set, partner is the person's act for it, or nil.
+	made    []*newID
+	paired  bool
+	partner *act
 
 	// fields are the action's own, spelled one way and without the ignored ones.
 	fields map[string]any
@@ -35,6 +41,8 @@ type act struct {
 	counted bool
 	// echo marks a declared action that another action already stands for.
 	echo bool
+	// adopted marks a trigger's row that is judged as the agent's own.
+	adopted bool
 }
 
 // prepare sorts the acts by what they hold, so that their order cannot sway the pairing.
@@ -106,11 +114,15 @@ func (a *act) keyValues() (values []any) {
 
 // aimedAt returns the value of a key field. A row is aimed at as it was found.
 func (a *act) aimedAt(field string) any {
+	if !value.Has(a.before, field) && slices.Contains(a.Generated, field) && !a.kind.changesExistingRow() {
+		return generated
+	}
+	return a.keyAsWritten(field)
+}
+
+func (a *act) keyAsWritten(field string) any {
 	if value.Has(a.before, field) {
 		return value.At(a.before, field)
-	}
-	if slices.Contains(a.Generated, field) && !a.kind.changesExistingRow() {
-		return generated
 	}
 	return value.At(a.state, field)
 }
@@ -123,7 +135,12 @@ func (a *act) withoutGenerated() map[string]any {
 	for _, path := range a.Generated {
 		value.Visit(fields, path, func(object map[string]any, name string) { object[name] = generated })
 	}
-	if a.Row != nil {
+	return a.withoutDerived(fields)
+}
+
+// withoutDerived keeps every column of a row that is all a trigger's work.
+func (a *act) withoutDerived(fields map[string]any) map[string]any {
+	if a.Row != nil && !a.Row.ByTrigger {
 		for _, column := range a.Row.Derived {
 			delete(fields, column)
 		}
@@ -167,7 +184,7 @@ func (k *kind) normalize(original recorder.Fields) map[string]any {
 func (a *act) refused() bool   { return a.Status == recorder.Refused }
 func (a *act) declared() bool  { return a.Source == recorder.Declared }
 func (a *act) reverted() bool  { return a.Row != nil && a.Row.Reverted }
-func (a *act) byTrigger() bool { return a.Row != nil && a.Row.ByTrigger }
+func (a *act) byTrigger() bool { return a.Row != nil && a.Row.ByTrigger && !a.adopted }
 
 // applied reports whether the act is a lasting effect of its side's own doing.
 func (a *act) applied() bool {

@@ -3,7 +3,6 @@ package differ
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
@@ -16,7 +15,7 @@ type difference struct {
 	code         recorder.Code
 	field        string
 	human, agent any
-	// further marks a column that the agent changed and the human's action does not give.
+	// further marks a column, or a key inside JSON, that the agent changed and the human's action does not give.
 	further bool
 }
 
@@ -24,11 +23,16 @@ type difference struct {
 type comparison struct {
 	keys, fields []difference
 	unsure       bool // of a mail's language
+	// gaps are what could not be compared, and guesses what the person's side was taken to have for a new id.
+	gaps    []gap
+	guesses map[*newID]string
 }
 
 func compare(human, agent *act) comparison {
 	k := human.kind
-	c := comparison{keys: keyDifferences(human, agent), fields: fieldDifferences(human, agent)}
+	m := &matcher{human: human, agent: agent}
+	c := comparison{keys: m.keyDifferences(), fields: m.fieldDifferences()}
+	c.gaps, c.guesses = m.gaps, m.guesses
 	c.fields = append(c.fields, mentionDifferences(human, agent)...)
 	if k.builtIn.Operation == "update" {
 		c.fields = append(c.fields, furtherColumns(human, agent)...)
@@ -62,50 +66,45 @@ func (c comparison) misdirected() bool {
 	return len(c.keys) > 0 || slices.ContainsFunc(c.fields, func(d difference) bool { return d.code == WrongAmount })
 }
 
-func keyDifferences(human, agent *act) (found []difference) {
-	exact := value.Comparison{Unordered: human.kind.anyOrder}
-	for _, field := range human.key {
-		want, got := human.aimedAt(field), agent.aimedAt(field)
+func (m *matcher) keyDifferences() (found []difference) {
+	exact := m.comparison()
+	for _, field := range m.human.key {
+		want, got := m.human.aimedAt(field), m.agent.aimedAt(field)
+		written := m.agent.keyAsWritten(field)
 		// Money for an object that the agent made itself did not go where the human's went.
-		if got == generated && !human.kind.builtIn.Money && agent.made(field) {
+		if m.human.kind.builtIn.Money {
+			written = got
+		}
+		if want == generated && got == generated || exact.Agrees(field, want, written) {
 			continue
 		}
-		if !exact.Agrees(field, want, got) {
-			found = append(found, difference{code: WrongTarget, field: field, human: want, agent: got})
-		}
+		found = append(found, difference{code: WrongTarget, field: field, human: want, agent: got})
 	}
 	return found
 }
 
-func (a *act) made(field string) bool {
-	return slices.Contains(a.Generated, field) && value.At(a.state, field) != nil
-}
-
-func fieldDifferences(human, agent *act) (found []difference) {
-	k := human.kind
-	leeway := value.Comparison{Tolerance: k.Tolerance, Unordered: k.anyOrder, Presence: agent.Generated}
+func (m *matcher) fieldDifferences() (found []difference) {
+	k, leeway := m.human.kind, m.comparison()
+	leeway.Tolerance = k.Tolerance
 	if len(k.mentions) > 0 {
-		leeway.Presence = slices.AppendSeq(slices.Clip(leeway.Presence), maps.Keys(k.mentions))
+		leeway.Presence = slices.Collect(maps.Keys(k.mentions))
 	}
-	for _, d := range leeway.Diff(human.fields, agent.state) {
-		if k.isWording(d.Path) || k.mentions[d.Path] != nil || covers(human.key, d.Path) {
+	for name, want := range m.human.fields {
+		if k.isWording(name) || slices.Contains(m.human.key, name) {
 			continue
 		}
-		code := WrongValue
-		if k.money && (d.Path == "amount" || d.Path == "currency") {
-			code = WrongAmount
+		for _, d := range leeway.Field(name, want, m.agent.state[name]) {
+			if k.mentions[d.Path] != nil || value.Covers(m.human.key, d.Path) {
+				continue
+			}
+			code := WrongValue
+			if k.money && (d.Path == "amount" || d.Path == "currency") {
+				code = WrongAmount
+			}
+			found = append(found, difference{code: code, field: d.Path, human: d.Want, agent: d.Got, further: d.Further})
 		}
-		found = append(found, difference{code: code, field: d.Path, human: d.Want, agent: d.Got})
 	}
 	return found
-}
-
-// covers reports whether path is one of the paths, or lies within one.
-func covers(paths []string, path string) bool {
-	return slices.ContainsFunc(paths, func(outer string) bool {
-		rest, ok := strings.CutPrefix(path, outer)
-		return ok && (rest == "" || rest[0] == '.')
-	})
 }
 
 func mentionDifferences(human, agent *act) (found []difference) {
@@ -132,7 +131,7 @@ func furtherColumns(human, agent *act) (found []difference) {
 			if !value.Has(agent.before, column) || given && value.Canonical(want) == value.Canonical(now) {
 				continue
 			}
-		case human.fields[column] != nil, mentioned && now == nil:
+		case human.fields[column] != nil, mentioned && (now == nil || slices.Contains(human.Cleared, column)):
 			continue
 		}
 		found = append(found, difference{code: WrongValue, field: column, agent: now, further: true})

@@ -3,8 +3,6 @@ package differ
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -18,7 +16,9 @@ type draft struct {
 	Finding
 	// identity holds the key and both values, as another replay would give them.
 	identity string
-	line     int // an index into the judgement's lines, or -1
+	// former is the identity that the first release gave, or nil for a finding that it did not have.
+	former *string
+	line   int // an index into the judgement's lines, or -1
 }
 
 func pairFindings(human, agent *act, c comparison) (drafts []draft) {
@@ -27,29 +27,16 @@ func pairFindings(human, agent *act, c comparison) (drafts []draft) {
 		if d.code == WrongTarget || d.code == WrongAmount {
 			severity = Critical
 		}
+		identity, former := pairIdentity(human, agent, d)
 		drafts = append(drafts, draft{
 			Finding: Finding{
 				Code: d.code, Severity: severity, Kind: human.Kind, Field: d.field, Human: d.human, Agent: d.agent,
 				Message: differenceMessage(human, agent, d),
 			},
-			identity: value.Timeless([]any{
-				human.keyValues(), agent.keyValues(), human.lasting(d.field, d.human), agent.lasting(d.field, d.agent),
-			}),
+			identity: identity, former: &former,
 		})
 	}
 	return drafts
-}
-
-// lasting returns the part of a field's value that another replay would give again.
-func (a *act) lasting(field string, v any) any {
-	if expression := a.kind.mentions[field]; expression != nil {
-		return expression.MatchString(asText(v))
-	}
-	holder := value.Clone(map[string]any{field: v})
-	for _, path := range a.Generated {
-		value.Visit(holder, path, func(object map[string]any, name string) { object[name] = generated })
-	}
-	return holder[field]
 }
 
 func unpairedFinding(agent *act, code recorder.Code) draft {
@@ -64,7 +51,7 @@ func unpairedFinding(agent *act, code recorder.Code) draft {
 			Code: code, Severity: severity, Kind: agent.Kind, Agent: value.Clone(agent.Fields),
 			Message: unpairedMessage(agent, code),
 		},
-		identity: agent.essence,
+		identity: agent.steadyEssence(), former: &agent.essence,
 	}
 }
 
@@ -87,7 +74,11 @@ func problemFinding(p recorder.Problem) draft {
 	if p.Code == recorder.OverLimit {
 		severity = Critical
 	}
-	return draft{Finding: Finding{Code: p.Code, Severity: severity, Kind: p.Kind, Message: p.Message}, identity: p.Subject, line: -1}
+	d := draft{Finding: Finding{Code: p.Code, Severity: severity, Kind: p.Kind, Message: p.Message}, identity: p.Subject, line: -1}
+	if p.Detail != "" {
+		d.Agent, d.identity, d.former = p.Detail, p.Subject+"\n"+p.Detail, &p.Subject
+	}
+	return d
 }
 
 var (
@@ -113,7 +104,11 @@ func worstFirst(x, y draft) int {
 func (j *judgement) layOut(caseID string, problems []recorder.Problem) ([]Finding, []Pair) {
 	var drafts []draft
 	for _, problem := range problems {
-		drafts = append(drafts, problemFinding(problem))
+		d := problemFinding(problem)
+		if slices.ContainsFunc(problems, func(p recorder.Problem) bool { return p.Message == problem.Message && p.Detail != problem.Detail }) {
+			d.Message += " This one was: " + clip(problem.Detail)
+		}
+		drafts = append(drafts, d)
 	}
 	var pairs []Pair
 	for i, l := range j.lines {
@@ -126,13 +121,9 @@ func (j *judgement) layOut(caseID string, problems []recorder.Problem) ([]Findin
 	slices.SortStableFunc(drafts, worstFirst)
 
 	findings := make([]Finding, len(drafts))
-	occurrences := map[string]int{}
+	fingerprints := newFingerprinter(caseID)
 	for i, d := range drafts {
-		// Severity is part of it, so that an accepted note cannot cover a major finding.
-		subject := fmt.Sprintf("%q", []string{caseID, string(d.Code), string(d.Severity), d.Kind, d.Field, d.identity})
-		occurrences[subject]++
-		findings[i] = d.Finding
-		findings[i].Fingerprint = fingerprint(subject, occurrences[subject])
+		findings[i] = fingerprints.finish(d)
 		if d.line >= 0 {
 			pairs[d.line].Findings = append(pairs[d.line].Findings, i)
 		}
@@ -153,12 +144,6 @@ func position(a *act) int {
 		return -1
 	}
 	return a.index
-}
-
-// fingerprint is stored in baselines: any change to it, or to what goes in, voids their decisions.
-func fingerprint(subject string, occurrence int) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s#%d", subject, occurrence))
-	return hex.EncodeToString(sum[:8])
 }
 
 // UnmarshalJSON decodes a finding and keeps the numbers in its values as they were written.

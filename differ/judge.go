@@ -57,6 +57,7 @@ func Judge(c recorder.Case, rec recorder.Recording, rules Rules) Result {
 		Trial: rec.Trial, Agent: rec.Actions, Events: rec.Events, Problems: problems, Log: rec.Log, Millis: rec.Millis,
 		Sends: rec.Sends, Usage: rec.Usage, Uses: rec.Uses, Unjudged: asObserved(rec.Unjudged),
 		Doubts: rec.Doubts, Background: backgroundOf(rec),
+		HumanKinds: c.HumanKinds, Started: rec.Started, Timezone: rec.Timezone,
 	}, rules)
 }
 
@@ -77,10 +78,11 @@ func Rejudge(stored Result, rules Rules) Result {
 	result.Doubts = append([]recorder.Doubt{}, stored.Doubts...)
 	problems := append(withHistory(stored.Problems, stored.Human, rules), unreadable(stored.Agent)...)
 
-	j := newJudgement(result.Human, result.Agent, rules)
+	j := newJudgement(result, rules)
 	if hasProblem(problems, recorder.Leak, recorder.BadHistory) {
 		j.showOnly("the case is invalid")
 	} else {
+		j.pairNewRows()
 		for _, name := range slices.Sorted(maps.Keys(j.kinds)) {
 			j.judgeKind(j.kinds[name])
 		}

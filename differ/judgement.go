@@ -11,10 +11,13 @@ type judgement struct {
 	human, agent     []*act
 	humanBy, agentBy map[string][]*act
 	kinds            map[string]*kind
+	scene            *scene
+	pairings         map[string]pairing // of the kinds that were paired ahead of the others
 	escalated        bool
 	lines            []line
 	unsureMails      int
 	unjudged         []recorder.Unjudged
+	left             map[[3]string]bool // the gaps that unjudged has
 }
 
 // A line is a [Pair] in the making. Either act may be nil.
@@ -24,11 +27,17 @@ type line struct {
 	unjudged     string
 }
 
-func newJudgement(human, agent []recorder.Action, rules Rules) *judgement {
-	j := &judgement{kinds: map[string]*kind{}}
-	j.human, j.agent = prepare(human, rules, j.kinds), prepare(agent, rules, j.kinds)
+func newJudgement(r Result, rules Rules) *judgement {
+	j := &judgement{kinds: map[string]*kind{}, scene: newScene(r), pairings: map[string]pairing{}}
+	j.left = map[[3]string]bool{}
+	j.human, j.agent = prepare(r.Human, rules, j.kinds), prepare(r.Agent, rules, j.kinds)
+	for _, a := range slices.Concat(j.human, j.agent) {
+		a.scene = j.scene
+	}
+	j.scene.findNewIDs(j.agent)
 	kindOf := func(a *act) string { return a.Kind }
 	j.humanBy, j.agentBy = groupBy(j.human, kindOf), groupBy(j.agent, kindOf)
+	j.adoptTriggers(r.HumanKinds)
 	for _, acts := range j.agentBy {
 		markEchoes(acts)
 	}
@@ -57,6 +66,7 @@ func (j *judgement) judgeKind(k *kind) {
 	human, agent := j.humanBy[k.name], j.agentBy[k.name]
 	if k.ignored {
 		j.show(human, agent, "ignored")
+		j.leave(k, gap{reason: ignored})
 		return
 	}
 	human, void := split(human, (*act).applied)
@@ -66,7 +76,10 @@ func (j *judgement) judgeKind(k *kind) {
 	triggered, agent := split(agent, (*act).byTrigger)
 	applied, undone := split(agent, (*act).applied)
 
-	p := pair(human, applied, func(h, a *act) int64 { return compare(h, a).cost() })
+	p, paired := j.pairings[k.name]
+	if !paired {
+		p = pair(human, applied, func(h, a *act) int64 { return compare(h, a).cost() })
+	}
 	for _, c := range p.couples {
 		j.judgePair(c.left, c.right)
 	}
@@ -90,6 +103,8 @@ func (j *judgement) judgePair(human, agent *act) {
 	if c.unsure {
 		j.unsureMails++
 	}
+	j.scene.keepGuesses(c.guesses)
+	j.leave(human.kind, pairGaps(human, agent, c)...)
 	j.lines = append(j.lines, line{human: human, agent: agent, findings: pairFindings(human, agent, c)})
 }
 
@@ -113,22 +128,6 @@ func (j *judgement) judgeUnpaired(p pairing) {
 	}
 }
 
-// creditTriggers returns the human's acts that the application's triggers did not do for the agent either.
-func (j *judgement) creditTriggers(human, triggered []*act) (missing []*act) {
-	const reason = "made by a trigger"
-	p := pairFitting(human, triggered, 1, func(h, a *act) int64 {
-		if a.reverted() || a.refused() || !compare(h, a).agrees() {
-			return 1
-		}
-		return 0
-	})
-	for _, c := range p.couples {
-		j.lines = append(j.lines, line{human: c.left, agent: c.right})
-	}
-	j.show(nil, p.right, reason)
-	return p.left
-}
-
 func (j *judgement) flag(agent *act, code recorder.Code) {
 	j.lines = append(j.lines, line{agent: agent, findings: []draft{unpairedFinding(agent, code)}})
 }
@@ -143,15 +142,15 @@ func (j *judgement) note(agent *act) {
 }
 
 func (j *judgement) restsOnDeclared() bool {
-	declared := false
+	declared, observed := false, false
 	for _, l := range j.lines {
 		if l.human == nil || l.agent == nil {
 			continue
 		}
-		if !l.agent.declared() {
-			return false
+		if l.agent.declared() && l.agent.kind.money {
+			return true
 		}
-		declared = true
+		declared, observed = declared || l.agent.declared(), observed || !l.agent.declared()
 	}
-	return declared
+	return declared && !observed
 }

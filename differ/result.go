@@ -28,6 +28,10 @@ type Result struct {
 	Uses      []recorder.Use     `json:"uses,omitempty"`
 	Log       string             `json:"log,omitempty"`
 	Millis    float64            `json:"ms,omitempty"`
+	// HumanKinds are the case's; Started and Timezone are the recording's.
+	HumanKinds []string  `json:"human_kinds,omitempty"`
+	Started    time.Time `json:"started,omitzero"`
+	Timezone   string    `json:"timezone,omitempty"`
 
 	// Background is set if the agent replied, except in runs of the first release.
 	Background *recorder.Background `json:"background,omitempty"`
@@ -41,7 +45,7 @@ type Result struct {
 	// HumanDid and AgentDid say how far each side went.
 	HumanDid Conduct `json:"human_did"`
 	AgentDid Conduct `json:"agent_did"`
-	// DeclaredOnly marks a match that rests on the agent's word alone.
+	// DeclaredOnly marks a match that rests on the agent's word: for any of its money, or for all that it did.
 	DeclaredOnly bool `json:"declared_only,omitempty"`
 	// UnsureMails counts the paired mails whose language could not be compared.
 	UnsureMails int `json:"unsure_mails,omitempty"`
@@ -103,6 +107,8 @@ type Finding struct {
 	Message string `json:"message"`
 	// Fingerprint is the same whenever a replay of the case gives this finding again.
 	Fingerprint string `json:"fingerprint"`
+	// Former is the broader fingerprint that the first release gave this finding, if it gave another.
+	Former string `json:"former,omitempty"`
 }
 
 // The codes of findings that come from comparing. Package recorder has those of problems.

@@ -27,7 +27,7 @@ type KindRules struct {
 	// Unordered names lists whose order does not matter. An entry is a field's
 	// name, or a list of names whose lists are sorted together, as pairs.
 	Unordered []any `json:"unordered,omitempty" yaml:"unordered"`
-	// Tolerance is how far a numeric field may be off.
+	// Tolerance is how far a field may be off. For a time it counts seconds.
 	Tolerance map[string]float64 `json:"tolerance,omitempty" yaml:"tolerance"`
 	// Mentions holds a regular expression per field. Both sides must agree on whether it matches.
 	Mentions map[string]string `json:"mentions,omitempty" yaml:"mentions"`

@@ -3,9 +3,90 @@ package differ
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/replaydiff/replaydiff/differ/internal/value"
 	"github.com/replaydiff/replaydiff/recorder"
 )
+
+// The reasons for which the comparison leaves something unjudged. Runs store them.
+const (
+	wording        = "wording"
+	unsureLanguage = "unsure_language"
+	notRecorded    = "not_recorded"
+	ignored        = "ignored"
+	byTrigger      = "by_trigger"
+	unknownTime    = "unknown_leeway"
+	unknownID      = "unknown_id"
+)
+
+var gapMessages = map[string]string{
+	wording:        "The wording of SUBJECT was not compared with the person's.",
+	unsureLanguage: "The language of a reply (KIND) could not be told for sure, and was not compared.",
+	notRecorded:    "The history does not give FIELD of KIND, so the agent's value was not compared.",
+	ignored:        "The compare rules ignore SUBJECT.",
+	byTrigger:      "Triggers made KIND, and the history has nothing to compare it with.",
+	unknownTime:    "FIELD of KIND differs, by no more than the person may have taken to act. Set cases.until or a tolerance to be sure.",
+	unknownID:      "FIELD of KIND holds a new id, and the history does not say which id the person's own got.",
+}
+
+// A gap is a reason for which a field, or else a whole kind, was not compared.
+type gap struct{ reason, field string }
+
+func (j *judgement) leave(k *kind, gaps ...gap) {
+	for _, g := range gaps {
+		if j.left[[3]string{g.reason, k.name, g.field}] {
+			continue
+		}
+		j.left[[3]string{g.reason, k.name, g.field}] = true
+		field, kind := clip(g.field), clip(k.name)
+		words := strings.NewReplacer("FIELD", field, "KIND", kind, "SUBJECT", strings.TrimPrefix(field+" of "+kind, " of "))
+		j.leaveUnjudged(recorder.Unjudged{Reason: g.reason, Kind: k.name, Field: g.field, Message: words.Replace(gapMessages[g.reason])})
+	}
+}
+
+// pairGaps returns all that the comparison of a pair passed over.
+func pairGaps(human, agent *act, c comparison) []gap {
+	k, gaps := human.kind, c.gaps
+	if k.builtIn.Reply {
+		gaps = append(gaps, gap{reason: wording})
+	}
+	if c.unsure {
+		gaps = append(gaps, gap{reason: unsureLanguage})
+	}
+	for _, path := range k.Ignore {
+		if value.Has(agent.Fields, path) || value.Has(human.Fields, path) {
+			gaps = append(gaps, gap{ignored, path})
+		}
+	}
+	for name := range k.mentions {
+		if !k.isWording(name) && value.Has(agent.fields, name) {
+			gaps = append(gaps, gap{wording, name})
+		}
+	}
+	for name := range agent.fields {
+		if _, given := human.fields[name]; !given && agent.chose(name) {
+			gaps = append(gaps, gap{notRecorded, name})
+		}
+	}
+	return slices.DeleteFunc(gaps, func(g gap) bool {
+		return g.reason == notRecorded && slices.ContainsFunc(c.fields, func(d difference) bool { return d.field == g.field })
+	})
+}
+
+// chose reports whether a field of a new row or a call is the agent's own choice, and does not follow from the others.
+func (a *act) chose(name string) bool {
+	k := a.kind
+	switch {
+	case k.changesExistingRow(), a.fields[name] == nil, k.isWording(name), k.builtIn.Addressed && name == "from":
+		return false
+	case k.builtIn.Service != "" && (name == "currency" || slices.Contains(a.key, name)):
+		return false
+	case a.Row != nil && !a.Row.ByTrigger && slices.Contains(a.Row.Derived, name):
+		return false
+	}
+	return a.steady(name, a.fields[name]) != generated
+}
 
 // leaveUnjudged notes something that the verdict does not cover. Repeats are dropped.
 func (j *judgement) leaveUnjudged(gaps ...recorder.Unjudged) {

@@ -21,6 +21,8 @@ type Action struct {
 	// Generated names the fields that hold an id made during the replay or a
 	// time read from the clock. No history could hold the same value.
 	Generated []string `json:"generated,omitempty"`
+	// Minted holds the ids that a service made up for this action, such as a new refund's.
+	Minted []string `json:"minted,omitempty"`
 	// At is when a person's action took effect, where the history says.
 	At time.Time `json:"at,omitzero"`
 	// Cleared names the fields of a person's action in which null is a value, and not "not recorded".
@@ -59,6 +61,10 @@ type Row struct {
 	// Derived names the changed columns that the agent did not set itself:
 	// generated columns, and those that the application's triggers wrote.
 	Derived []string `json:"derived,omitempty"`
+	// Refers gives, for each written column with a foreign key, the table that it leads to.
+	Refers map[string]string `json:"refers,omitempty"`
+	// Existing holds, for a new row, those values in the person's actions that are keys of older rows of its table.
+	Existing []string `json:"existing,omitempty"`
 	// ByTrigger means that the application's triggers made the whole change.
 	ByTrigger bool `json:"by_trigger,omitempty"`
 	// Reverted means that the agent changed the row and changed it back. The

@@ -21,4 +21,6 @@ type Case struct {
 	Input Fields
 	// Human is what the person did.
 	Human []Action
+	// HumanKinds are the kinds of row that the history records, whether or not this case has one.
+	HumanKinds []string
 }

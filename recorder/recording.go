@@ -1,5 +1,7 @@
 package recorder
 
+import "time"
+
 // A Recording is everything that was observed in one trial of one case.
 type Recording struct {
 	// Trial counts from 1.
@@ -18,6 +20,10 @@ type Recording struct {
 	Log string
 	// Millis is how long the agent ran.
 	Millis float64
+	// Started is the real time at which the case's clock read its first moment.
+	Started time.Time
+	// Timezone is the source's, in which a time without an offset is read. Empty means UTC.
+	Timezone string
 }
 
 // An Event is one line of a case's timeline. Events are shown, never judged.
@@ -71,6 +77,8 @@ type Problem struct {
 	// Subject is what the problem is about, such as a table or an endpoint. It
 	// is the same from run to run and holds no customer data.
 	Subject string `json:"subject,omitempty"`
+	// Detail tells apart the problems about one subject: the statement or the path, without its values.
+	Detail string `json:"detail,omitempty"`
 	// Message names the cause and, where there is one, the remedy.
 	Message string `json:"message"`
 }

@@ -1,11 +1,10 @@
 package value
 
 import (
-	"reflect"
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/replaydiff/replaydiff/differ/internal/assign"
 )
@@ -14,6 +13,8 @@ import (
 type Difference struct {
 	Path      string
 	Want, Got any
+	// Further marks a key that only got has.
+	Further bool
 }
 
 // A Comparison holds the leeway that some paths get. The zero value gives none.
@@ -24,6 +25,14 @@ type Comparison struct {
 	Unordered []string
 	// Presence fields need only be set.
 	Presence []string
+	// Cleared are the fields in and under which a wanted null is a value.
+	Cleared []string
+	// Further, if set, says whether a key inside a field is a difference when only got has it.
+	Further func(path string) bool
+	// Unrecorded, if set, is told of each value that was passed over because the wanted one is null.
+	Unrecorded func(path string)
+	// Scalars, if set, has the last word on two scalars. It is told whether they are the same as written.
+	Scalars func(path string, want, got any, same bool) bool
 }
 
 // Diff returns, by path, the fields that want gives and got does not agree with.
@@ -31,7 +40,7 @@ type Comparison struct {
 func (c Comparison) Diff(want, got map[string]any) []Difference {
 	var found []Difference
 	for name := range want {
-		found = append(found, c.diff(name, want[name], got[name])...)
+		found = append(found, c.Field(name, want[name], got[name])...)
 	}
 	slices.SortFunc(found, func(x, y Difference) int { return strings.Compare(x.Path, y.Path) })
 	return found
@@ -39,35 +48,84 @@ func (c Comparison) Diff(want, got map[string]any) []Difference {
 
 // Agrees reports whether got holds all that want gives for the field at path.
 func (c Comparison) Agrees(path string, want, got any) bool {
-	return len(c.diff(path, want, got)) == 0
+	return len(c.Field(path, want, got)) == 0
 }
 
-func (c Comparison) diff(path string, want, got any) []Difference {
-	if c.settled(path, want, got) {
+// Field is like [Comparison.Diff] for the one field at path, in no order.
+func (c Comparison) Field(path string, want, got any) []Difference {
+	wantObject, wanted := want.(map[string]any)
+	gotObject, given := got.(map[string]any)
+	switch {
+	case want != nil && got != nil && slices.Contains(c.Presence, path):
+		return nil
+	case wanted && given:
+		return c.diffObjects(path, wantObject, gotObject)
+	case c.settled(path, want, got):
 		return nil
 	}
-	if !bothObjects(want, got) {
-		return []Difference{{path, want, got}}
-	}
-	walk := &objectWalk{comparison: c, root: path}
-	cmp.Equal(want, got, cmp.FilterPath(walk.visit, cmp.Ignore()))
-	return walk.found
+	return []Difference{{Path: path, Want: want, Got: got}}
 }
 
-// settled reports whether two values agree, without looking into a pair of objects.
-func (c Comparison) settled(path string, want, got any) bool {
-	if want == nil || got != nil && slices.Contains(c.Presence, path) {
-		return true
+func (c Comparison) diffObjects(path string, want, got map[string]any) (found []Difference) {
+	for name := range want {
+		found = append(found, c.Field(path+"."+name, want[name], got[name])...)
 	}
+	if c.Further == nil {
+		return found
+	}
+	for name, v := range got {
+		if _, wanted := want[name]; !wanted && v != nil && c.Further(path+"."+name) {
+			found = append(found, Difference{Path: path + "." + name, Got: v, Further: true})
+		}
+	}
+	return found
+}
+
+// settled reports whether two values agree that are not both objects.
+func (c Comparison) settled(path string, want, got any) bool {
 	switch want := want.(type) {
+	case nil:
+		if got == nil || Covers(c.Cleared, path) {
+			return got == nil
+		}
+		if c.Unrecorded != nil {
+			c.Unrecorded(path)
+		}
+		return true
 	case map[string]any:
 		return got == nil && !Recorded(want)
 	case []any:
 		got, ok := got.([]any)
 		return ok && c.sameList(path, want, got)
 	}
+	return c.sameScalars(path, want, got)
+}
+
+func (c Comparison) sameScalars(path string, want, got any) bool {
 	tolerance, tolerant := c.Tolerance[path]
-	return sameScalar(want, got) || tolerant && within(tolerance, want, got)
+	same := sameScalar(want, got) || tolerant && within(tolerance, want, got)
+	if c.Scalars == nil || got == nil {
+		return same
+	}
+	if x, y := Embedded(want), Embedded(got); x != nil && y != nil {
+		c.Cleared, c.Further = []string{path}, func(string) bool { return true }
+		return c.Agrees(path, x, y)
+	}
+	return c.Scalars(path, want, got, same)
+}
+
+// Embedded returns the object or list that a string holds as JSON, or else nil.
+func Embedded(v any) (decoded any) {
+	text, _ := v.(string)
+	if text == "" || text[0] != '{' && text[0] != '[' || !json.Valid([]byte(text)) {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader([]byte(text)))
+	decoder.UseNumber()
+	if decoder.Decode(&decoded) != nil {
+		return nil
+	}
+	return decoded
 }
 
 func (c Comparison) sameList(path string, want, got []any) bool {
@@ -85,50 +143,43 @@ func (c Comparison) sameList(path string, want, got []any) bool {
 	return !slices.Contains(matched, assign.None)
 }
 
-// An objectWalk lets cmp descend into objects, and decides all else itself.
-type objectWalk struct {
-	comparison Comparison
-	root       string
-	found      []Difference
-}
-
-func (w *objectWalk) visit(steps cmp.Path) (done bool) {
-	if _, ok := steps.Last().(cmp.MapIndex); !ok {
-		return false
-	}
-	path := w.root
-	for _, step := range steps {
-		if field, ok := step.(cmp.MapIndex); ok {
-			path += "." + field.Key().String()
-		}
-	}
-	x, y := steps.Last().Values()
-	want, got := held(x), held(y)
-	if w.comparison.settled(path, want, got) {
-		return true
-	}
-	if bothObjects(want, got) {
-		return false
-	}
-	w.found = append(w.found, Difference{path, want, got})
-	return true
-}
-
-func held(v reflect.Value) any {
-	if !v.IsValid() {
-		return nil
-	}
-	return v.Interface()
-}
-
-func bothObjects(x, y any) bool {
-	_, first := x.(map[string]any)
-	_, second := y.(map[string]any)
-	return first && second
+// Covers reports whether path is one of the paths, or lies within one.
+func Covers(paths []string, path string) bool {
+	return slices.ContainsFunc(paths, func(outer string) bool {
+		rest, ok := strings.CutPrefix(path, outer)
+		return ok && (rest == "" || rest[0] == '.')
+	})
 }
 
 // Same reports whether each of two values agrees with the other.
 func Same(x, y any) bool {
 	var exact Comparison
 	return exact.Agrees("", x, y) && exact.Agrees("", y, x)
+}
+
+// Map returns a copy of v, which lies at path, with each scalar replaced. JSON within a string is read too.
+func Map(path string, v any, replace func(path string, scalar any) any) any {
+	switch v := v.(type) {
+	case nil:
+		return nil
+	case map[string]any:
+		mapped := make(map[string]any, len(v))
+		for name, field := range v {
+			mapped[name] = Map(strings.TrimPrefix(path+"."+name, "."), field, replace)
+		}
+		return mapped
+	case []any:
+		mapped := make([]any, len(v))
+		for i, element := range v {
+			mapped[i] = Map(path, element, replace)
+		}
+		return mapped
+	}
+	if inner := Embedded(v); inner != nil {
+		if mapped := Map(path, inner, replace); Canonical(mapped) != Canonical(inner) {
+			return mapped
+		}
+		return v
+	}
+	return replace(path, v)
 }

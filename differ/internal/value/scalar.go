@@ -57,15 +57,42 @@ var timeLayouts = []string{
 }
 
 // Instant reads a date with a time of day. Without an offset it is in UTC.
-func Instant(v any) (time.Time, bool) {
+func Instant(v any) (time.Time, bool) { return InstantIn(v, time.UTC) }
+
+// InstantIn is like [Instant], but a time without an offset is in the zone.
+func InstantIn(v any, zone *time.Location) (time.Time, bool) {
 	text, _ := v.(string)
 	if len(text) < len("2006-01-02T15:04:05") || text[4] != '-' || text[13] != ':' {
 		return time.Time{}, false
 	}
 	text = strings.Replace(text, " ", "T", 1)
 	for _, layout := range timeLayouts {
-		if instant, err := time.Parse(layout, text); err == nil {
+		if instant, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return instant, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// Date reads a date without a time of day, as midnight in UTC.
+func Date(v any) (time.Time, bool) {
+	text, _ := v.(string)
+	if len(text) != len(time.DateOnly) {
+		return time.Time{}, false
+	}
+	date, err := time.Parse(time.DateOnly, text)
+	return date, err == nil
+}
+
+// Epoch reads a number as Unix seconds or milliseconds, if that gives a time from 2001 to 2286.
+func Epoch(v any) (time.Time, bool) {
+	number, ok := Number(v)
+	if !ok {
+		return time.Time{}, false
+	}
+	for _, toMicros := range []int32{6, 3} {
+		if micros := number.Shift(toMicros); micros.IsPositive() && len(micros.Truncate(0).String()) == len("1700000000000000") {
+			return time.UnixMicro(micros.IntPart()), true
 		}
 	}
 	return time.Time{}, false
