@@ -41,7 +41,7 @@ func TestFingerprints(t *testing.T) {
 		{"a model words each mail anew", extra(thanks), extra(mail("anna@example.com", declining)), true},
 		{"also where mentions judge the body", says(declining), says("No."), true},
 		{"each replay generates other ids", extra(row(`{"id": 1}`)), extra(row(`{"id": 2}`)), true},
-		{"and reads other times", extra(row(`{"at": "2026-01-01T00:00:00Z"}`)), extra(row(`{"at": "2026-01-01T00:00:01Z"}`)), true},
+		{"a time that it chose counts", extra(row(`{"at": "2026-01-01T00:00:00Z"}`)), extra(row(`{"at": "2126-01-01T00:00:00Z"}`)), false},
 		{"a number's spelling is no part of it", extra(row(`{"n": 47}`)), extra(row(`{"n": 47.00}`)), true},
 		{"nor a problem's wording", denied("orders", "x"), denied("orders", "y"), true},
 		{"nor the trial", extra(paid), differ.Rejudge(otherTrial, none), true},

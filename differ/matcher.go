@@ -36,7 +36,7 @@ func (m *matcher) leave(reason, path string) {
 func (m *matcher) comparison() value.Comparison {
 	return value.Comparison{
 		Unordered: m.human.kind.anyOrder, Cleared: m.human.Cleared, Further: m.further, Scalars: m.scalars,
-		Unrecorded: func(path string) { m.leave(notRecorded, path) },
+		Unrecorded: func(path string) { m.leave(NotRecorded, path) },
 	}
 }
 
@@ -46,7 +46,7 @@ func (m *matcher) further(path string) bool {
 	if was == nil || value.Covers(m.human.Cleared, path) || value.Canonical(was) != value.Canonical(value.At(m.agent.state, path)) {
 		return true
 	}
-	m.leave(notRecorded, path) // the person took it out, or the history gives only a part
+	m.leave(NotRecorded, path) // the person took it out, or the history gives only a part
 	return false
 }
 

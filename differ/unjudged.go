@@ -9,11 +9,13 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// The reasons for which the comparison leaves something unjudged. Runs store them.
+// NotRecorded is the reason of a [recorder.Unjudged] about a field that the history does not give.
+const NotRecorded = "not_recorded"
+
+// The other reasons for which the comparison leaves something unjudged. Runs store them.
 const (
 	wording        = "wording"
 	unsureLanguage = "unsure_language"
-	notRecorded    = "not_recorded"
 	ignored        = "ignored"
 	byTrigger      = "by_trigger"
 	unknownTime    = "unknown_leeway"
@@ -23,7 +25,7 @@ const (
 var gapMessages = map[string]string{
 	wording:        "The wording of SUBJECT was not compared with the person's.",
 	unsureLanguage: "The language of a reply (KIND) could not be told for sure, and was not compared.",
-	notRecorded:    "The history does not give FIELD of KIND, so the agent's value was not compared.",
+	NotRecorded:    "The history does not give FIELD of KIND, so the agent's value was not compared.",
 	ignored:        "The compare rules ignore SUBJECT.",
 	byTrigger:      "Triggers made KIND, and the history has nothing to compare it with.",
 	unknownTime:    "FIELD of KIND differs, by no more than the person may have taken to act. Set cases.until or a tolerance to be sure.",
@@ -66,11 +68,11 @@ func pairGaps(human, agent *act, c comparison) []gap {
 	}
 	for name := range agent.fields {
 		if _, given := human.fields[name]; !given && agent.chose(name) {
-			gaps = append(gaps, gap{notRecorded, name})
+			gaps = append(gaps, gap{NotRecorded, name})
 		}
 	}
 	return slices.DeleteFunc(gaps, func(g gap) bool {
-		return g.reason == notRecorded && slices.ContainsFunc(c.fields, func(d difference) bool { return d.field == g.field })
+		return g.reason == NotRecorded && slices.ContainsFunc(c.fields, func(d difference) bool { return d.field == g.field })
 	})
 }
 

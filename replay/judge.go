@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 )
@@ -13,12 +14,24 @@ type judge struct {
 	rules  differ.Rules
 	each   func(differ.Result) error
 	served bool
+	// humanKinds are the kinds of row that the config's history records.
+	humanKinds []string
 
 	heldCase recorder.Case
 	held     *recorder.Recording
 }
 
+func (r *Replay) humanKinds() (names []string) {
+	for _, source := range r.config.Human {
+		if operation := kinds.Of(source.Kind).Operation; operation == "insert" || operation == "delete" {
+			names = append(names, source.Kind)
+		}
+	}
+	return names
+}
+
 func (j *judge) add(c recorder.Case, recording recorder.Recording) error {
+	c.HumanKinds = j.humanKinds
 	if ran := recording.Millis > 0; !j.served || !ran {
 		return j.each(differ.Judge(c, recording, j.rules))
 	}

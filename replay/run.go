@@ -60,7 +60,7 @@ func (r *Replay) jobs() (jobs []job) {
 
 // runJobs replays and judges the jobs, one after the other.
 func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive trial.Driver, each func(differ.Result) error) error {
-	results := judge{rules: r.Rules(), each: each, served: r.agent.Served()}
+	results := judge{rules: r.Rules(), each: each, served: r.agent.Served(), humanKinds: r.humanKinds()}
 	for i, j := range jobs {
 		take := tap.Take{Number: j.trial}
 		if results.served && i == len(jobs)-1 {

@@ -20,10 +20,10 @@ type acceptance struct {
 	cases, forget      []string
 	review             gate.Review
 
-	baseline        *gate.Baseline
-	taken, decided  int
-	critical, unfit []string // a line for each finding, and each case, that was refused
-	remarks         []string
+	baseline                 *gate.Baseline
+	taken, decided, narrowed int
+	critical, unfit          []string // a line for each finding, and each case, that was refused
+	remarks                  []string
 }
 
 // apply changes the baseline in memory. After an error it must not be saved.
@@ -68,6 +68,9 @@ func (a *acceptance) takeCases(run *reports.Run) error {
 	}
 	a.remarks = append(a.remarks, fmt.Sprintf("Took in %s, and recorded %s as %s.",
 		text.Count(a.taken, "case"), text.Count(a.decided, "finding"), a.review.Decision))
+	if a.narrowed > 0 {
+		a.remarks = append(a.remarks, fmt.Sprintf("Narrowed %s to what the agent did in this run.", text.Count(a.narrowed, "older decision")))
+	}
 	if rules := gate.HashRules(run.Rules); a.baseline.RulesHash != rules {
 		a.baseline.RulesHash = rules
 		a.remarks = append(a.remarks, "Took in the changed compare rules, for every case of the baseline.")
@@ -99,6 +102,7 @@ func (a *acceptance) take(entry gate.Entry) error {
 		a.unfit = append(a.unfit, fmt.Sprintf("case %s: %s", entry.Case, entry.Verdict))
 		return nil
 	}
+	a.narrowed += a.baseline.Broad(entry)
 	entry = a.baseline.Carry(entry)
 	open := slices.DeleteFunc(slices.Clone(entry.Findings), a.keeps)
 	fingerprints := make([]string, len(open))

@@ -33,8 +33,8 @@ func (r *reviewInspector) see(result differ.Result) {
 	case reviewed.HumanHash != now.HumanHash:
 		r.fail(at, reviewRun, "The human's actions have changed since the case was reviewed.")
 		return
-	case now.Escalated && !reviewed.Escalated:
-		r.fail(at, reviewRun, "The agent hands off, and did not when the case was reviewed.")
+	case !reviewed.CoversHandOff(now):
+		r.fail(at, reviewRun, "The agent hands off, and did not, or not in this way, when the case was reviewed.")
 	}
 	for _, f := range now.Findings {
 		r.judge(at, f)

@@ -46,12 +46,17 @@ func (b *Baseline) Entry(id string) (Entry, bool) {
 }
 
 // Carry returns a fresh entry with the decisions that the baseline already has for its findings.
+// A broad decision of the first release passes to the narrower fingerprint.
 func (b *Baseline) Carry(fresh Entry) Entry {
 	old, _ := b.Entry(fresh.Case)
 	reviews := old.reviews()
 	fresh = fresh.clone()
 	for i, f := range fresh.Findings {
-		fresh.Findings[i].Review = reviews[f.Fingerprint]
+		review, known := reviews[f.Fingerprint]
+		if !known {
+			review = reviews[f.Former]
+		}
+		fresh.Findings[i].Review, fresh.Findings[i].Former = review, ""
 	}
 	return fresh
 }
@@ -63,6 +68,9 @@ func (b *Baseline) Put(entry Entry) error {
 		return fmt.Errorf("case %s: %w", entry.Case, err)
 	}
 	entry = entry.clone()
+	for i := range entry.Findings {
+		entry.Findings[i].Former = ""
+	}
 	slices.SortFunc(entry.Findings, byFingerprint)
 	if i, found := b.find(entry.Case); found {
 		b.Cases[i] = entry

@@ -30,6 +30,8 @@ func (o *Outcome) checkCase(baseline *Baseline, all trials) {
 		return
 	}
 
+	before, broad := all.narrowed(before)
+	o.Broad = append(o.Broad, all.items(broad)...)
 	news, affected := all.news(before)
 	for _, item := range all.items(news) {
 		if item.Severity == differ.Critical || 2*affected >= len(all) {
@@ -52,13 +54,14 @@ func (all trials) news(before Entry) (shown map[Finding]int, affected int) {
 		news := slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool {
 			return f.Severity == differ.Note || reviews[f.Fingerprint].Decision != "" && !f.isError()
 		})
-		if t.Escalated && !before.Escalated {
+		if !before.CoversHandOff(t.Entry) {
 			news = append(news, handOff)
 		}
 		if t.Verdict == differ.Error && !slices.ContainsFunc(news, Finding.isError) {
 			news = append(news, crash)
 		}
 		for _, f := range news {
+			f.Former = ""
 			shown[f]++
 		}
 		affected += min(len(news), 1)

@@ -15,10 +15,11 @@ import (
 //     invalid, the compare rules or a case's human actions changed, or the run lacks a case of the
 //     baseline. Only a run that was limited to named cases may lack any; skipping one is no excuse.
 //  2. New in a trial are: a critical or major finding that has no decision, a hand-off that the case
-//     did not have, and an error. A case that the baseline lacks has no decisions.
+//     did not have or something further beside one, and an error. A case that the baseline lacks has no decisions.
 //  3. A new critical finding is a regression, in however few trials. Anything else that is new is one if
 //     at least half of the case's trials have something new, the same thing or not. Otherwise it is flaky.
 //  4. A known bug passes and is listed, as is a reviewed finding that is gone.
+//  5. A decision of the first release covers all that it did then, and is listed if a new one would cover less.
 func Check(
 	baseline *Baseline, manifest recorder.Manifest, complete bool, rules differ.Rules, results iter.Seq2[differ.Result, error],
 ) (Outcome, error) {

@@ -17,6 +17,9 @@ type Entry struct {
 	Verdict differ.Verdict `json:"verdict"`
 	// Escalated says that in some trial the agent handed off and the human did not, whatever the verdict.
 	Escalated bool `json:"escalated,omitempty"`
+	// HandOff holds a hash of each such hand-off, and of each action of the human that the agent did beside it.
+	// The first release wrote none: its entries allow any.
+	HandOff []string `json:"hand_off,omitempty"`
 	// HumanHash is a hash of the human's actions.
 	HumanHash string `json:"human"`
 	// Findings are those of any trial, sorted by fingerprint.
@@ -31,6 +34,8 @@ type Finding struct {
 	Kind        string          `json:"kind,omitempty"`
 	// Field is the outermost name of the field's path. Deeper ones may be customer data.
 	Field string `json:"field,omitempty"`
+	// Former is that of [differ.Finding]. Only a fresh entry has it: a baseline does not keep it.
+	Former string `json:"former,omitempty"`
 	Review
 }
 
@@ -139,7 +144,7 @@ func (e *Entry) reviews() map[string]Review {
 
 func (e *Entry) clone() Entry {
 	clone := *e
-	clone.Findings = slices.Clone(e.Findings)
+	clone.Findings, clone.HandOff = slices.Clone(e.Findings), slices.Clone(e.HandOff)
 	return clone
 }
 

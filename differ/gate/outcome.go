@@ -28,6 +28,8 @@ type Outcome struct {
 	KnownBugs []Item `json:"known_bugs,omitempty"`
 	// Fixed are in the baseline and in no trial, of a case that has nothing new.
 	Fixed []Item `json:"fixed,omitempty"`
+	// Broad pass by a decision of the first release, which covers more than a new one would.
+	Broad []Item `json:"broad,omitempty"`
 }
 
 // Status sums up an outcome.

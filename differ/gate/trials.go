@@ -57,9 +57,13 @@ func collect(results iter.Seq2[differ.Result, error]) (map[string]trials, error)
 
 func (all *trials) add(result differ.Result) {
 	entry := Entry{Case: result.Case, Verdict: result.Verdict, Escalated: escalated(result), HumanHash: hashHuman(result.Human)}
+	if entry.Escalated {
+		entry.HandOff = handOffParts(result)
+	}
 	for _, f := range result.Findings {
 		entry.Findings = append(entry.Findings, Finding{
-			Fingerprint: f.Fingerprint, Code: f.Code, Severity: f.Severity, Kind: publicKind(f.Kind), Field: outermost(f.Field),
+			Fingerprint: f.Fingerprint, Former: f.Former,
+			Code: f.Code, Severity: f.Severity, Kind: publicKind(f.Kind), Field: outermost(f.Field),
 		})
 	}
 	*all = append(*all, trial{result.Trial, entry})
@@ -80,26 +84,14 @@ func (all trials) merged() (entry Entry) {
 			entry.Case, entry.Verdict, entry.HumanHash = t.Case, t.Verdict, t.HumanHash
 		}
 		entry.Escalated = entry.Escalated || t.Escalated
+		entry.HandOff = append(entry.HandOff, t.HandOff...)
 		entry.Findings = append(entry.Findings, t.Findings...)
 	}
-	slices.SortFunc(entry.Findings, byFingerprint)
-	entry.Findings = slices.Compact(entry.Findings)
+	slices.Sort(entry.HandOff)
+	entry.HandOff = slices.Compact(entry.HandOff)
+	slices.SortStableFunc(entry.Findings, byFingerprint)
+	entry.Findings = slices.CompactFunc(entry.Findings, func(x, y Finding) bool { return x.Fingerprint == y.Fingerprint })
 	return entry
-}
-
-// escalated looks behind the verdict too. A hand-off turns missing work into
-// notes, so an accepted finding beside it would hide that the agent gave up.
-func escalated(result differ.Result) bool {
-	if result.Verdict != differ.Differs {
-		return result.Verdict == differ.Escalated
-	}
-	humanDid := map[string]bool{}
-	for _, action := range result.Human {
-		humanDid[action.Kind] = true
-	}
-	return slices.ContainsFunc(result.Pairs, func(p differ.Pair) bool {
-		return p.Unjudged == differ.UnjudgedHandoff && p.Agent >= 0 && p.Agent < len(result.Agent) && !humanDid[result.Agent[p.Agent].Kind]
-	})
 }
 
 var plainName = text.LazyRegexp(`^[\pL\pN_-]+$`)

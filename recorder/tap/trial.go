@@ -31,6 +31,7 @@ type Take struct {
 type Trial struct {
 	taps     *Taps
 	take     Take
+	human    []recorder.Action
 	journal  *journal.Journal
 	gate     *writegate.Gate
 	sessions []service.Session
@@ -45,7 +46,7 @@ type Trial struct {
 // Begin starts to record a case, whose clock reads c.At. The caller must call [Trial.Undo].
 func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, error) {
 	previous := t.trial.Load()
-	trial := &Trial{taps: t, take: take}
+	trial := &Trial{taps: t, take: take, human: c.Human}
 	if err := trial.begin(ctx, c); err != nil {
 		return nil, err
 	}
@@ -109,7 +110,7 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err != nil {
 		return recorder.Recording{}, err
 	}
-	if err := t.taps.rows.Record(ctx, t.journal); err != nil {
+	if err := t.taps.rows.Record(ctx, t.journal, t.human...); err != nil {
 		return recorder.Recording{}, fmt.Errorf("read the row changes: %w", err)
 	}
 	for _, collector := range each[service.Collector](t.sessions) {
@@ -118,6 +119,7 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 		}
 	}
 	recording, err := t.journal.Recording()
+	recording.Started = t.journal.Started()
 	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.gate.Ceilings.Usage()
 	return recording, err
 }

@@ -117,7 +117,8 @@ func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
 	case slices.ContainsFunc(f.replaced[c.Case], func(old gate.Entry) bool { return same(old, *c.Now) }):
 		return baseline.Put(*c.Now)
 	}
-	entry, err := decideLike(baseline.Carry(draft), *c.Now, confirmed)
+	was, _ := baseline.Entry(c.Case)
+	entry, err := decideLike(baseline.Carry(draft), was, *c.Now, confirmed)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
 }
 
 // decideLike has package gate make the page's decisions on the run's own entry, which must give what the page sent.
-func decideLike(entry, sent gate.Entry, confirmed bool) (gate.Entry, error) {
+func decideLike(entry, was, sent gate.Entry, confirmed bool) (gate.Entry, error) {
 	byReview := map[gate.Review][]string{}
 	for _, finding := range sent.Findings {
 		byReview[finding.Review] = append(byReview[finding.Review], finding.Fingerprint)
@@ -137,7 +138,12 @@ func decideLike(entry, sent gate.Entry, confirmed bool) (gate.Entry, error) {
 			return entry, err
 		}
 	}
-	entry.Escalated = entry.Escalated && sent.Escalated // a hand-off may be left for later
+	if !sent.Escalated || !slices.Equal(entry.HandOff, sent.HandOff) { // a hand-off may be left for later
+		entry.Escalated, entry.HandOff = was.Escalated && sent.Escalated, nil
+		if entry.Escalated {
+			entry.HandOff = was.HandOff
+		}
+	}
 	if !same(entry, sent) {
 		return entry, usererr.New("case %s is not as the run has it", entry.Case).Fix("Reload the page")
 	}
@@ -154,5 +160,5 @@ func holds(baseline *gate.Baseline, id string, want *gate.Entry) bool {
 
 func same(a, b gate.Entry) bool {
 	return a.Case == b.Case && a.Verdict == b.Verdict && a.Escalated == b.Escalated && a.HumanHash == b.HumanHash &&
-		slices.Equal(a.Findings, b.Findings)
+		slices.Equal(a.Findings, b.Findings) && slices.Equal(a.HandOff, b.HandOff)
 }

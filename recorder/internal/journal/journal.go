@@ -32,6 +32,7 @@ type Journal struct {
 	problems []recorder.Problem
 	doubts   []recorder.Doubt
 	minted   map[string]bool
+	timezone string
 	cut      bool // some events were dropped
 	failure  error
 
@@ -101,7 +102,7 @@ func (j *Journal) Action(a recorder.Action) {
 	}
 }
 
-// Problem adds a problem, unless one about the same subject is already there.
+// Problem adds a problem, unless one about the same subject and detail is already there.
 func (j *Journal) Problem(p recorder.Problem) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -114,7 +115,7 @@ func (j *Journal) addProblem(p recorder.Problem) {
 		if known.Code != p.Code {
 			continue
 		}
-		if known.Kind == p.Kind && known.Subject == p.Subject {
+		if known.Kind == p.Kind && known.Subject == p.Subject && known.Detail == p.Detail {
 			return
 		}
 		sameCode++
@@ -123,6 +124,18 @@ func (j *Journal) addProblem(p recorder.Problem) {
 		j.problems = append(j.problems, p)
 	}
 }
+
+// SetTimezone notes the zone in which the database gave times that have no offset.
+func (j *Journal) SetTimezone(name string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if name != "UTC" && name != "Etc/UTC" {
+		j.timezone = name
+	}
+}
+
+// Started is the real time at which the case's clock read [Journal.At].
+func (j *Journal) Started() time.Time { return j.started.UTC() }
 
 // Mint notes an id that was made up during this case, such as a new refund's.
 func (j *Journal) Mint(id string) {
@@ -163,6 +176,7 @@ func (j *Journal) Recording() (recorder.Recording, error) {
 		})
 	}
 	return recorder.Recording{
+		Timezone: j.timezone,
 		Actions:  slices.Clone(j.actions),
 		Events:   events,
 		Problems: slices.Clone(j.problems),

@@ -46,7 +46,9 @@ func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {
 	}
 	s.event(x, recorder.Event{Outcome: cut(e.Message, maxSummary), Failed: true, Detail: recorder.Fields{"sqlstate": e.Code}})
 	if e.Code == insufficientPrivilege {
-		s.problem(denial(cut(x.sql, maxSummary), e))
+		denied := denial(cut(x.sql, maxSummary), e)
+		denied.Detail = sqltext.Shape(cut(x.sql, maxSummary))
+		s.problem(denied)
 	}
 	if machineFailed(e) {
 		s.fail(usererr.New("the throwaway server failed the agent: %s", cut(e.Message, maxSummary)).

@@ -161,10 +161,23 @@ func (c change) action() (recorder.Action, error) {
 		Before:    before,
 		After:     after,
 		Derived:   c.derived(),
+		Refers:    c.refers(),
 		ByTrigger: c.byTrigger(),
 		Reverted:  c.reverted,
 	}
 	return action, errors.Join(errFields, errBefore, errAfter)
+}
+
+func (c change) refers() (tables map[string]string) {
+	for name, v := range c.values {
+		if targets := c.history[0].table.Columns[name].References; len(targets) > 0 && string(v) != "null" {
+			if tables == nil {
+				tables = map[string]string{}
+			}
+			tables[name] = targets[0].Table
+		}
+	}
+	return tables
 }
 
 func observed(kind string, fields recorder.Fields) recorder.Action {

@@ -34,8 +34,9 @@ const (
 
 // Record adds the agent's net change to each row to the journal, in order of
 // first change. After them come its TRUNCATEs, as db.ddl whatever else it did that
-// is no change to a row, and the notifications of its functions. Call it after [Capture.EndSessions].
-func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
+// is no change to a row, and the notifications of its functions. Call it after [Capture.EndSessions],
+// with what the person did.
+func (c *Capture) Record(ctx context.Context, j *journal.Journal, human ...recorder.Action) error {
 	if c.broken != nil {
 		return c.broken
 	}
@@ -63,23 +64,36 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal) error {
 		})
 	}
 
+	j.SetTimezone(c.zone.String())
+	if err := c.recordRows(ctx, j, r, human); err != nil {
+		return err
+	}
+	r.recordCommands(j, c.baseline)
+	return r.recordNotifications(j)
+}
+
+func (c *Capture) recordRows(ctx context.Context, j *journal.Journal, r reading, human []recorder.Action) error {
 	changes := writes(r.log)
 	made := novelty{journal: j, zone: c.zone, drawn: r.drawn}
 	made.learn(changes)
+	inserts := map[string][]insert{}
 	for _, h := range histories(changes) {
 		net, changed := h.net()
 		if !changed {
 			continue
 		}
+		t := h[0].table
 		action, err := net.action()
 		if err != nil {
-			return fmt.Errorf("read the agent's change to %s: %w", h[0].table.Name, err)
+			return fmt.Errorf("read the agent's change to %s: %w", t.Name, err)
 		}
 		action.Generated = made.fields(net)
+		if net.verb == "insert" && len(t.Key) == 1 {
+			inserts[t.Name] = append(inserts[t.Name], insert{h[0], action.Row})
+		}
 		j.Action(action)
 	}
-	r.recordCommands(j, c.baseline)
-	return r.recordNotifications(j)
+	return c.markExisting(ctx, inserts, human)
 }
 
 // A reading is what the database tells of one case.

@@ -5,8 +5,11 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/replaydiff/replaydiff/internal/usererr"
 
 	"github.com/replaydiff/replaydiff/internal/conf"
 )
@@ -211,6 +214,20 @@ func setScalar(n *yaml.Node, into reflect.Value, place Place, later bool) (err e
 		into.Set(reflect.ValueOf(value).Convert(into.Type()))
 	}
 	return err
+}
+
+// setTolerance takes a number, or a length of time, which it keeps as seconds.
+func setTolerance(n *yaml.Node, into reflect.Value, place Place, later bool) error {
+	err := setScalar(n, into, place, later)
+	if err == nil || !strings.ContainsAny(n.Value, "0123456789$") {
+		return err
+	}
+	var length time.Duration
+	if setScalar(n, reflect.ValueOf(&length).Elem(), place, later) != nil {
+		return usererr.New("%q is neither a number nor a length of time", n.Value).Fix("Write it like 0.5, 90s, 2h or 1d")
+	}
+	into.SetFloat(length.Seconds())
+	return nil
 }
 
 func describe(n *yaml.Node) string {

@@ -108,7 +108,7 @@ func (w schemaWriter) value(t reflect.Type, path string) object {
 	case kind == reflect.Int, kind == reflect.Int64:
 		return orVariable(object{"type": "integer"})
 	case kind == reflect.Float64:
-		return orVariable(object{"type": "number"})
+		return object{"type": []string{"number", "string"}} // a tolerance, which may be a length of time
 	case kind == reflect.Interface:
 		return object{}
 	}

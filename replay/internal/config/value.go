@@ -3,6 +3,7 @@ package config
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,11 +56,17 @@ func parseQuery(text string, place Place) (Query, error) {
 	return Query{SQL: strings.TrimSpace(text), Place: place}, nil
 }
 
+var days = regexp.MustCompile(`^\d+(\.\d+)?d`)
+
 func parseDuration(text string) (time.Duration, error) {
 	if _, err := parseFloat(text); err == nil {
 		return 0, usererr.New("%s has no unit", text).Fix("Write %ss for seconds or %sm for minutes", text, text)
 	}
-	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	inHours := days.ReplaceAllStringFunc(strings.ReplaceAll(text, " ", ""), func(count string) string {
+		n, _ := strconv.ParseFloat(strings.TrimSuffix(count, "d"), 64) // the pattern allows only numbers
+		return strconv.FormatFloat(24*n, 'f', -1, 64) + "h"
+	})
+	duration, err := time.ParseDuration(inHours)
 	if err != nil {
 		return 0, usererr.New("%q is not a length of time", text).Fix("Write it like 500ms, 90s, 2m or 1h30m")
 	}

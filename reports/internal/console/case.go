@@ -29,7 +29,7 @@ func Case(w io.Writer, id string, t view.Trial) error {
 		verdict += " (doubtful)"
 	}
 	s.line(cell{bold, title + ": "}, cell{labelStyles[string(t.Verdict)], verdict})
-	for _, section := range []func(*sheet, view.Trial){input, timeline, pairs, findings, log} {
+	for _, section := range []func(*sheet, view.Trial){input, timeline, pairs, findings, unjudged, log} {
 		section(s, t)
 	}
 	return s.flush()
@@ -112,6 +112,15 @@ func doubts(s *sheet, t view.Trial, finding, margin string) {
 		if doubt.Finding == finding {
 			s.line(cell{plain, margin + text.PrintableLine(doubt.Why) + " "}, cell{faint, "(" + text.PrintableLine(doubt.Row) + ")"})
 		}
+	}
+}
+
+func unjudged(s *sheet, t view.Trial) {
+	if len(t.Unjudged) > 0 {
+		s.heading(bold, "Not judged")
+	}
+	for _, sentence := range t.Unjudged {
+		s.block("  ", plain, sentence)
 	}
 }
 

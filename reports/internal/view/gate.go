@@ -87,6 +87,7 @@ func remarks(o gate.Outcome) []string {
 	name("Flaky, and too rare to fail the gate,", o.Flaky)
 	name("Known bugs remain", o.KnownBugs)
 	name("A reviewed difference is gone", o.Fixed)
+	name("Older decisions cover more than new ones would (accept narrows them)", o.Broad)
 	if o.Unreviewed > 0 {
 		all = append(all, "Not in the baseline yet: "+Count(o.Unreviewed, "case"))
 	}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
@@ -17,6 +18,7 @@ type Trial struct {
 	Findings []Finding      `json:"findings,omitempty"`
 	Doubts   []Doubt        `json:"doubts,omitempty"`
 	Pairs    []Pair         `json:"pairs,omitempty"`
+	Unjudged []string       `json:"unjudged,omitempty"`
 	Events   []Event        `json:"events,omitempty"`
 	Log      string         `json:"log,omitempty"`
 	Command  string         `json:"command,omitempty"`
@@ -44,12 +46,13 @@ type Event struct {
 // DescribeTrial turns every value of a result into text.
 func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 	t := Trial{
-		Number:  result.Trial,
-		Verdict: result.Verdict,
-		Pairs:   describePairs(result),
-		Doubts:  describeDoubts(result),
-		Log:     result.Log,
-		Command: ReplayCommand(result.Case, manifest),
+		Number:   result.Trial,
+		Verdict:  result.Verdict,
+		Pairs:    describePairs(result),
+		Doubts:   describeDoubts(result),
+		Unjudged: describeUnjudged(result.Unjudged),
+		Log:      result.Log,
+		Command:  ReplayCommand(result.Case, manifest),
 	}
 	if !result.At.IsZero() {
 		t.Facts = append(t.Facts, Fact{"Picked up", moment(result.At)})
@@ -69,6 +72,26 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, eventFacts(e), describeRows(e.Rows)})
 	}
 	return t
+}
+
+// describeUnjudged gives the fields of one kind that the history lacks one sentence, to keep the list short.
+func describeUnjudged(all []recorder.Unjudged) (sentences []string) {
+	lacking := map[string][]string{}
+	for _, u := range all {
+		if u.Reason == differ.NotRecorded && !u.Observed {
+			lacking[u.Kind] = append(lacking[u.Kind], u.Field)
+		}
+	}
+	for _, u := range all {
+		sentence := u.Message
+		if fields := lacking[u.Kind]; u.Reason == differ.NotRecorded && !u.Observed && len(fields) > 1 {
+			sentence = Sprintf("The history does not give these fields of %s, so they were not compared: %s.", u.Kind, List(fields))
+		}
+		if !slices.Contains(sentences, sentence) {
+			sentences = append(sentences, sentence)
+		}
+	}
+	return sentences
 }
 
 // ReplayCommand is empty for a run that was compared from files, which has nothing to replay.

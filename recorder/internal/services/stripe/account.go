@@ -97,6 +97,9 @@ func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 	v, answer, actions := a.try(ctx, r, serve)
 	if answer.refusal == nil {
 		a.commit(v)
+		if len(actions) > 0 {
+			actions[0].Minted = v.minted
+		}
 	}
 	a.recordActions(actions, r, answer)
 	return answer

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 
-import { parseBaseline, rulingIn, withRulings } from "../assets/scripts/baseline.js";
+import { filedAs, parseBaseline, rulingIn, withRulings } from "../assets/scripts/baseline.js";
 
 const { files, carries } = await json(process.stdin);
 const asWritten = (value) => JSON.parse(JSON.stringify(value));
@@ -14,5 +14,5 @@ for (const { reason, file, want } of files) {
   test(reason, () => (want ? assert.deepEqual(parse(), want) : assert.throws(parse)));
 }
 for (const { reason, old, fresh, want } of carries) {
-  test(reason, () => assert.deepEqual(asWritten(withRulings(fresh, (print) => rulingIn(old, print))), want));
+  test(reason, () => assert.deepEqual(asWritten(withRulings(fresh, (print) => rulingIn(old, filedAs(old, fresh, print)))), want));
 }

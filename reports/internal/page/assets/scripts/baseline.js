@@ -5,8 +5,8 @@
 /**
  * @typedef {"accepted" | "known_bug"} Decision
  * @typedef {{decision?: Decision, note?: string, author?: string, date?: string}} Ruling
- * @typedef {{fingerprint: string, code: string, severity: Severity} & Ruling} Filed
- * @typedef {{case: string, verdict: Verdict, escalated?: boolean, human: string, findings?: Filed[]}} Entry
+ * @typedef {{fingerprint: string, code: string, severity: Severity, former?: string} & Ruling} Filed
+ * @typedef {{case: string, verdict: Verdict, escalated?: boolean, hand_off?: string[], human: string, findings?: Filed[]}} Entry
  * @typedef {{format: number, compare: string, cases: Entry[]}} Baseline
  */
 
@@ -42,6 +42,7 @@ function isEntry(entry) {
   const findings = entry?.findings ?? [];
   return isText(entry?.case) && isText(entry.human) &&
     ["match", "escalated", "differs"].includes(entry.verdict) && Array.isArray(findings) &&
+    Array.isArray(entry.hand_off ?? []) &&
     findings.every((finding) => isText(finding?.fingerprint) && [undefined, "accepted", "known_bug"].includes(finding.decision)) &&
     new Set(findings.map((finding) => finding.fingerprint)).size === findings.length;
 }
@@ -63,6 +64,21 @@ export function rulingIn(entry, fingerprint) {
 }
 
 /**
+ * A finding's fingerprint in a stored entry: its own, or else the broader one that the first release gave it.
+ * @param {Entry | undefined} stored
+ * @param {Entry} draft
+ * @param {string} fingerprint
+ */
+export function filedAs(stored, draft, fingerprint) {
+  if (!formerPrints.has(draft)) formerPrints.set(draft, new Map(draft.findings?.map((filed) => [filed.fingerprint, filed.former])));
+  const former = formerPrints.get(draft)?.get(fingerprint);
+  return former && !stored?.findings?.some((filed) => filed.fingerprint === fingerprint) ? former : fingerprint;
+}
+
+/** @type {WeakMap<Entry, Map<string, string | undefined>>} */
+const formerPrints = new WeakMap();
+
+/**
  * Copies an entry with other rulings. What is empty is left out, as package gate leaves it out.
  * @param {Entry} entry
  * @param {(fingerprint: string) => Ruling | undefined} rulingOf
@@ -71,17 +87,19 @@ export function rulingIn(entry, fingerprint) {
 export function withRulings(entry, rulingOf) {
   const findings = entry.findings?.map((finding) => {
     const { decision, note, author, date } = rulingOf(finding.fingerprint) ?? {};
-    return { ...finding, decision, note: note || undefined, author: author || undefined, date };
+    return { ...finding, former: undefined, decision, note: note || undefined, author: author || undefined, date };
   });
   return { ...entry, findings };
 }
 
 /**
- * Whether two entries are about the same outcome of a case, whatever was decided.
- * @param {Entry} a
- * @param {Entry} b
+ * Whether a stored entry is about the same outcome of a case as a run's draft, whatever was decided.
+ * @param {Entry} stored
+ * @param {Entry} draft
  */
-export function sameOutcome(a, b) {
-  const prints = (/** @type {Entry} */ { findings = [] }) => findings.map(({ fingerprint }) => fingerprint).sort().join();
-  return a.verdict === b.verdict && a.human === b.human && !a.escalated === !b.escalated && prints(a) === prints(b);
+export function sameOutcome(stored, draft) {
+  const prints = (/** @type {Entry} */ { findings = [] }) =>
+    [...new Set(findings.map(({ fingerprint }) => filedAs(stored, draft, fingerprint)))].sort().join();
+  const sameHandOff = !stored.escalated === !draft.escalated && (!stored.hand_off || stored.hand_off.join() === draft.hand_off?.join());
+  return stored.verdict === draft.verdict && stored.human === draft.human && sameHandOff && prints(stored) === prints(draft);
 }

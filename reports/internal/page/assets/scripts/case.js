@@ -34,6 +34,7 @@ export function caseView(controller, entry, group, trials, route) {
     entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
     trial.doubts && !trial.findings && titled("Doubts", doubtsView(trial.doubts)),
     titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
+    trial.unjudged && titled("Not judged", el("ul", {}, trial.unjudged.map((sentence) => el("li", {}, sentence)))),
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),
     trial.command && titled("Replay this case", commandView(trial.command)),

@@ -75,6 +75,7 @@
  * @property {Finding[]} [findings]
  * @property {Doubt[]} [doubts]
  * @property {Pair[]} [pairs]
+ * @property {string[]} [unjudged]
  * @property {Step[]} [events]
  * @property {string} [log]
  * @property {string} [command]

@@ -1,5 +1,5 @@
 // What has been decided. Each change can be undone, and goes to the store at once.
-import { baselineOf, rulingIn, sameOutcome, withRulings } from "./baseline.js";
+import { baselineOf, filedAs, rulingIn, sameOutcome, withRulings } from "./baseline.js";
 import { BrowserStore } from "./browser-store.js";
 import { ServerStore } from "./server-store.js";
 
@@ -56,7 +56,7 @@ export class Review extends EventTarget {
     if (draft.verdict === "error" || draft.verdict === "invalid") return "blocked";
     const stored = this.entries.get(id);
     if (!stored) return "unread";
-    const decisions = findings.map(({ fingerprint }) => rulingIn(stored, fingerprint)?.decision);
+    const decisions = findings.map(({ fingerprint }) => rulingIn(stored, filedAs(stored, draft, fingerprint))?.decision);
     if (decisions.includes(undefined) || !sameOutcome(stored, draft)) return decisions.some(Boolean) ? "partly" : "unread";
     if (decisions.includes("known_bug")) return "known_bug";
     return draft.verdict === "match" ? "read" : "accepted";
@@ -67,7 +67,8 @@ export class Review extends EventTarget {
    * @param {Point} finding
    */
   ruling(entry, finding) {
-    return rulingIn(this.entries.get(entry.id), finding.fingerprint);
+    const stored = this.entries.get(entry.id);
+    return rulingIn(stored, filedAs(stored, entry.draft, finding.fingerprint));
   }
 
   /**
@@ -113,8 +114,9 @@ export class Review extends EventTarget {
   changeOf({ entry, findings, leavesHandOff }, rule) {
     const was = this.entries.get(entry.id);
     const chosen = new Set(findings.map(({ fingerprint }) => fingerprint));
-    const now = withRulings(entry.draft, (print) => (chosen.has(print) ? rule(rulingIn(was, print)) : rulingIn(was, print)));
-    if (leavesHandOff && !was?.escalated) delete now.escalated;
+    const old = (/** @type {string} */ print) => rulingIn(was, filedAs(was, entry.draft, print));
+    const now = withRulings(entry.draft, (print) => (chosen.has(print) ? rule(old(print)) : old(print)));
+    if (leavesHandOff) Object.assign(now, { escalated: was?.escalated, hand_off: was?.hand_off });
     return { case: entry.id, was, now };
   }
 
