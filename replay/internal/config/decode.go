@@ -194,7 +194,11 @@ func (d *decoder) scalar(n *yaml.Node, into reflect.Value, at spot) {
 		return
 	}
 	d.written[at.path] = n.Value
-	if err := setScalar(n, into, d.Place(at.path), at.later); err != nil {
+	set := setScalar
+	if within(at.path, "compare.kinds") && into.Kind() == reflect.Float64 && !strings.HasSuffix(at.path, ".tolerance.amount") {
+		set = setTolerance
+	}
+	if err := set(n, into, d.Place(at.path), at.later); err != nil {
 		d.reject(at.path, "%v", err)
 	}
 }
