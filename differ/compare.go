@@ -68,6 +68,7 @@ func (c comparison) misdirected() bool {
 
 func (m *matcher) keyDifferences() (found []difference) {
 	exact := m.comparison()
+	exact.Unrecorded = nil // the history need give only part of a built-in key
 	for _, field := range m.human.key {
 		want, got := m.human.aimedAt(field), m.agent.aimedAt(field)
 		written := m.agent.keyAsWritten(field)

@@ -195,7 +195,7 @@ func (d *decoder) scalar(n *yaml.Node, into reflect.Value, at spot) {
 	}
 	d.written[at.path] = n.Value
 	set := setScalar
-	if within(at.path, "compare.kinds") && into.Kind() == reflect.Float64 && !strings.HasSuffix(at.path, ".tolerance.amount") {
+	if strings.HasPrefix(at.path, "compare.kinds.") && into.Kind() == reflect.Float64 && !strings.HasSuffix(at.path, ".tolerance.amount") {
 		set = setTolerance
 	}
 	if err := set(n, into, d.Place(at.path), at.later); err != nil {
