@@ -4,20 +4,20 @@
 // The rules, in the order in which they apply:
 //
 //  1. A case with a leak or a bad history (see [CheckHistory]) is invalid, and nothing is compared.
-//  2. Some actions are shown and not judged: those of an ignored kind, rows that the application's
-//     triggers wrote, and declared actions that were also observed. A pattern with a * never ignores
-//     money or a hand-off; only the kind's own name does.
+//  2. Some actions are shown and not judged: those of an ignored kind, declared actions that were also
+//     observed, and rows that the application's triggers wrote, unless the history records their kind
+//     (for an update, one of its columns). A pattern with a * never ignores money or a hand-off.
 //  3. Applied actions of one kind are paired one to one, in any order: fewest key differences, then
-//     fewest field differences. A pair gives one wrong_target if its keys differ, and one finding for
-//     every other field that does.
-//  4. A pair is compared on the fields that the human's action gives, at every depth; null means not
-//     recorded. An update is aimed at the row as the agent found it and compared with the row as the
-//     agent left it. A further column that the agent changed is a wrong_value, unless it is listed
-//     under touch or ignore.
-//  5. Numbers compare exactly by value, and two strings as strings. Times compare by instant, in UTC if
-//     they have no offset. Addresses compare without case, order or display name. Generated ids and
-//     clock times compare only as set or not set, except in an amount of money or the key of a
-//     built-in money kind.
+//     fewest field differences. Kinds that made new ids go first. A pair gives one wrong_target if its
+//     keys differ, and one finding for every other field that does.
+//  4. A pair is compared on the fields that the human's action gives; null means not recorded, except in
+//     a cleared field. An update is aimed at the row as the agent found it and compared with the row as
+//     the agent left it. A further column that it changed, unless listed under touch or ignore, is a
+//     wrong_value. So is a further key inside JSON, in any kind and at any depth.
+//  5. Numbers compare exactly by value, and two strings as strings. Addresses compare without case, order
+//     or display name. Times compare by instant, in the source's zone if they have no offset. One that the
+//     agent worked out from the clock may be off by as long as the human took to act, or 14 days if that is
+//     unknown. A reference to something new must lead to its partner, and never matches an older row.
 //  6. A mail's subject and body are compared by their language and by mentions. The agent's reply is also
 //     checked for false claims, for other customers' details and, if there is one, by the model judge's
 //     stored opinion. If the language of
@@ -31,7 +31,7 @@
 //     extra against the human's. It never stands in for the human's action: if it was right, that is missing.
 //     Any other refused attempt, and a row that was changed back, is a note.
 //  10. Each problem of the recording is a finding, as is an action with an unknown status.
-//     The result gets the first [Verdict] that applies.
+//     The result gets the first [Verdict] that applies, and lists what that does not cover in [Result.Unjudged].
 package differ
 
 import (
