@@ -68,9 +68,10 @@ type Rewind string
 
 // The degrees, best first.
 const (
-	Exact   Rewind = "exact"    // from an audit trail
-	Trimmed Rewind = "trimmed"  // newer rows are hidden, or the user's SQL takes changes back
-	AsToday Rewind = "as today" // not rewound
+	Exact       Rewind = "exact"        // from an audit trail
+	FromBackups Rewind = "from backups" // by what differs between copies, which may hide when a row changed
+	Trimmed     Rewind = "trimmed"      // newer rows are hidden, or the user's SQL takes changes back
+	AsToday     Rewind = "as today"     // not rewound
 )
 
 // Unchecked is a human source that the leak check cannot cover.

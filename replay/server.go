@@ -11,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/pgserver/provider"
 	"github.com/replaydiff/replaydiff/internal/usererr"
+	"github.com/replaydiff/replaydiff/replay/internal/backups"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
@@ -29,9 +30,11 @@ func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origi
 	}
 	return provider.Start(ctx, provider.Request{
 		Provider: postgres.Provider, Bin: postgres.Bin, Image: postgres.Image, URL: postgres.URL,
-		Major:        origin.Major,
-		Progress:     progress,
-		CheckCluster: func(identifier int64) error { return origin.CheckCluster(ctx, identifier) },
+		Major:    origin.Major,
+		Progress: progress,
+		CheckCluster: func(identifier int64) error {
+			return errors.Join(origin.CheckCluster(ctx, identifier), backups.CheckCluster(ctx, cfg, identifier))
+		},
 		CheckFit: func(ctx context.Context, server *pgserver.Server) error {
 			return errors.Join(origin.CheckFit(ctx, server), checkMemberships(cfg, server))
 		},

@@ -136,7 +136,7 @@ func checkSnapshotRefusals(t *testing.T, project projecttest.Project, dir string
 	}
 	snapshotCheck(t, os.Truncate(filepath.Join(dir, "data.sql.gz"), 100))
 	refused("cut short")
-	snapshotCheck(t, os.WriteFile(filepath.Join(dir, "snapshot.json"), []byte(`{"format": 2}`), 0o600))
+	snapshotCheck(t, os.WriteFile(filepath.Join(dir, "snapshot.json"), []byte(`{"format": 3}`), 0o600))
 	refused("Upgrade")
 	snapshotCheck(t, os.Remove(filepath.Join(dir, "snapshot.json")))
 	refused("never finished")

@@ -139,10 +139,11 @@ func coverageLines(coverage []recorder.Coverage) (lines []string) {
 		tables[c.Rewind] = append(tables[c.Rewind], c.Table)
 	}
 	advice := map[recorder.Rewind]string{
-		recorder.Trimmed: ". Later updates and deletes may show, unless rewind.changes or rewind.sql takes them all back",
-		recorder.AsToday: ". If these change over time, add them under rewind",
+		recorder.FromBackups: ". A row that changed between two of them may not be as it was",
+		recorder.Trimmed:     ". Later updates and deletes may show, unless rewind.changes or rewind.sql takes them all back",
+		recorder.AsToday:     ". If these change over time, add them under rewind",
 	}
-	for _, grade := range []recorder.Rewind{recorder.Exact, recorder.Trimmed, recorder.AsToday, own} {
+	for _, grade := range []recorder.Rewind{recorder.Exact, recorder.FromBackups, recorder.Trimmed, recorder.AsToday, own} {
 		if len(tables[grade]) > 0 {
 			lines = append(lines, string(grade)+": "+strings.Join(tables[grade], ", ")+advice[grade])
 		}

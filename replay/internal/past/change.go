@@ -47,7 +47,8 @@ type Change struct {
 	At time.Time
 	// Since is zero if the whole change was made at At. Otherwise any part of it may be as early as this.
 	Since time.Time
-	// Undated is set if At is only the time of the later of two copies.
+	// Until is set for a difference between two copies, and is the later one's moment. Undated is set if At is only that.
+	Until   time.Time
 	Undated bool
 	// Between has the words for those copies, such as "between the backups of 3 and 10 May".
 	Between string

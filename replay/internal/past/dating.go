@@ -32,7 +32,7 @@ func (p pair) changed() recorder.Fields {
 func (d *diff) changes(p pair) []Change {
 	c := Change{
 		Source: d.source, Table: d.table.Name(), Key: recorder.Fields{}, New: p.New,
-		At: d.later.At, Since: d.earlier.At, Undated: true, Between: d.words,
+		At: d.later.At, Since: d.earlier.At, Until: d.later.At, Undated: true, Between: d.words,
 	}
 	for _, name := range d.key {
 		if c.Key[name] = p.New[name]; p.New == nil {

@@ -39,7 +39,7 @@ func Read(ctx context.Context, conn *pgx.Conn, tables []string, after time.Time)
 		return &Reader{done: true}, nil
 	}
 	_, err := conn.Exec(ctx, `declare stored no scroll cursor for
-		select source, "table", op, key, old, new, at, since, undated, "between", blind from replaydiff_past.changes
+		select source, "table", op, key, old, new, at, since, until, undated, "between", blind from replaydiff_past.changes
 		where "table" = any($1) and at > $2 order by at desc, seq desc`, tables, after)
 	return &Reader{conn: conn}, err
 }
@@ -62,9 +62,9 @@ func (r *Reader) Next(ctx context.Context, after time.Time) (_ *Change, err erro
 }
 
 func scanChange(row pgx.CollectableRow) (c Change, err error) {
-	var since pgtype.Timestamptz
-	err = row.Scan(&c.Source, &c.Table, &c.Op, &c.Key, &c.Old, &c.New, &c.At, &since, &c.Undated, &c.Between, &c.Blind)
-	c.Since = since.Time
+	var since, until pgtype.Timestamptz
+	err = row.Scan(&c.Source, &c.Table, &c.Op, &c.Key, &c.Old, &c.New, &c.At, &since, &until, &c.Undated, &c.Between, &c.Blind)
+	c.Since, c.Until = since.Time, until.Time
 	return c, err
 }
 

@@ -12,6 +12,7 @@ create table replaydiff_past.changes (
     new jsonb,
     at timestamptz not null,
     since timestamptz,
+    until timestamptz,
     undated boolean not null,
     "between" text not null,
     blind boolean not null

@@ -112,13 +112,13 @@ func (s *Store) Warn(source Source, format string, args ...any) {
 	}
 }
 
-var changeColumns = []string{"source", "table", "op", "key", "old", "new", "at", "since", "undated", "between", "blind"}
+var changeColumns = []string{"source", "table", "op", "key", "old", "new", "at", "since", "until", "undated", "between", "blind"}
 
 // Add stores changes. Those of one moment must come oldest first.
 func (s *Store) Add(ctx context.Context, changes []Change) error {
 	_, err := s.Conn.CopyFrom(ctx, pgx.Identifier{Schema, "changes"}, changeColumns, pgx.CopyFromSlice(len(changes), func(i int) ([]any, error) {
 		c := changes[i]
-		return []any{c.Source, c.Table, c.Op, c.Key, c.Old, c.New, c.At, orNull(c.Since), c.Undated, c.Between, c.Blind}, nil
+		return []any{c.Source, c.Table, c.Op, c.Key, c.Old, c.New, c.At, orNull(c.Since), orNull(c.Until), c.Undated, c.Between, c.Blind}, nil
 	}))
 	return err
 }

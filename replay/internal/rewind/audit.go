@@ -52,6 +52,9 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 		Plan: p, conn: conn, shapes: map[string]int{},
 		surveys: map[surveyed]*survey{}, samples: map[string]*string{}, newest: map[*catalog.Table]*change{},
 	}
+	if err := p.readKeeps(ctx, conn); err != nil {
+		return err
+	}
 	var selects []string
 	for i, q := range p.config.Rewind.Changes {
 		trail, err := query.Describe(ctx, conn, q, "at", "table", "op", "key", "old")
@@ -180,6 +183,9 @@ func (r *auditReader) add(ctx context.Context, row auditRow) error {
 		return r.addUnreadable(&change{auditRow: row}, usererr.Error{Cause: err, Remedy: remedy})
 	}
 	c, err := parseChange(table, row)
+	if err := r.markKept(ctx, c); err != nil {
+		return err
+	}
 	if err != nil {
 		return r.addUnreadable(c, err)
 	}

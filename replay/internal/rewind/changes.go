@@ -67,7 +67,7 @@ func (p *Plan) change(e entry) (past.Change, error) {
 	u := p.undos[e.Undo]
 	c := past.Change{
 		Source: e.Source, Table: u.table.Name(), Op: past.Op(u.op),
-		At: e.At, Since: e.Since, Undated: e.Undated, Between: e.Between, Blind: e.Blind,
+		At: e.At, Since: e.Since, Until: e.Until, Undated: e.Undated, Between: e.Between, Blind: e.Blind,
 	}
 	err := errors.Join(json.Unmarshal(e.Key, &c.Key), json.Unmarshal(e.Old, &c.Old), json.Unmarshal(e.New, &c.New))
 	return c, err

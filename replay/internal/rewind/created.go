@@ -140,7 +140,7 @@ func (p *Plan) planTrim(ctx context.Context, conn *pgx.Conn, table *catalog.Tabl
 	}
 	p.trims = append(p.trims, trim{
 		table:   table,
-		sql:     fmt.Sprintf("delete from %s where %s and %s > %s", table.SQL(), recent, name, bound),
+		sql:     fmt.Sprintf("delete from %s where %s and %s > %s and %s", table.SQL(), recent, name, bound, p.notKept(table)),
 		perCase: p.undoes(table, inserted),
 	})
 	if table.Indexed(column.Name) {

@@ -69,7 +69,7 @@ func (c *Cursor) Back(ctx context.Context, conn *pgx.Conn, at time.Time) error {
 
 func (p *Plan) steps(entries []entry) (steps []*step) {
 	for _, e := range entries {
-		if s := (&step{entry: e, undo: p.undos[e.Undo]}); !slices.Contains(p.skipped, s.table) {
+		if s := (&step{entry: e, undo: p.undos[e.Undo]}); !e.Kept && !slices.Contains(p.skipped, s.table) {
 			steps = append(steps, s)
 		}
 	}
@@ -170,7 +170,13 @@ func (p *Plan) trimBatch(at time.Time, perCase bool) *pgx.Batch {
 // ForCase does the part of the rewind that the caller undoes after the case.
 // The error is an [ErrHistory] if the agent could see a row that is not as it was.
 func (c *Cursor) ForCase(ctx context.Context, conn *pgx.Conn, replayed recorder.Case) error {
+	if err := c.plan.checkKnown(replayed.At); err != nil {
+		return err
+	}
 	if err := conn.SendBatch(ctx, c.plan.trimBatch(replayed.At, true)).Close(); err != nil {
+		return err
+	}
+	if err := c.plan.resetAnswers(ctx, conn, replayed); err != nil {
 		return err
 	}
 	if err := c.plan.runStatements(ctx, conn, replayed); err != nil {

@@ -44,7 +44,7 @@ func (c Cursor) WarnOfLaterRows(ctx context.Context, conn *pgx.Conn, readable []
 func (p *Plan) lookForLaterRows(ctx context.Context, conn *pgx.Conn, table *catalog.Table, moments []time.Time) error {
 	hiddenBy := p.created[table.Root]
 	if created := timeColumn(table, kinds.CreatedNames); created != nil && hiddenBy == nil {
-		rows, err := countLater(ctx, conn, table, created, nil, moments)
+		rows, err := p.countLater(ctx, conn, table, created, nil, moments)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func (p *Plan) lookForLaterRows(ctx context.Context, conn *pgx.Conn, table *cata
 	if touched == nil {
 		return nil
 	}
-	rows, err := countLater(ctx, conn, table, touched, hiddenBy, moments)
+	rows, err := p.countLater(ctx, conn, table, touched, hiddenBy, moments)
 	if rows > 0 && p.leavesOut(table, touched) {
 		p.noteLeftOut(table, touched)
 	} else {
@@ -78,9 +78,10 @@ func (p *Plan) noteLater(table *catalog.Table, column *catalog.Column, rows int,
 		"%s, or leave the table out of role.select.", table.Name(), count, verb, column.Name, remedy)
 }
 
-func countLater(ctx context.Context, conn *pgx.Conn, table *catalog.Table, column, hiddenBy *catalog.Column, at []time.Time) (int, error) {
+func (p *Plan) countLater(ctx context.Context, conn *pgx.Conn, table *catalog.Table, column, hiddenBy *catalog.Column, at []time.Time) (int, error) {
 	var rows int
-	if err := conn.QueryRow(ctx, fmt.Sprintf(laterSQL, table.SQL(), instant(column), instant(hiddenBy)), at).Scan(&rows); err != nil {
+	sql := fmt.Sprintf(laterSQL, table.SQL(), instant(column), instant(hiddenBy)) + "and " + p.notKept(table)
+	if err := conn.QueryRow(ctx, sql, at).Scan(&rows); err != nil {
 		return 0, fmt.Errorf("look for rows of %s that are newer than the cases: %w", table.Name(), err)
 	}
 	return rows, nil

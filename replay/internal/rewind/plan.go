@@ -53,6 +53,9 @@ type Plan struct {
 	coverage   map[uint32]recorder.Rewind
 	// stored holds the tables whose changes come from backups or a recording.
 	stored map[uint32]past.Coverage
+	keeps  map[*catalog.Table]*keep
+	// resets are by case.
+	resets map[string][]reset
 	// unsureUntil holds the latest end of the unsure changes' intervals, by the hour of their start.
 	unsureUntil map[time.Time]time.Time
 	// incomplete holds the tables whose audit trail names a row that is not there, and gapped
@@ -80,6 +83,7 @@ func NewPlan(cfg *config.Config, tables *catalog.Catalog, moments ...time.Time) 
 		config: cfg, tables: tables, moments: moments, oldest: moments[0], spool: changes,
 		coverage: map[uint32]recorder.Rewind{}, created: map[uint32]*catalog.Column{},
 		stored: map[uint32]past.Coverage{}, unsureUntil: map[time.Time]time.Time{},
+		keeps: map[*catalog.Table]*keep{}, resets: map[string][]reset{},
 	}, nil
 }
 
@@ -96,6 +100,7 @@ func (p *Plan) Finish(ctx context.Context, conn *pgx.Conn, sample recorder.Case)
 			return err
 		}
 	}
+	p.warnOfOldCases()
 	if err := p.planTrims(ctx, conn); err != nil {
 		return err
 	}
@@ -117,6 +122,8 @@ func (p *Plan) Coverage(table *catalog.Table) recorder.Rewind {
 		case recorder.Exact:
 			if slices.Contains(p.inexact, t.Root) {
 				worst = recorder.Trimmed
+			} else if p.fromCopies(t) && worst == recorder.Exact {
+				worst = recorder.FromBackups
 			}
 		case recorder.Trimmed:
 			worst = recorder.Trimmed

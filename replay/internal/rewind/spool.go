@@ -22,7 +22,7 @@ type entry struct {
 	Key, Old, New json.RawMessage
 	// These are as in [past.Change].
 	Source         past.Source
-	Since          time.Time `json:",omitzero"`
+	Since, Until   time.Time `json:",omitzero"`
 	Between        string    `json:",omitempty"`
 	Undated, Blind bool      `json:",omitempty"`
 	// Kept is set for a row under rewind.keep.
@@ -66,7 +66,7 @@ func (s *spool) add(undo int, c *change, unreadable string) error {
 	after, newErr := json.Marshal(c.after)
 	e := entry{At: *c.At, Undo: undo, Key: key, Old: old, New: after, Source: past.Audit, Kept: c.kept, Row: c.rowName(), Unreadable: unreadable}
 	if from := c.stored; from != nil {
-		e.Source, e.Since, e.Between, e.Undated, e.Blind = from.Source, from.Since, from.Between, from.Undated, from.Blind
+		e.Source, e.Since, e.Until, e.Between, e.Undated, e.Blind = from.Source, from.Since, from.Until, from.Between, from.Undated, from.Blind
 	}
 	line, err := json.Marshal(e)
 	if err := errors.Join(keyErr, oldErr, newErr, err); err != nil {

@@ -3,6 +3,8 @@ package rewind
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/kinds"
@@ -57,6 +59,9 @@ func (r *auditReader) addStored(ctx context.Context, after time.Time) error {
 		if hour := stored.Since.Truncate(time.Hour).UTC(); !stored.Since.IsZero() && stored.At.After(r.unsureUntil[hour]) {
 			r.unsureUntil[hour] = stored.At
 		}
+		if err := r.markKept(ctx, c); err != nil {
+			return err
+		}
 		if err := r.spool.add(r.statement(c), c, ""); err != nil {
 			return err
 		}
@@ -79,4 +84,35 @@ func Stamps(cfg *config.Config, tables *catalog.Catalog) func(*catalog.Table) pa
 		name := cmp.Or(created[table], cfg.Rewind.Created[everyTable])
 		return past.Stamps{Created: timeColumn(table, []string{name}), Touched: timeColumn(table, touch)}
 	}
+}
+
+// knownSince returns the earliest moment at which every table in reach is known, and the source that ends there.
+func (p *Plan) knownSince() (since time.Time, source past.Source) {
+	for _, table := range p.tables.Tables {
+		if c := p.stored[table.OID]; c.Since.After(since) && !slices.Contains(p.skipped, table) {
+			since, source = c.Since, c.Source
+		}
+	}
+	return since, source
+}
+
+func (p *Plan) warnOfOldCases() {
+	since, source := p.knownSince()
+	if older, _ := slices.BinarySearchFunc(p.moments, since, time.Time.Compare); older > 0 {
+		p.warn("rewind.%s: there is a gap: the oldest copy is of %s, and the cases before it (%d of %d) are invalid. "+
+			"Add an older backup, or replay fewer cases.", source, since.UTC().Format(time.RFC3339), older, len(p.moments))
+	}
+}
+
+func (p *Plan) checkKnown(at time.Time) error {
+	if since, _ := p.knownSince(); since.After(at) {
+		return fmt.Errorf("%w past the oldest backup or recording, of %s. Add an older backup", ErrHistory, since.UTC().Format(time.RFC3339))
+	}
+	return nil
+}
+
+// fromCopies reports whether some of a table's past, for these cases, comes from comparing copies.
+func (p *Plan) fromCopies(table *catalog.Table) bool {
+	c := p.stored[table.Root]
+	return c.Source == past.Backups || c.ExactSince.After(p.oldest)
 }

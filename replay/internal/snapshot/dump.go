@@ -38,23 +38,31 @@ type dump struct {
 	path   string
 	format format
 	zipped bool
+	// headerOnly spares the check that it is complete, which may read all of it.
+	headerOnly bool
 	header
 }
 
 func inspectDump(source Source) (*Origin, error) {
 	d := &dump{path: source.Dump}
-	err := d.inspect()
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, usererr.New("there is no file or folder %s", d.path).At("source.dump").Fix("Give its path relative to the config file")
-	case errors.Is(err, os.ErrPermission):
-		return nil, usererr.New("%w", err).At("source.dump").Fix("Make it readable for this user")
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, gzip.ErrChecksum):
-		return nil, fmt.Errorf("source.dump: %s: %w", d.path, errCutShort)
-	case err != nil:
-		return nil, fmt.Errorf("source.dump: %s: %w", d.path, err)
+	if err := d.explain(d.inspect()); err != nil {
+		return nil, err
 	}
 	return &Origin{Major: d.major, source: source, locale: d.locale, content: d}, nil
+}
+
+func (d *dump) explain(err error) error {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return usererr.New("there is no file or folder %s", d.path).At("source.dump").Fix("Give its path relative to the config file")
+	case errors.Is(err, os.ErrPermission):
+		return usererr.New("%w", err).At("source.dump").Fix("Make it readable for this user")
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, gzip.ErrChecksum):
+		return fmt.Errorf("source.dump: %s: %w", d.path, errCutShort)
+	case err != nil:
+		return fmt.Errorf("source.dump: %s: %w", d.path, err)
+	}
+	return nil
 }
 
 func (d *dump) inspect() error {
@@ -67,7 +75,7 @@ func (d *dump) inspect() error {
 	} else {
 		err = d.inspectFile()
 	}
-	if d.created.IsZero() {
+	if d.created.IsZero() && !d.headerOnly {
 		d.created = stat.ModTime()
 	}
 	return err
@@ -82,7 +90,7 @@ func (d *dump) inspectDirectory() error {
 	if err != nil {
 		return err
 	}
-	if d.header, err = archiveHeader(toc); err != nil {
+	if d.header, err = archiveHeader(toc); err != nil || d.headerOnly {
 		return err
 	}
 	return checkDirectoryEnd(d.path)
@@ -105,20 +113,20 @@ func (d *dump) inspectFile() error {
 		return usererr.New("it is empty").Fix("Make the dump again, and check that pg_dump finishes without an error")
 	case bytes.HasPrefix(head, archiveMagic):
 		d.format = customFormat
-		if d.header, err = archiveHeader(head); err != nil {
+		if d.header, err = archiveHeader(head); err != nil || d.headerOnly {
 			return err
 		}
 		return checkCustomEnd(file)
 	case len(head) > tarBlock && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
 		d.format = tarFormat
-		if d.header, err = archiveHeader(head[tarBlock:]); err != nil {
+		if d.header, err = archiveHeader(head[tarBlock:]); err != nil || d.headerOnly {
 			return err
 		}
 		return checkTarEnd(file)
 	case bytes.IndexByte(head, 0) >= 0:
 		return errNotADump
 	default:
-		if d.header, err = plainHeader(head); err != nil || !d.byPgDump {
+		if d.header, err = plainHeader(head); err != nil || !d.byPgDump || d.headerOnly {
 			return err
 		}
 		return checkPlainEnd(file)

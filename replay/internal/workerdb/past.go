@@ -6,11 +6,11 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/replay/internal/backups"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
@@ -31,7 +31,14 @@ type changeSource interface {
 }
 
 // openSources lists the config's sources, best first.
-func openSources(_ context.Context, _ *config.Config) (sources []changeSource, err error) {
+func openSources(_ context.Context, cfg *config.Config) (sources []changeSource, err error) {
+	if len(cfg.Rewind.Backups) > 0 {
+		set, err := backups.Open(cfg)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, set)
+	}
 	return sources, nil
 }
 
@@ -69,8 +76,14 @@ func (o *outside) Add(ctx context.Context, to *snapshot.Unmasked) (warnings []st
 	if err != nil {
 		return nil, err
 	}
+	var ofExtensions []uint32 // a dump has few of their rows, or none
+	const members = "select array(select objid from pg_depend where classid = 'pg_class'::regclass and deptype = 'e')"
+	if err := conn.QueryRow(ctx, members).Scan(&ofExtensions); err != nil {
+		return nil, err
+	}
 	tables := slices.DeleteFunc(slices.Clone(all.Tables), func(t *catalog.Table) bool {
-		return !t.HoldsRows() || t.Root != t.OID || role.IsImport(o.config, t) || slices.Contains(to.Excluded, t.Name())
+		return !t.HoldsRows() || t.Root != t.OID || role.IsImport(o.config, t) || slices.Contains(to.Excluded, t.Name()) ||
+			slices.Contains(ofExtensions, t.OID)
 	})
 	var moments []time.Time
 	if o.selection != nil {
@@ -171,7 +184,7 @@ func (o *outside) unreachable(ctx context.Context, conn *pgx.Conn, tables *catal
 	}
 	names, err := reach.Unreachable(ctx, conn, uses)
 	for _, name := range names {
-		if table, err := tables.Find(strings.TrimPrefix(name, "only ")); err == nil {
+		if table, err := tables.Find(name); err == nil {
 			unreachable = append(unreachable, table)
 		}
 	}

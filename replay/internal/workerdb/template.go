@@ -57,7 +57,7 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.Read(ctx, t.rewind.ReadChanges); err != nil {
 		return err
 	}
-	if err := t.connect(ctx, past.Drop, t.planLeakCheck, t.emptyUnreachable, t.rewindToNewest, t.measure); err != nil {
+	if err := t.connect(ctx, past.Drop, t.planLeakCheck, t.planDefaults, t.emptyUnreachable, t.rewindToNewest, t.measure); err != nil {
 		return err
 	}
 	if err := t.dryRun(ctx); err != nil {

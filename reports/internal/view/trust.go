@@ -53,7 +53,7 @@ func rewindNote(coverage []recorder.Coverage) TrustNote {
 	}
 	note := TrustNote{Sound: len(tables[recorder.Exact]) == len(coverage)}
 	var counts []string
-	for _, degree := range []recorder.Rewind{recorder.Exact, recorder.Trimmed, recorder.AsToday} {
+	for _, degree := range []recorder.Rewind{recorder.Exact, recorder.FromBackups, recorder.Trimmed, recorder.AsToday} {
 		if names := tables[degree]; len(names) > 0 {
 			counts = append(counts, Sprintf("%d %s", len(names), degree))
 			note.Details = append(note.Details, string(degree)+": "+strings.Join(names, ", "))
