@@ -9,6 +9,8 @@ type Action struct {
 	Fields Fields `json:"fields"`
 	Status Status `json:"status"`
 	Source Source `json:"source"`
+	// Actor is set in a replay with an application: [ActorAgent], or the name of one of its processes.
+	Actor string `json:"actor,omitempty"`
 
 	IdempotencyKey string `json:"idempotency_key,omitempty"`
 	// Refusal is the reason given for a refused action.
@@ -30,6 +32,9 @@ type Action struct {
 	// Row is set on the db.* kinds when their table is known.
 	Row *Row `json:"row,omitempty"`
 }
+
+// ActorAgent is the actor of what the agent did itself.
+const ActorAgent = "agent"
 
 // Status says whether an action took effect.
 type Status string

@@ -31,6 +31,8 @@ type Event struct {
 	// Millis is the time since the case started.
 	Millis float64 `json:"ms"`
 	Wire   Wire    `json:"wire"`
+	// Actor is as in an [Action].
+	Actor string `json:"actor,omitempty"`
 	// Code marks an event that programs look for. Summary is for people.
 	Code EventCode `json:"code,omitempty"`
 	// Summary is the statement, the request line or the like.
@@ -62,6 +64,8 @@ const (
 	WireMail   Wire = "mail"
 	WireHTTP   Wire = "http"
 	WireModel  Wire = "model"
+	// WireApp has the calls to the team's application.
+	WireApp Wire = "app"
 	// WireFault is what a drill did.
 	WireFault Wire = "fault"
 	// WireAgent is the process itself: its exit and what it declared.

@@ -10,6 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
@@ -38,13 +39,16 @@ type SourceRows struct {
 	All, Staged int
 }
 
-// Check rewinds to each selected case as a run would, but starts no agent and needs none.
+// Check rewinds to each selected case as a run would, but starts no agent and needs none. It starts the application once.
 func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if options.Last < 0 {
 		return Checkup{}, errors.New("the number of cases cannot be negative")
 	}
 	r := &Replay{}
 	if r.config, err = loadConfig(options.Config); err != nil {
+		return Checkup{}, err
+	}
+	if r.app, err = app.New(r.config); err != nil {
 		return Checkup{}, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
@@ -64,6 +68,7 @@ func (r *Replay) count() Checkup {
 	maps.Copy(c.Stripe, r.loaded["stripe"])
 	c.Hidden = r.template.RowSecurity.Hidden
 	r.template.Describe(&c.Manifest)
+	r.app.Describe(&c.Manifest)
 	for _, source := range r.template.History.Queries {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
 	}
@@ -99,6 +104,10 @@ func (r *Replay) findInvalid(ctx context.Context, w *trial.Worker, invalid map[s
 		if _, err := w.Run(ctx, c, tap.Take{Number: 1}, look); err != nil {
 			return err
 		}
+		if err := w.App.Close(); err != nil { // one start shows that the application can
+			return err
+		}
+		w.App = nil
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
@@ -58,6 +59,7 @@ type Options struct {
 type Replay struct {
 	config    *config.Config
 	agent     *agent.Agent
+	app       *app.App
 	server    *pgserver.Server
 	network   *tap.Network
 	template  *workerdb.Template
@@ -83,7 +85,10 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if r.config, err = loadConfig(options.Config); err != nil {
 		return nil, err
 	}
-	if r.agent, err = agent.New(r.config, tap.EnvNames()); err != nil {
+	if r.agent, err = agent.New(r.config, app.EnvNames(r.config)); err != nil {
+		return nil, err
+	}
+	if r.app, err = app.New(r.config); err != nil {
 		return nil, err
 	}
 	if err := r.config.ReadKeys(); err != nil {
@@ -190,6 +195,7 @@ func (r *Replay) describe(options Options) {
 	}
 	r.template.Describe(&r.manifest)
 	r.agent.Describe(&r.manifest)
+	r.app.Describe(&r.manifest)
 }
 
 func (r *Replay) chooseWorkers(options Options) (err error) {

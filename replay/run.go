@@ -60,12 +60,12 @@ func (r *Replay) jobs() (jobs []job) {
 
 // runJobs replays and judges the jobs, one after the other.
 func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive trial.Driver, each func(differ.Result) error) error {
-	results := judge{rules: r.Rules(), each: each, served: r.agent.Served(), humanKinds: r.humanKinds()}
+	results := judge{rules: r.Rules(), each: each, served: r.agent.Served() || r.app != nil, humanKinds: r.humanKinds()}
 	for i, j := range jobs {
 		take := tap.Take{Number: j.trial}
-		if results.served && i == len(jobs)-1 {
+		if r.agent.Served() && i == len(jobs)-1 {
 			take.Quiet = lastQuietTime
-		} else if results.served {
+		} else if r.agent.Served() {
 			take.Quiet = quietTime
 		}
 		recording, err := w.Run(ctx, j.Case, take, drive)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/pgserver"
@@ -43,10 +44,14 @@ func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origi
 
 // checkMemberships keeps the agent out of a shared server's own roles, which may be superusers.
 func checkMemberships(cfg *config.Config, server *pgserver.Server) error {
-	for _, name := range cfg.Role.MemberOf {
-		if server.HadRole(name) {
-			return usererr.New("%s is one of the roles of the server in postgres.url, and the agent may not join those", name).At(cfg.Place("role.member_of")).
-				Fix("Use a cluster that has no role of that name")
+	roles := map[string][]string{"role": cfg.Role.MemberOf}
+	for _, p := range cfg.Processes {
+		roles[p.Key()+".role"] = p.Role.MemberOf
+	}
+	for key, names := range roles {
+		if i := slices.IndexFunc(names, server.HadRole); i >= 0 {
+			return usererr.New("%s is one of the roles of the server in postgres.url, and the agent may not join those", names[i]).
+				At(cfg.Place(key + ".member_of")).Fix("Use a cluster that has no role of that name")
 		}
 	}
 	return nil

@@ -36,6 +36,9 @@ func (r *Replay) withWorker(ctx context.Context, number int, use func(*trial.Wor
 	if w.DB, err = r.template.NewDB(number, r.network.Listen); err != nil {
 		return err
 	}
+	if w.App, err = r.app.NewInstance(w.DB); err != nil {
+		return errors.Join(err, w.Close(ctx))
+	}
 	if r.agent != nil {
 		w.Runner = r.agent.NewRunner()
 	}

@@ -33,22 +33,22 @@ func ownEnv(login pgproxy.Login, port int, redirect *httpproxy.Redirect, proxyUR
 }
 
 // gatherAccess joins that of the proxies and of every endpoint.
-func (t *Taps) gatherAccess(login pgproxy.Login) service.Access {
+func (a *actor) gatherAccess(login pgproxy.Login, redirect *httpproxy.Redirect) service.Access {
 	address := func(port int) string { return fmt.Sprintf("%s:%d", loopback, port) }
 	all := service.Access{
-		Env:       ownEnv(login, t.postgres.Port(), t.network.redirect, t.web.URL()),
-		Ports:     []int{t.postgres.Port()},
+		Env:       ownEnv(login, a.postgres.Port(), redirect, a.web.URL()),
+		Ports:     []int{a.postgres.Port()},
 		Secrets:   map[string]string{"PGPASSWORD": login.Password},
-		Addresses: map[string]string{"postgres": address(t.postgres.Port()), "gateway": address(t.web.Port())},
+		Addresses: map[string]string{"postgres": address(a.postgres.Port()), "gateway": address(a.web.Port())},
 	}
-	for _, endpoint := range t.endpoints {
+	for _, endpoint := range a.endpoints {
 		access := endpoint.Access()
 		maps.Copy(all.Env, access.Env)
 		maps.Copy(all.Secrets, access.Secrets)
 		maps.Copy(all.Addresses, access.Addresses)
 		all.Ports = append(all.Ports, access.Ports...)
 	}
-	all.Ports = append(all.Ports, t.web.Port())
+	all.Ports = append(all.Ports, a.web.Port())
 	return all
 }
 

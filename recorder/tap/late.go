@@ -20,6 +20,9 @@ const patience = 5 * time.Second
 
 func (t *Trial) served() bool { return t.take.Quiet > 0 }
 
+// outlived reports whether any process stays after the trial.
+func (t *Trial) outlived() bool { return t.served() || len(t.taps.app) > 0 }
+
 // awaitQuiet lets the work that trails a served agent's reply land in the case that caused it.
 func (t *Trial) awaitQuiet() {
 	for deadline, seen := time.Now().Add(patience), t.eventCount(); time.Now().Before(deadline); {
@@ -46,9 +49,15 @@ func (t *Trial) quietTime(events int) time.Duration {
 	return t.take.Quiet
 }
 
-func (t *Trial) eventCount() int {
+// eventCount leaves out the application, which may poll.
+func (t *Trial) eventCount() (count int) {
 	recording, _ := t.journal.Recording() // End reports a failure
-	return len(recording.Events)
+	for _, event := range recording.Events {
+		if event.Actor == t.taps.name {
+			count++
+		}
+	}
+	return count
 }
 
 // beginGap listens between two trials, only to notice what comes.
@@ -62,23 +71,28 @@ func (t *Trial) beginGap(ctx context.Context) error {
 // passOnLateWork keeps a trial that ends unread from taking late work with it.
 func (t *Trial) passOnLateWork() {
 	if t.late || t.eventCount() > 0 {
-		t.taps.trial.Load().journal.Event(recorder.Event{Wire: recorder.WireAgent, Summary: LateWork})
+		t.taps.trial.Load().noteLateWork()
 	}
 }
 
-// endGap reports whether anything came during the gap.
+func (t *Trial) noteLateWork() {
+	t.journal.As(t.taps.name).Event(recorder.Event{Wire: recorder.WireAgent, Summary: LateWork})
+}
+
+// endGap reports whether anything came from the agent during the gap, or a write from the application.
 func (t *Trial) endGap() bool {
+	t.calls.End()
 	t.requests.Lock()
 	defer t.requests.Unlock()
 	t.ended = true
-	return t.eventCount() > 0
+	return t.eventCount() > 0 || len(t.gate.Sends()) > 0
 }
 
 func (t *Trial) reportLateWork() {
 	t.late = true
-	t.journal.Problem(recorder.Problem{
-		Code:    recorder.AgentError,
-		Subject: LateWork,
-		Message: "The agent worked between two cases, so neither can be judged. Have it answer when it is done, and turn its background jobs off.",
-	})
+	message := "The agent worked between two cases, so neither can be judged. Have it answer when it is done, and turn its background jobs off."
+	if len(t.taps.app) > 0 {
+		message = "The agent or the application worked between two cases, so neither can be judged. Have settle count that work."
+	}
+	t.journal.Problem(recorder.Problem{Code: recorder.AgentError, Subject: LateWork, Message: message})
 }

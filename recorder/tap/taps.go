@@ -4,6 +4,7 @@
 package tap
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,50 +25,73 @@ func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rowcaptu
 
 // Taps are the wires of one worker. They keep their addresses from case to case.
 type Taps struct {
-	role      string
-	network   *Network
-	postgres  *pgproxy.Proxy
-	rows      *rowcapture.Capture
-	web       *httpproxy.Proxy
-	endpoints []service.Endpoint
-	access    service.Access
+	// actor is the agent, and app has one for each of the processes.
+	actor
+	app           []*actor
+	processes     []Process
+	webhookSecret string
 
-	trial atomic.Pointer[Trial]
+	network *Network
+	rows    *rowcapture.Capture
+	trial   atomic.Pointer[Trial]
+}
+
+// An actor is the agent or a process of the application. Each has taps of its own, which is how what it does is known to be its own.
+type actor struct {
+	// name is empty where there is no application.
+	name, role string
+	postgres   *pgproxy.Proxy
+	web        *httpproxy.Proxy
+	endpoints  []service.Endpoint
+	// toApp has a proxy for each process.
+	toApp  []*httpproxy.Proxy
+	access service.Access
+	// requests counts those that the services are answering.
+	requests atomic.Int64
 }
 
 // Listen starts a worker's taps on loopback. The agent's SQL goes on to upstream, the restricted role's login.
-func (n *Network) Listen(upstream *pgconn.Config) (_ *Taps, err error) {
-	t := &Taps{role: upstream.User, network: n}
-	defer func() {
-		if err != nil {
-			err = errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
-		}
-	}()
-	login := pgproxy.Login{User: "agent", Password: rand.Text(), Database: "replay"}
-	if t.postgres, err = pgproxy.Listen(upstream, login, n.redirect.TLS()); err != nil {
-		return nil, err
+func (n *Network) Listen(upstream *pgconn.Config) (*Taps, error) {
+	t := &Taps{network: n}
+	if err := t.listen(&t.actor, upstream); err != nil {
+		return nil, errors.Join(fmt.Errorf("start the taps: %w", err), t.Close())
 	}
-	if t.web, err = httpproxy.Listen(n.redirect, router{t}); err != nil {
-		return nil, err
+	return t, nil
+}
+
+func (t *Taps) listen(a *actor, upstream *pgconn.Config) (err error) {
+	n, login := t.network, pgproxy.Login{User: cmp.Or(a.name, "agent"), Password: rand.Text(), Database: "replay"}
+	a.role = upstream.User
+	if a.postgres, err = pgproxy.Listen(upstream, login, n.redirect.TLS()); err != nil {
+		return err
+	}
+	if a.web, err = httpproxy.Listen(n.redirect, router{taps: t, from: a}); err != nil {
+		return err
 	}
 	for _, backend := range n.backends {
-		endpoint, err := backend.Listen(service.Worker{URL: t.web.URL(), IsOwn: t.web.IsOwn, TLS: n.redirect.TLS()})
+		endpoint, err := backend.Listen(service.Worker{URL: a.web.URL(), IsOwn: a.web.IsOwn, TLS: n.redirect.TLS()})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		t.endpoints = append(t.endpoints, endpoint)
+		a.endpoints = append(a.endpoints, endpoint)
 	}
-	t.access = t.gatherAccess(login)
-	return t, nil
+	a.access = a.gatherAccess(login, n.redirect)
+	return nil
 }
 
 // Attach captures row changes in the worker's database, through a superuser's connection to it.
 func (t *Taps) Attach(ctx context.Context, conn *pgx.Conn) (err error) {
-	if err := t.postgres.LearnSecrets(ctx, conn); err != nil {
+	if t.rows, err = rowcapture.Open(ctx, conn, t.role); err != nil {
 		return err
 	}
-	t.rows, err = rowcapture.Open(ctx, conn, t.role)
-	return err
+	t.rows.Actors = map[string]string{}
+	for _, a := range t.actors() {
+		t.rows.Actors[a.role] = a.name
+		if err := a.postgres.LearnSecrets(ctx, conn); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Unrecorded runs f, whose work on the attached connection is kept. Any other
@@ -77,15 +101,25 @@ func (t *Taps) Unrecorded(ctx context.Context, f func() error) error {
 }
 
 // Close stops listening.
-func (t *Taps) Close() error {
+func (t *Taps) Close() (err error) {
+	for _, a := range t.actors() {
+		err = errors.Join(err, a.close())
+	}
+	return err
+}
+
+func (a *actor) close() error {
 	var errs []error
-	if t.postgres != nil {
-		errs = append(errs, t.postgres.Close())
+	if a.postgres != nil {
+		errs = append(errs, a.postgres.Close())
 	}
-	if t.web != nil {
-		errs = append(errs, t.web.Close())
+	if a.web != nil {
+		errs = append(errs, a.web.Close())
 	}
-	for _, endpoint := range t.endpoints {
+	for _, proxy := range a.toApp {
+		errs = append(errs, proxy.Close())
+	}
+	for _, endpoint := range a.endpoints {
 		errs = append(errs, endpoint.Close())
 	}
 	return errors.Join(errs...)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/appproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
@@ -29,12 +30,15 @@ type Take struct {
 
 // A Trial is one replay of one case.
 type Trial struct {
-	taps     *Taps
-	take     Take
-	human    []recorder.Action
-	journal  *journal.Journal
-	gate     *writegate.Gate
-	sessions []service.Session
+	taps    *Taps
+	take    Take
+	human   []recorder.Action
+	journal *journal.Journal
+	gate    *writegate.Gate
+	calls   *appproxy.Calls
+	// sessions are those of all actors.
+	sessions   []service.Session
+	sessionsOf map[*actor][]service.Session
 	// isGap marks the time between two trials of a served agent, and late a trial after a gap that was not silent.
 	isGap, late bool
 
@@ -50,9 +54,10 @@ func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, e
 	if err := trial.begin(ctx, c); err != nil {
 		return nil, err
 	}
-	t.postgres.Use(trial.journal)
+	t.postgres.Use(trial.journal.As(t.name))
 	t.trial.Store(trial)
 	queried := t.postgres.Resume()
+	trial.releaseApp()
 	if previous != nil && previous.isGap && (previous.endGap() || queried) {
 		trial.reportLateWork()
 	}
@@ -78,19 +83,32 @@ func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
 	}
 	t.journal = journal.New(c.At)
 	t.gate = writegate.New(t.journal, options)
+	t.calls, t.sessionsOf = appproxy.New(), map[*actor][]service.Session{}
+	for _, a := range t.taps.actors() {
+		if err := t.beginSessions(a, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Trial) beginSessions(a *actor, c recorder.Case) (err error) {
+	agent := &t.taps.actor
 	shared := &service.Trial{
-		Case: c, Number: t.take.Number, Journal: t.journal, Gate: t.gate, Access: t.taps.access,
-		Drill: t.take.Inject != nil, Served: t.served(), Gap: t.isGap,
+		Case: c, Number: t.take.Number, Journal: t.journal.As(a.name), Gate: t.gate, Access: a.access,
+		Drill: t.take.Inject != nil, Served: t.served() || a != agent, Gap: t.isGap,
 		Complete: func(ctx context.Context, a recorder.Action) (recorder.Action, error) {
 			return t.taps.network.complete(ctx, c.At, a)
 		},
 	}
-	for _, endpoint := range t.taps.endpoints {
-		session, err := endpoint.Begin(shared)
-		if err != nil {
+	for i, endpoint := range a.endpoints {
+		var session service.Session
+		if joiner, ok := endpoint.(service.Joiner); ok && a != agent {
+			session = joiner.Join(shared, t.sessionsOf[agent][i])
+		} else if session, err = endpoint.Begin(shared); err != nil {
 			return err
 		}
-		t.sessions = append(t.sessions, session)
+		t.sessions, t.sessionsOf[a] = append(t.sessions, session), append(t.sessionsOf[a], session)
 	}
 	return nil
 }
@@ -110,7 +128,7 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 	if err != nil {
 		return recorder.Recording{}, err
 	}
-	if err := t.taps.rows.Record(ctx, t.journal, t.human...); err != nil {
+	if err := t.taps.rows.Record(ctx, t.journal.As(t.taps.name), t.human...); err != nil {
 		return recorder.Recording{}, fmt.Errorf("read the row changes: %w", err)
 	}
 	for _, collector := range each[service.Collector](t.sessions) {
@@ -128,7 +146,8 @@ func (t *Trial) hangUp(ctx context.Context) error {
 	if t.ended {
 		return nil
 	}
-	if t.served() {
+	t.holdApp()
+	if t.outlived() {
 		if err := t.beginGap(ctx); err != nil {
 			return err
 		}
@@ -159,7 +178,7 @@ func (t *Trial) reportCancelledStatement() {
 
 // Undo takes back the trial's row changes, or returns [ErrRebuild].
 func (t *Trial) Undo(ctx context.Context) error {
-	if t.served() && !t.ended {
+	if t.outlived() && !t.ended {
 		defer t.passOnLateWork()
 	}
 	if err := t.hangUp(ctx); err != nil {

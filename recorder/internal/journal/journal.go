@@ -22,6 +22,12 @@ const (
 
 // A Journal is safe for concurrent use.
 type Journal struct {
+	actor string
+	*notes
+}
+
+// notes are shared by the journals of a trial's actors.
+type notes struct {
 	at      time.Time // the case's moment
 	started time.Time // the real moment that stands for it
 	skipped atomic.Int64
@@ -41,8 +47,17 @@ type Journal struct {
 
 // New starts a journal whose clock reads at now, and ticks on.
 func New(at time.Time) *Journal {
-	return &Journal{at: at, started: time.Now(), minted: map[string]bool{}}
+	return &Journal{notes: &notes{at: at, started: time.Now(), minted: map[string]bool{}}}
 }
+
+// As returns the same journal, for writing in an actor's name.
+func (j *Journal) As(actor string) *Journal { return &Journal{actor: actor, notes: j.notes} }
+
+// Actor is the name in which j writes.
+func (j *Journal) Actor() string { return j.actor }
+
+// ByApp reports whether the actor is a process of the application.
+func (j *Journal) ByApp() bool { return j.actor != "" && j.actor != recorder.ActorAgent }
 
 // At is the case's moment.
 func (j *Journal) At() time.Time { return j.at }
@@ -62,6 +77,7 @@ func (j *Journal) Millis() float64 {
 
 // Event adds a line to the timeline. One that has no time gets the present.
 func (j *Journal) Event(e recorder.Event) {
+	e.Actor = cmp.Or(e.Actor, j.actor)
 	if e.Millis == 0 {
 		e.Millis = j.Millis()
 	}
@@ -80,6 +96,7 @@ func (j *Journal) Event(e recorder.Event) {
 // Action adds an action, with its large values cut. Past a limit the case is an error, so that what is
 // dropped can never make it a match.
 func (j *Journal) Action(a recorder.Action) {
+	a.Actor = cmp.Or(a.Actor, j.actor)
 	a = large.Action(a)
 	size := large.Size(a)
 	j.mu.Lock()
@@ -104,6 +121,9 @@ func (j *Journal) Action(a recorder.Action) {
 
 // Problem adds a problem, unless one about the same subject and detail is already there.
 func (j *Journal) Problem(p recorder.Problem) {
+	if j.ByApp() {
+		p.Message = "Through app." + j.actor + ": " + p.Message
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.addProblem(p)

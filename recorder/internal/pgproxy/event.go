@@ -1,6 +1,7 @@
 package pgproxy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {
 	if e.Code == insufficientPrivilege {
 		denied := denial(cut(x.sql, maxSummary), e)
 		denied.Detail = sqltext.Shape(cut(x.sql, maxSummary))
-		s.problem(denied)
+		s.denied(denied)
 	}
 	if machineFailed(e) {
 		s.fail(usererr.New("the throwaway server failed the agent: %s", cut(e.Message, maxSummary)).
@@ -78,6 +79,16 @@ func (s stamp) event(x execution, e recorder.Event) {
 		e.Detail["params"] = params
 	}
 	s.journal.Event(e)
+}
+
+// denied keeps a denial of the application apart from one of the agent, whose role is no remedy for it.
+func (s stamp) denied(p recorder.Problem) {
+	if s.journal != nil && s.journal.ByApp() {
+		key := "app." + s.journal.Actor()
+		p.Message = fmt.Sprintf("Postgres denied it %s. If it should have that, see to %s.role, which by default allows every table.", p.Subject, key)
+		p.Subject = key + ": " + p.Subject
+	}
+	s.problem(p)
 }
 
 func (s stamp) problem(p recorder.Problem) {

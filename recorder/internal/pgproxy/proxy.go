@@ -43,6 +43,8 @@ type Proxy struct {
 	sessions map[*session]bool
 	period   *period
 	worked   bool // during the pause
+	// released is set during a hold, and closed at its end.
+	released chan struct{}
 }
 
 // Listen starts a proxy on a free loopback port. Clients that present login
@@ -116,7 +118,7 @@ func (p *Proxy) accept() {
 
 func (p *Proxy) start(client *net.TCPConn) {
 	ctx, hangUp := context.WithCancel(context.Background())
-	s := &session{proxy: p, client: client, stream: client, hangUp: hangUp, done: make(chan struct{})}
+	s := &session{proxy: p, client: client, stream: client, hangUp: hangUp, hungUp: ctx.Done(), done: make(chan struct{})}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sessions[s] = true

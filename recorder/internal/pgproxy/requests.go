@@ -18,6 +18,7 @@ const (
 	msgExecute   = 'E'
 	msgClose     = 'C'
 	msgSync      = 'S'
+	msgFlush     = 'H'
 	msgCall      = 'F'
 	msgCopyDone  = 'c'
 	msgCopyFail  = 'f'
@@ -50,7 +51,11 @@ func (s *session) relayRequests(p pipe) (paused bool) {
 			_, _ = p.in.Discard(size) // a client reads the error only when it has finished writing
 			return false
 		}
-		if err := s.relayRequest(p, kind, size); err != nil {
+		if !s.awaitRelease(kind) {
+			return false
+		}
+		err = s.relayRequest(p, kind, size)
+		if s.sent(kind); err != nil {
 			if interrupted(err) {
 				s.reportUnfinished()
 			}

@@ -27,6 +27,7 @@ type session struct {
 	client *net.TCPConn
 	stream net.Conn // what is read and written: the client, or TLS over it
 	hangUp context.CancelFunc
+	hungUp <-chan struct{}
 	done   chan struct{}
 	// requests outlasts a backend, since it may hold what the client has sent for the next.
 	requests pipe
@@ -34,6 +35,7 @@ type session struct {
 	backend   atomic.Pointer[backend] // read by the sessions that carry cancel requests
 	tracker   tracker
 	tooLarge  atomic.Bool // the client sent a message over the limit
+	sending   atomic.Bool // the client is part of the way through a request
 	leaving   atomic.Bool // the client has finished, so Postgres is expected to close
 	cancelled atomic.Bool // a statement of the client's was not left to finish
 }

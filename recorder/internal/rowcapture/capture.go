@@ -27,6 +27,8 @@ var (
 	stateSQL string
 	//go:embed sql/undo.sql
 	undoSQL string
+	//go:embed sql/triggers.sql
+	triggersSQL string
 	//go:embed sql/attach.sql
 	attachSQL string
 	//go:embed sql/open.sql
@@ -53,7 +55,7 @@ func Install(ctx context.Context, conn *pgx.Conn) error {
 		select set_config('replaydiff.search_path', current_setting('search_path'), true);
 		set local search_path = pg_catalog, pg_temp;`
 	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+boundedSQL+stateSQL+undoSQL+attachSQL)
+		_, err := tx.Exec(ctx, settings+captureSQL+notifySQL+boundedSQL+stateSQL+undoSQL+triggersSQL+adoptSQL+attachSQL)
 		return err
 	})
 	if err != nil {
@@ -65,6 +67,9 @@ func Install(ctx context.Context, conn *pgx.Conn) error {
 // A Capture watches one worker's database. Like its connection, it is not safe
 // for concurrent use.
 type Capture struct {
+	// Actors names whom each login stands for.
+	Actors map[string]string
+
 	conn    *pgx.Conn
 	role    string
 	tables  map[uint32]*table

@@ -20,7 +20,7 @@ const (
 type entry struct {
 	phase, op              string
 	rel                    uint32
-	tx                     string
+	tx, login              string
 	depth                  int // 1 for a statement of the agent's, and one more within each trigger
 	oldVersion, newVersion version
 	old, new               row

@@ -40,7 +40,7 @@ func (c *Capture) Record(ctx context.Context, j *journal.Journal, human ...recor
 	if c.broken != nil {
 		return c.broken
 	}
-	r := reading{tables: c.tables, drawn: map[uint32]span{}}
+	r := reading{tables: c.tables, actors: c.Actors, drawn: map[uint32]span{}}
 	var batch pgx.Batch
 	batch.Queue(entriesSQL, maxEntries+1, large.Limit, large.Kept).Query(r.scanEntries)
 	batch.Queue(drawnSQL).Query(r.scanDrawn)
@@ -87,6 +87,7 @@ func (c *Capture) recordRows(ctx context.Context, j *journal.Journal, r reading,
 		if err != nil {
 			return fmt.Errorf("read the agent's change to %s: %w", t.Name, err)
 		}
+		action.Actor = c.Actors[h[len(h)-1].login]
 		action.Generated = made.fields(net)
 		if net.verb == "insert" && len(t.Key) == 1 {
 			inserts[t.Name] = append(inserts[t.Name], insert{h[0], action.Row})
@@ -99,6 +100,7 @@ func (c *Capture) recordRows(ctx context.Context, j *journal.Journal, r reading,
 // A reading is what the database tells of one case.
 type reading struct {
 	tables   map[uint32]*table
+	actors   map[string]string
 	log      []*entry
 	cut      bool // the log goes on
 	tooDeep  bool // so it does, with a row that cannot be recorded
@@ -120,7 +122,7 @@ func (r *reading) scanEntries(rows pgx.Rows) error {
 			break
 		}
 		e := new(entry)
-		err := rows.Scan(&e.phase, &e.op, &e.rel, &e.tx, &e.depth, &e.oldVersion.id, &e.newVersion.id, &e.old, &e.new, &e.statement)
+		err := rows.Scan(&e.phase, &e.op, &e.rel, &e.tx, &e.depth, &e.oldVersion.id, &e.newVersion.id, &e.old, &e.new, &e.statement, &e.login)
 		if err != nil {
 			return err
 		}
@@ -157,23 +159,25 @@ func (r *reading) scanDrawn(rows pgx.Rows) error {
 // recordCommands adds each command once, however many partitions or objects it
 // touched. A trigger's command counts as the agent's: what it did is not in the log.
 func (r *reading) recordCommands(j *journal.Journal, baseline unlogged) {
-	addDDL := func(command string) { j.Action(observed(kinds.DDL, recorder.Fields{"command": command})) }
+	addDDL := func(j *journal.Journal, command string) {
+		j.Action(observed(kinds.DDL, recorder.Fields{"command": command}))
+	}
 	seen := map[string]bool{}
 	for _, e := range r.log {
 		switch {
 		case e.phase == truncated && e.table != nil && !seen[e.table.kind("truncate")]:
 			seen[e.table.kind("truncate")] = true
-			j.Action(observed(e.table.kind("truncate"), recorder.Fields{}))
+			j.As(r.actors[e.login]).Action(observed(e.table.kind("truncate"), recorder.Fields{}))
 		case e.phase == ddl && !seen[e.op]:
 			seen[e.op] = true
-			addDDL(e.op)
+			addDDL(j.As(r.actors[e.login]), e.op)
 		}
 	}
 	if r.unlogged.role != baseline.role {
-		addDDL("ALTER ROLE")
+		addDDL(j, "ALTER ROLE")
 	}
 	if r.unlogged.largeObjects != baseline.largeObjects {
-		addDDL("WRITE LARGE OBJECT")
+		addDDL(j, "WRITE LARGE OBJECT")
 	}
 }
 
@@ -187,7 +191,7 @@ func (r *reading) recordNotifications(j *journal.Journal) error {
 		if err != nil {
 			return fmt.Errorf("read the agent's notification: %w", err)
 		}
-		j.Action(observed(kinds.Notify, fields))
+		j.As(r.actors[e.login]).Action(observed(kinds.Notify, fields))
 	}
 	return nil
 }

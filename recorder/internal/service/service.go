@@ -52,6 +52,12 @@ type Endpoint interface {
 	io.Closer
 }
 
+// A Joiner is an endpoint whose sessions have state. Each process of the application has endpoints of its own,
+// and on these Join is called in the place of Begin, with the agent's session of the same trial.
+type Joiner interface {
+	Join(t *Trial, agent Session) Session
+}
+
 // Access is what leads an agent to an endpoint.
 type Access struct {
 	Env map[string]string

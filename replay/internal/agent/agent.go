@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"sync"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -19,6 +21,8 @@ import (
 // An Agent is safe for concurrent use.
 type Agent struct {
 	cfg *config.Config
+	// key is the section that names the program: agent, or that of a [Program].
+	key string
 	// program is the absolute path of the command's first word.
 	program string
 	// fixed holds the variables that the config names and that are the same for every case.
@@ -34,6 +38,8 @@ type Agent struct {
 	faketime     string
 	clockFollows bool
 	warnings     []string
+	// groups holds the process groups that are running.
+	groups sync.Map
 }
 
 // An Exit is how one delivery ended.
@@ -57,22 +63,27 @@ func New(cfg *config.Config, provided []string) (*Agent, error) {
 		return nil, usererr.New("there is no agent to run").At(cfg.Place("agent.command")).
 			Fix("Name its program and arguments, as in command: [node, agent.js]")
 	}
-	fixed, err := fixedVariables(cfg, provided)
+	a, err := newAgent(cfg, "agent", provided)
+	if err == nil && a.Served() && len(cfg.Processes) == 0 {
+		a.warn("The agent outlives its cases (agent.serve), so work that it puts off is counted in a later case, or not at all.")
+	}
+	return a, err
+}
+
+func newAgent(cfg *config.Config, key string, provided []string) (*Agent, error) {
+	fixed, err := fixedVariables(cfg, key, provided)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{cfg: cfg, fixed: fixed, inherited: inheritedVariables(), source: readSource(cfg)}
+	a := &Agent{cfg: cfg, key: key, fixed: fixed, inherited: inheritedVariables(), source: readSource(cfg)}
 	if err := errors.Join(a.refuseSecrets(provided), a.refusePerCase()); err != nil {
 		return nil, err
 	}
 	if a.program, err = a.findProgram(); err != nil {
-		return nil, fmt.Errorf("%s: %w", cfg.Place("agent.command"), err)
+		return nil, fmt.Errorf("%s: %w", cfg.Place(key+".command"), err)
 	}
 	if err := errors.Join(a.chooseSandbox(sandbox.Available), a.chooseClock()); err != nil {
 		return nil, err
-	}
-	if a.Served() {
-		a.warn("The agent outlives its cases (agent.serve), so work that it puts off is counted in a later case, or not at all.")
 	}
 	return a, nil
 }
@@ -86,6 +97,14 @@ func (a *Agent) Describe(manifest *recorder.Manifest) {
 	manifest.Warnings = append(manifest.Warnings, a.warnings...)
 }
 
+// Groups lists the process groups that are running, on all workers.
+func (a *Agent) Groups() (groups []int) {
+	for group := range a.groups.Range {
+		groups = append(groups, group.(int))
+	}
+	return groups
+}
+
 // encodeCase writes what the agent may know: never who handled the case, or how.
 func encodeCase(c recorder.Case) ([]byte, error) {
 	visible := struct {
@@ -96,11 +115,25 @@ func encodeCase(c recorder.Case) ([]byte, error) {
 	if visible.Input == nil {
 		visible.Input = recorder.Fields{}
 	}
+	return encode(c.ID, visible)
+}
+
+// encodeRequest writes what is posted to a served agent.
+func (a *Agent) encodeRequest(c recorder.Case) ([]byte, error) {
+	if a.cfg.Agent.Serve.Body != "input" {
+		return encodeCase(c)
+	}
+	input := recorder.Fields{}
+	maps.Copy(input, c.Input)
+	return encode(c.ID, input)
+}
+
+func encode(id string, visible any) ([]byte, error) {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(visible); err != nil {
-		return nil, fmt.Errorf("write case %s as JSON: %w", c.ID, err)
+		return nil, fmt.Errorf("write case %s as JSON: %w", id, err)
 	}
 	return line.Bytes(), nil
 }

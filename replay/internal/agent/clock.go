@@ -16,7 +16,7 @@ func (a *Agent) chooseClock() (err error) {
 	}
 	doubt := fakeclock.Doubt(a.program)
 	if a.clockFollows = doubt == ""; !a.clockFollows {
-		a.warn("agent.fake_clock may have no effect: %s. Have the agent read the case's time, or name its interpreter in agent.command.", doubt)
+		a.warn("agent.fake_clock may have no effect: %s. Have %s read the case's time, or name its interpreter in %s.command.", doubt, a.name(), a.key)
 	}
 	return nil
 }

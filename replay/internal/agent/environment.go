@@ -36,7 +36,7 @@ func inheritedVariables() map[string]string {
 
 // fixedVariables reads the caller's variables that the agent's config names. One that
 // a wire provides is never read, so the caller's own DATABASE_URL cannot reach the agent.
-func fixedVariables(cfg *config.Config, provided []string) (map[string]string, error) {
+func fixedVariables(cfg *config.Config, key string, provided []string) (map[string]string, error) {
 	perCase := append([]string{caseVariable, nowVariable, stateVariable}, provided...)
 	if cfg.Agent.Serve != nil {
 		perCase = append(perCase, portVariable)
@@ -54,12 +54,12 @@ func fixedVariables(cfg *config.Config, provided []string) (map[string]string, e
 		fixed[name] = value
 		return value, ok
 	}
-	_, _, err := expand(cfg, lookup)
+	_, _, err := expand(cfg, key, lookup)
 	return fixed, err
 }
 
 // expand returns agent.command and agent.env with their variables filled in.
-func expand(cfg *config.Config, lookup func(string) (string, bool)) (command []string, env map[string]string, err error) {
+func expand(cfg *config.Config, key string, lookup func(string) (string, bool)) (command []string, env map[string]string, err error) {
 	fill := func(path, text string) string {
 		value, problem := config.Expand(text, lookup)
 		if problem != nil {
@@ -68,11 +68,11 @@ func expand(cfg *config.Config, lookup func(string) (string, bool)) (command []s
 		return value
 	}
 	for i, word := range cfg.Agent.Command {
-		command = append(command, fill(fmt.Sprintf("agent.command[%d]", i), word))
+		command = append(command, fill(fmt.Sprintf("%s.command[%d]", key, i), word))
 	}
 	env = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Agent.Env)) {
-		env[name] = fill("agent.env."+name, cfg.Agent.Env[name])
+		env[name] = fill(key+".env."+name, cfg.Agent.Env[name])
 	}
 	return command, env, err
 }
@@ -100,7 +100,7 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 		return launch{}, fmt.Errorf("set the agent's clock: %w", err)
 	}
 	ours := extend(merge(own, map[string]string{stateVariable: folder.state()}, wires.Env), clock)
-	command, configured, err := expand(a.cfg, lookupIn(merge(a.fixed, ours)))
+	command, configured, err := expand(a.cfg, a.key, lookupIn(merge(a.fixed, ours)))
 	if err != nil {
 		return launch{}, err
 	}
@@ -117,6 +117,7 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 		scratch:   folder,
 		rules:     a.sandboxRules(wires),
 		sandboxed: a.sandboxed,
+		groups:    &a.groups,
 	}, nil
 }
 
@@ -137,7 +138,10 @@ func extend(ours, theirs map[string]string) map[string]string {
 
 // refusePerCase keeps a served agent from taking its first case's id and time for those of all.
 func (a *Agent) refusePerCase() error {
-	_, _, err := expand(a.cfg, func(name string) (string, bool) { return "", name != caseVariable && name != nowVariable })
+	_, _, err := expand(a.cfg, a.key, func(name string) (string, bool) { return "", name != caseVariable && name != nowVariable })
+	if a.key != "agent" && err != nil {
+		return fmt.Errorf("%s: a process has no ${%s} or ${%s}, since it outlives the case.\nRemove them", a.cfg.Place(a.key), caseVariable, nowVariable)
+	}
 	if a.Served() && err != nil {
 		return usererr.New("a served agent has no ${%s} or ${%s}, since it outlives the case", caseVariable, nowVariable).At(a.cfg.Place("agent.serve")).
 			Fix("Read id and at from the request")

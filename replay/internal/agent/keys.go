@@ -46,7 +46,7 @@ func readSource(cfg *config.Config) *source {
 
 // refuseSecrets looks through all that the agent is given, and the .env files that it may load. It never quotes what it finds.
 func (a *Agent) refuseSecrets(provided []string) error {
-	command, env, err := expand(a.cfg, func(name string) (string, bool) {
+	command, env, err := expand(a.cfg, a.key, func(name string) (string, bool) {
 		if slices.Contains(provided, name) {
 			return "\x00", true // stands for a wire's value, which is never production's
 		}
@@ -58,15 +58,15 @@ func (a *Agent) refuseSecrets(provided []string) error {
 	var found []error
 	check := func(place any, text, remedy string) {
 		if secret := a.secretIn(text); secret != "" {
-			found = append(found, usererr.New("this would give the agent %s", secret).At(place).Fix("%s", remedy))
+			found = append(found, usererr.New("this would give %s %s", a.name(), secret).At(place).Fix("%s", remedy))
 		}
 	}
-	const remove = "Remove it. The agent gets ${DATABASE_URL} and ${STRIPE_API_KEY}, which lead to the copy"
+	const remove = "Remove it. Every process gets ${DATABASE_URL} and ${STRIPE_API_KEY}, which lead to the copy"
 	for i, word := range command {
-		check(a.cfg.Place(fmt.Sprintf("agent.command[%d]", i)), word, remove)
+		check(a.cfg.Place(fmt.Sprintf("%s.command[%d]", a.key, i)), word, remove)
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		check(a.cfg.Place("agent.env."+name), name+"="+env[name], remove)
+		check(a.cfg.Place(a.key+".env."+name), name+"="+env[name], remove)
 	}
 	for _, path := range envFiles(a.cfg.Dir) {
 		text, _ := os.ReadFile(path) // what we cannot read, the agent cannot

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -29,6 +30,9 @@ type launch struct {
 	sandboxed bool
 	// linger is how long its children may outlive it.
 	linger time.Duration
+	// groups has the process group while it runs. Started, if set, is told of it.
+	groups  *sync.Map
+	started func(group int)
 }
 
 // command is the one place where a launch becomes a process, the agent's or a shell's.
@@ -80,6 +84,11 @@ func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, g
 		return false, startError{err}
 	}
 	guard.watch(cmd.Process.Pid)
+	l.groups.Store(cmd.Process.Pid, true)
+	defer l.groups.Delete(cmd.Process.Pid)
+	if l.started != nil {
+		l.started(cmd.Process.Pid)
+	}
 	writer.Close()
 
 	go func() {

@@ -38,8 +38,16 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 		if event.Wire == recorder.WireHTTP || event.Wire == recorder.WireFault {
 			recording.Events[i].Summary = clean(event.Summary)
 		}
+		if event.Wire == recorder.WireApp {
+			recording.Events[i].Summary = clean(event.Summary)
+			cleanTexts(event.Detail, clean, "query", "request", "reply")
+		}
 	}
-	for _, action := range recording.Actions {
+	for i, action := range recording.Actions {
+		if strings.HasPrefix(action.Kind, kinds.App) && action.Status == recorder.Refused {
+			recording.Actions[i].Refusal = clean(action.Refusal)
+			cleanTexts(action.Fields, clean, "path")
+		}
 		if !strings.HasPrefix(action.Kind, kinds.HTTP) {
 			continue
 		}
@@ -49,6 +57,14 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 			if text, ok := value.(string); ok && (isAddress || len(text) >= distinctiveLength && clean(text) == redacted) {
 				action.Fields[name] = clean(text)
 			}
+		}
+	}
+}
+
+func cleanTexts(fields recorder.Fields, clean func(string) string, names ...string) {
+	for _, name := range names {
+		if text, ok := fields[name].(string); ok {
+			fields[name] = clean(text)
 		}
 	}
 }

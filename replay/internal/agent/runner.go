@@ -25,7 +25,8 @@ type Runner struct {
 	// removals of old folders run beside the next case: while a copy of the database is written out, one can take most of a second.
 	removals errgroup.Group
 
-	// The rest is a served agent's.
+	// The rest is a served agent's. Without a port, each start finds a free one.
+	port   int
 	folder scratch
 	output *sharedLog
 	mu     sync.Mutex

@@ -21,7 +21,7 @@ const exitGrace = 200 * time.Millisecond
 // post gives the case to the worker's served agent. After any failure the agent is dead, so that nothing of this case runs into the next.
 func (s *Session) post(ctx context.Context, c recorder.Case, now time.Time) (exit Exit, err error) {
 	r := s.runner
-	input, err := encodeCase(c)
+	input, err := r.agent.encodeRequest(c)
 	if err != nil {
 		return Exit{}, err
 	}
@@ -34,7 +34,7 @@ func (s *Session) post(ctx context.Context, c recorder.Case, now time.Time) (exi
 
 	started := time.Now()
 	reply := server.send(limited, r.agent.cfg.Agent.Serve.Path, input, now)
-	exit.Millis = millisSince(started)
+	exit.Millis, reply.settles = millisSince(started), r.agent.cfg.Settles()
 	if !reply.done() {
 		select {
 		case <-server.done:
@@ -59,11 +59,13 @@ type reply struct {
 	status    int
 	body      []byte
 	err       error
+	// settles means that the case goes on until the work is done.
+	settles bool
 }
 
 // done is false for 202, which says that the work is still to come, when the case will be over.
 func (r reply) done() bool {
-	return r.err == nil && r.status/100 == 2 && r.status != http.StatusAccepted
+	return r.err == nil && r.status/100 == 2 && (r.status != http.StatusAccepted || r.settles)
 }
 
 func (s *server) send(ctx context.Context, path string, input []byte, now time.Time) reply {

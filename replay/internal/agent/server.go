@@ -21,13 +21,16 @@ type server struct {
 	ended error
 	// retired is set by kill. A server that died without it has yet to be reported.
 	retired atomic.Bool
+	group   atomic.Int64
 }
 
 // startServer does not wait for the process to listen.
-func (r *Runner) startServer(wires Wires, now time.Time) (*server, error) {
-	port, err := freePort()
-	if err != nil {
-		return nil, fmt.Errorf("find a port for the agent: %w", err)
+func (r *Runner) startServer(wires Wires, now time.Time) (_ *server, err error) {
+	port := r.port
+	if port == 0 {
+		if port, err = freePort(); err != nil {
+			return nil, fmt.Errorf("find a port for the agent: %w", err)
+		}
 	}
 	l, err := r.agent.prepare(wires, r.folder, now, map[string]string{portVariable: strconv.Itoa(port)})
 	if err != nil {
@@ -36,6 +39,7 @@ func (r *Runner) startServer(wires Wires, now time.Time) (*server, error) {
 	l.rules.Ports = append(l.rules.Ports, port)
 	ctx, stop := context.WithCancel(context.Background())
 	s := &server{port: strconv.Itoa(port), stop: stop, done: make(chan struct{})}
+	l.started = func(group int) { s.group.Store(int64(group)) }
 	s.client = &http.Client{
 		// A kept connection could be closed by the agent just as a case is sent.
 		Transport:     &http.Transport{DisableKeepAlives: true, DialContext: s.dial},

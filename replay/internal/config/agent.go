@@ -22,6 +22,8 @@ type Agent struct {
 // Serve says where a long-running agent takes its cases.
 type Serve struct {
 	Path string `yaml:"path"`
+	// Body is "input" to post the input alone. The default is "case".
+	Body string `yaml:"body"`
 }
 
 func (d *decoder) validateAgent(agent Agent) {
@@ -29,8 +31,15 @@ func (d *decoder) validateAgent(agent Agent) {
 	d.RequireOneOf("agent.sandbox", agent.Sandbox, "auto", "required", "off")
 	d.Require(agent.Serve == nil || strings.HasPrefix(agent.Serve.Path, "/"), "agent.serve.path",
 		"there is no path to post the cases to.\nWrite one that starts with a slash, such as /cases")
-	for _, name := range slices.Sorted(maps.Keys(agent.Env)) {
-		d.Require(name != "" && !strings.ContainsAny(name, "= \x00"), "agent.env."+name,
+	if agent.Serve != nil && agent.Serve.Body != "" {
+		d.RequireOneOf("agent.serve.body", agent.Serve.Body, "case", "input")
+	}
+	d.validateEnv("agent.env", agent.Env)
+}
+
+func (d *decoder) validateEnv(key string, env map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		d.Require(name != "" && !strings.ContainsAny(name, "= \x00"), key+"."+name,
 			"this is not a variable's name.\nWrite NAME: value")
 	}
 }

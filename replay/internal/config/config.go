@@ -20,21 +20,24 @@ type Config struct {
 	// comments and layout, and takes each ${NAME} as written.
 	Hash string
 
-	Version    int               `yaml:"version"`
-	Source     Source            `yaml:"source" expand:"later"`
-	Postgres   Postgres          `yaml:"postgres"`
-	Setup      []string          `yaml:"setup"`
-	Imports    map[string]Import `yaml:"imports"`
-	Cases      Cases             `yaml:"cases"`
-	Human      []Human           `yaml:"human"`
-	Rewind     Rewind            `yaml:"rewind"`
-	Role       Role              `yaml:"role"`
-	Agent      Agent             `yaml:"agent"`
-	Compare    differ.Rules      `yaml:"compare"`
-	Network    Network           `yaml:"network"`
-	Limits     Limits            `yaml:"limits"`
-	Mask       map[string]string `yaml:"mask"`
-	Safeguards Safeguards        `yaml:"safeguards"`
+	Version    int                `yaml:"version"`
+	Source     Source             `yaml:"source" expand:"later"`
+	Postgres   Postgres           `yaml:"postgres"`
+	Setup      []string           `yaml:"setup"`
+	Imports    map[string]Import  `yaml:"imports"`
+	Cases      Cases              `yaml:"cases"`
+	Human      []Human            `yaml:"human"`
+	Rewind     Rewind             `yaml:"rewind"`
+	Role       Role               `yaml:"role"`
+	Agent      Agent              `yaml:"agent"`
+	App        map[string]Process `yaml:"app"`
+	Compare    differ.Rules       `yaml:"compare"`
+	Network    Network            `yaml:"network"`
+	Limits     Limits             `yaml:"limits"`
+	Mask       map[string]string  `yaml:"mask"`
+	Safeguards Safeguards         `yaml:"safeguards"`
+	// Processes are those of App, in the file's order.
+	Processes []Process
 	// Services are the sections that the services bring.
 	Services []conf.Section
 

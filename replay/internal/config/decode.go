@@ -29,6 +29,8 @@ type decoder struct {
 	only string
 	// written holds each value as the file spells it, by path.
 	written map[string]string
+	// order holds the keys of each map as the file lists them, by path.
+	order   map[string][]string
 	nodes   int
 	runaway bool
 }
@@ -51,7 +53,8 @@ func (s spot) key(name string) spot {
 func (s spot) item(i int) spot { return spot{fmt.Sprintf("%s[%d]", s.path, i), s.depth + 1, s.later} }
 
 func newDecoder(file, only string) *decoder {
-	return &decoder{Checker: conf.Checker{File: conf.File{Name: file, Lines: map[string]int{}}}, only: only, written: map[string]string{}}
+	checker := conf.Checker{File: conf.File{Name: file, Lines: map[string]int{}}}
+	return &decoder{Checker: checker, only: only, written: map[string]string{}, order: map[string][]string{}}
 }
 
 func (d *decoder) reads(path string) bool {
@@ -151,6 +154,7 @@ func (d *decoder) dictionary(n *yaml.Node, into reflect.Value, at spot) {
 	for _, e := range d.entries(n, at) {
 		below := at.key(e.key.Value)
 		d.Lines[below.path] = e.key.Line
+		d.order[at.path] = append(d.order[at.path], e.key.Value)
 		value := reflect.New(into.Type().Elem()).Elem()
 		d.decode(e.value, value, below)
 		into.SetMapIndex(reflect.ValueOf(e.key.Value), value)
@@ -166,7 +170,7 @@ func (d *decoder) list(n *yaml.Node, into reflect.Value, at spot) {
 		return
 	}
 	items := n.Content
-	if conf.Within(at.path, "role") && n.Style&yaml.FlowStyle != 0 {
+	if (conf.Within(at.path, "role") || strings.Contains(at.path, ".role.")) && n.Style&yaml.FlowStyle != 0 {
 		items = rejoin(items)
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
@@ -178,7 +182,7 @@ func (d *decoder) list(n *yaml.Node, into reflect.Value, at spot) {
 }
 
 func listRemedy(path string) string {
-	if path == "agent.command" {
+	if strings.HasSuffix(path, ".command") {
 		return `No shell splits the command, so list its words: [node, agent.js]. For a shell, write [sh, -c, "…"]`
 	}
 	return `Start each item on a line of its own with "- ", even if there is only one`

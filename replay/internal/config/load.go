@@ -43,6 +43,7 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	c.complete()
+	c.Processes = d.processes(c.App)
 	d.validate(c)
 	c.Hash = d.hash(c)
 	if err := d.Err(); err != nil {

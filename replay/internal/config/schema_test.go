@@ -70,6 +70,9 @@ func (w schemaWriter) describe(t reflect.Type, path string) object {
 	switch kind := t.Kind(); {
 	case kind == reflect.Pointer:
 		return w.describe(t.Elem(), path)
+	case path == "app.NAME.role":
+		defer delete(w.unused, path)
+		return object{"description": w.unused[path], "allOf": []object{{"$ref": "#/properties/role"}}}
 	case isSection(t):
 		properties := object{}
 		_, fields := (&decoder{sections: defaults().Services}).keysOf(t, spot{path: path})

@@ -21,8 +21,9 @@ func (d *decoder) validate(c *Config) {
 	d.validateImports(c.Imports)
 	d.validateHistory(c)
 	d.validateRewind(c.Rewind)
-	d.validateRole(c.Role)
+	d.validateRole("role", c.Role)
 	d.validateAgent(c.Agent)
+	d.validateApp(c.Processes)
 	d.validateRules(c.Compare)
 	d.validateNetwork(c.Network)
 	for _, section := range c.Services {
@@ -47,14 +48,14 @@ func (d *decoder) validateHistory(c *Config) {
 	}
 }
 
-func (d *decoder) validateRole(role Role) {
+func (d *decoder) validateRole(key string, role Role) {
 	for i, grant := range role.Delete {
-		d.Require(grant.Columns == nil, fmt.Sprintf("role.delete[%d]", i),
+		d.Require(grant.Columns == nil, fmt.Sprintf("%s.delete[%d]", key, i),
 			"a delete removes whole rows, so it takes no columns.\nWrite just %s", grant.Table)
 	}
 	for _, name := range slices.Sorted(maps.Keys(role.Settings)) {
 		_, hasDefault := defaultSettings[strings.ToLower(name)]
-		d.Require(role.Settings[name] != "" || !hasDefault, "role.settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
+		d.Require(role.Settings[name] != "" || !hasDefault, key+".settings."+name, "there is no value.\nWrite one such as 5s, or 0 for no limit")
 	}
 }
 

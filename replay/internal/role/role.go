@@ -26,6 +26,12 @@ var restrictRoleSQL string
 
 // A Role is what the config lets the agent do.
 type Role struct {
+	// name is the role in Postgres, and section what the config says under key.
+	name, key string
+	section   config.Role
+	// app has the role of each process of the application.
+	app []*Role
+
 	config *config.Config
 	tables *catalog.Catalog
 	// granted holds the tables of each privilege, and reads the readable columns of each table.
@@ -35,34 +41,45 @@ type Role struct {
 
 // Create makes the role, and gives it the grants of the config.
 func Create(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) (*Role, error) {
-	r := &Role{config: cfg, tables: tables, granted: map[string][]*catalog.Table{}, reads: map[*catalog.Table][]string{}}
+	r := newRole(Name, "role", cfg.Role, cfg, tables)
 	if _, err := conn.Exec(ctx, pgserver.CreateRole(Name, "nologin"+r.Attributes())); err != nil {
 		return nil, fmt.Errorf("create the agent's role: %w", err)
 	}
 	if err := r.join(ctx, conn); err != nil {
 		return nil, err
 	}
+	return r, r.grantAll(ctx, conn)
+}
+
+func newRole(name, key string, section config.Role, cfg *config.Config, tables *catalog.Catalog) *Role {
+	return &Role{
+		name: name, key: key, section: section, config: cfg, tables: tables,
+		granted: map[string][]*catalog.Table{}, reads: map[*catalog.Table][]string{},
+	}
+}
+
+func (r *Role) grantAll(ctx context.Context, conn *pgx.Conn) error {
 	for _, privilege := range []struct {
 		name   string
 		grants []config.Grant
-	}{{"select", cfg.Role.Select}, {"insert", cfg.Role.Insert}, {"update", cfg.Role.Update}, {"delete", cfg.Role.Delete}} {
+	}{{"select", r.section.Select}, {"insert", r.section.Insert}, {"update", r.section.Update}, {"delete", r.section.Delete}} {
 		for _, grant := range privilege.grants {
 			if err := r.grant(ctx, conn, privilege.name, grant); err != nil {
-				return nil, fmt.Errorf("%s: %w", grant.Place, err)
+				return fmt.Errorf("%s: %w", grant.Place, err)
 			}
 		}
 	}
-	for _, function := range cfg.Role.Execute {
+	for _, function := range r.section.Execute {
 		if err := grantExecute(ctx, conn, function, r.grantees()); err != nil {
-			return nil, fmt.Errorf("%s: %w", cfg.Place("role.execute"), err)
+			return fmt.Errorf("%s: %w", r.config.Place(r.key+".execute"), err)
 		}
 	}
-	return r, nil
+	return nil
 }
 
 // Attributes are for each worker's login too, as they do not pass to a role's members.
 func (r *Role) Attributes() string {
-	if r.config.Role.BypassRLS {
+	if r.section.BypassRLS {
 		return " bypassrls"
 	}
 	return ""
@@ -70,22 +87,28 @@ func (r *Role) Attributes() string {
 
 // grantees include the roles of member_of, so that the agent keeps its grants after SET ROLE, which is how Supabase's clients work.
 func (r *Role) grantees() string {
+	if r.name != Name { // the agent may be in the same roles
+		return r.name
+	}
 	return catalog.Each(append([]string{Name}, r.config.Role.MemberOf...), "%s", ", ")
 }
 
 // join makes the role a member of production's roles, for their policies alone.
 func (r *Role) join(ctx context.Context, conn *pgx.Conn) error {
-	place := r.config.Place("role.member_of")
+	place := r.config.Place(r.key + ".member_of")
 	const remedy = "Name only roles that row-security policies name and that own nothing"
-	for _, name := range r.config.Role.MemberOf {
+	for _, name := range r.section.MemberOf {
 		if strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, "replaydiff_") {
 			return usererr.New("%s is a built-in role, which would bring grants", name).At(place).Fix("%s", remedy)
 		}
-		if _, err := conn.Exec(ctx, "grant "+catalog.Quote(name)+" to "+Name); query.Refusal(err) != nil {
+		if _, err := conn.Exec(ctx, "grant "+catalog.Quote(name)+" to "+r.name); query.Refusal(err) != nil {
 			return usererr.New("no policy or grant of the source names a role %q", name).At(place).Fix("%s", remedy)
 		} else if err != nil {
 			return err
 		}
+	}
+	if r.name != Name {
+		return nil
 	}
 	_, err := conn.Exec(ctx, restrictRoleSQL)
 	if refusal := query.Refusal(err); refusal != nil {
@@ -159,19 +182,26 @@ func (r *Role) noteRead(table *catalog.Table, columns []string) {
 	r.reads[table] = append(r.reads[table], columns...)
 }
 
-// Reads lists the columns of a table that the role can read.
-func (r *Role) Reads(table *catalog.Table) []string { return r.reads[table] }
+// Reads lists the columns of a table that the role can read, itself or through the application. So do the methods below.
+func (r *Role) Reads(table *catalog.Table) []string {
+	columns := r.reads[table]
+	for _, process := range r.app {
+		columns = slices.Concat(columns, process.reads[table])
+	}
+	return columns
+}
 
 // May tells whether the role has a privilege on a table, or on a view of it.
 func (r *Role) May(privilege string, table *catalog.Table) bool {
-	return slices.Contains(r.tables.Beneath(r.granted[privilege]...), table)
+	return slices.Contains(r.tables.Beneath(r.granted[privilege]...), table) ||
+		slices.ContainsFunc(r.app, func(process *Role) bool { return process.May(privilege, table) })
 }
 
 // Readable lists the tables and views that the role can read, in the catalog's order.
 func (r *Role) Readable() []*catalog.Table {
 	var tables []*catalog.Table
 	for _, table := range r.tables.Tables {
-		if len(r.reads[table]) > 0 {
+		if len(r.Reads(table)) > 0 {
 			tables = append(tables, table)
 		}
 	}

@@ -22,6 +22,8 @@ type Trial struct {
 	// problems came up when the case was rewound.
 	problems []recorder.Problem
 	session  *agent.Session
+	// spoilsApp means that the application must start afresh: it has unfinished work, or would remember a drill's case in the next trial.
+	spoilsApp bool
 }
 
 // Invalid gives the reasons why the case cannot be judged, if there are any.
@@ -49,7 +51,8 @@ func (t *Trial) Drain(ctx context.Context) error { return t.taps.Settle(ctx) }
 
 // PassTime moves the database's clock and the services' on. No row changes.
 func (t *Trial) PassTime(ctx context.Context, span time.Duration) error {
-	return t.worker.DB.SetClock(ctx, t.taps.PassTime(span))
+	now := t.taps.PassTime(span)
+	return errors.Join(t.worker.DB.SetClock(ctx, now), t.worker.App.SetClock(now))
 }
 
 // Stalled reports whether, beside the send that is held, the agent has another waiting or waits for a lock.
@@ -75,14 +78,17 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	t.worker.Masks.Align(t.Case.Human, &recording)
 	recording.Problems = append(recording.Problems, t.problems...)
 	slog.DebugContext(ctx, "recorded", "case", t.Case.ID, "ms", exit.Millis, "actions", len(recording.Actions))
-	err = t.worker.Runner.Finish(&recording, exit)
+	err = errors.Join(t.worker.Runner.Finish(&recording, exit), t.worker.App.Finish(&recording))
+	t.spoilsApp = t.spoilsApp || slices.ContainsFunc(recording.Problems, func(p recorder.Problem) bool { return p.Code == recorder.Timeout })
 	return recording, err
 }
 
 // undo takes back what the agent did.
 func (t *Trial) undo(ctx context.Context) error {
+	t.worker.App.Stop(t.spoilsApp)
 	err := t.taps.Undo(ctx)
 	if errors.Is(err, tap.ErrRebuild) {
+		t.worker.App.Stop(true)
 		return t.worker.DB.Discard(ctx)
 	}
 	return err

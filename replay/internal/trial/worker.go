@@ -12,6 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
@@ -22,8 +23,10 @@ type Worker struct {
 	DB *workerdb.DB
 	// Runner is nil if no driver starts the agent.
 	Runner *agent.Runner
-	Rules  differ.Rules
-	Masks  *mask.Key
+	// App is nil if the config has none.
+	App   *app.Instance
+	Rules differ.Rules
+	Masks *mask.Key
 }
 
 // A Driver does what happens in a trial, and says how the agent ended.
@@ -47,6 +50,9 @@ func (w *Worker) Run(ctx context.Context, c *history.Case, take tap.Take, drive 
 		return recorder.Recording{Trial: take.Number, Problems: t.problems}, err
 	}
 	t.session.Close()
+	if err == nil {
+		err = t.Settle(ctx)
+	}
 	if err := errors.Join(err, checkRoom()); err != nil {
 		return recorder.Recording{}, err
 	}
@@ -54,18 +60,26 @@ func (w *Worker) Run(ctx context.Context, c *history.Case, take tap.Take, drive 
 }
 
 func (w *Worker) begin(ctx context.Context, c *history.Case, take tap.Take) (_ *Trial, err error) {
-	t := &Trial{Case: c.Case, worker: w}
+	t := &Trial{Case: c.Case, worker: w, spoilsApp: take.Inject != nil}
 	if t.problems, err = w.DB.Rewind(ctx, c); err != nil {
 		return nil, err
+	}
+	if w.App != nil {
+		if err := w.App.Ready(ctx, c.At); err != nil {
+			return nil, err
+		}
+		if err := w.DB.SetClock(ctx, c.At); err != nil { // the time that this took is not the agent's
+			return nil, err
+		}
 	}
 	t.taps, err = w.DB.Taps.Begin(ctx, c.Case, take)
 	return t, err
 }
 
-// Close stops a served agent and the taps.
+// Close stops a served agent, the application and the taps.
 func (w *Worker) Close(ctx context.Context) (err error) {
 	if w.Runner != nil {
 		err = w.Runner.Close()
 	}
-	return errors.Join(err, w.DB.Close(ctx))
+	return errors.Join(err, w.App.Close(), w.DB.Close(ctx))
 }

@@ -95,6 +95,9 @@ func (b *Base) createRole(ctx context.Context, conn *pgx.Conn) (err error) {
 	if b.role, err = role.Create(ctx, conn, b.config, b.Tables); err != nil {
 		return err
 	}
+	if err := b.role.CreateApp(ctx, conn, b.server.Name); err != nil {
+		return err
+	}
 	if b.analyst, err = grants.New(ctx, conn, role.Name, b.config.Role.Settings); err != nil {
 		return err
 	}

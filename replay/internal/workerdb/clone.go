@@ -43,12 +43,12 @@ func drop(ctx context.Context, conn *pgx.Conn, database string) error {
 }
 
 // createLogin replaces any role of that name, whose settings would otherwise outlive its database.
-func (b *Base) createLogin(ctx context.Context, conn *pgx.Conn, name, password string) error {
+func (b *Base) createLogin(ctx context.Context, conn *pgx.Conn, name, password string, of *role.Role) error {
 	for _, statement := range []string{
 		"drop role if exists " + name,
-		pgserver.CreateRole(name, fmt.Sprintf("login%s password '%s' in role %s", b.role.Attributes(), password, role.Name)),
+		pgserver.CreateRole(name, fmt.Sprintf("login%s password '%s' in role %s", of.Attributes(), password, of.Name())),
 		// With this, current_user is the same on every worker.
-		fmt.Sprintf("alter role %s set role = %s", name, role.Name),
+		fmt.Sprintf("alter role %s set role = %s", name, of.Name()),
 		// Or else a scan of a large table begins where an earlier case's scan stopped.
 		fmt.Sprintf("alter role %s set synchronize_seqscans = off", name),
 	} {
@@ -56,9 +56,10 @@ func (b *Base) createLogin(ctx context.Context, conn *pgx.Conn, name, password s
 			return fmt.Errorf("make a worker's login: %w", err)
 		}
 	}
-	err := alter(ctx, conn, "role "+name, b.config.Role.Settings)
+	settings, place := of.Settings()
+	err := alter(ctx, conn, "role "+name, settings)
 	if refusal := query.Refusal(err); refusal != nil {
-		return usererr.New("%s", refusal.Message).At(b.config.Place("role.settings")).Fix("Use a name and a value that ALTER ROLE … SET takes")
+		return usererr.New("%s", refusal.Message).At(place).Fix("Use a name and a value that ALTER ROLE … SET takes")
 	}
 	return err
 }

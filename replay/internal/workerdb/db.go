@@ -90,12 +90,15 @@ func (db *DB) clone(ctx context.Context, conn *pgx.Conn) error {
 	if err := drop(ctx, conn, db.name); err != nil {
 		return err
 	}
-	if err := db.template.createLogin(ctx, conn, db.name, db.password); err != nil {
+	if err := db.template.createLogin(ctx, conn, db.name, db.password, db.template.role); err != nil {
 		return err
 	}
 	db.template.cloning.take(db.worker)
 	defer db.template.cloning.pass()
-	return db.template.cloneTo(ctx, conn, db.name)
+	if err := db.template.cloneTo(ctx, conn, db.name); err != nil {
+		return err
+	}
+	return db.admitApp(ctx, conn)
 }
 
 func (db *DB) rewindRows(ctx context.Context, c recorder.Case) error {

@@ -15,6 +15,9 @@ import (
 
 // emptyUnreachable empties the tables that no case can reach. The history must have been read, as it is among them.
 func (t *Template) emptyUnreachable(ctx context.Context, conn *pgx.Conn) error {
+	if len(t.config.Processes) > 0 { // the application may reach any
+		return nil
+	}
 	uses := reach.Uses{Role: role.Name, Queries: t.leaks.Queries(), Statements: []string{t.config.Safeguards.KillSwitch.SQL}}
 	for _, q := range t.config.Rewind.SQL {
 		uses.Statements = append(uses.Statements, q.SQL)

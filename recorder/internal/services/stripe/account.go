@@ -18,9 +18,14 @@ import (
 
 // An Account serves Stripe's API to one trial of one case. It is safe for concurrent use.
 type Account struct {
+	journal *journal.Journal
+	apiKey  string
+	*accountState
+}
+
+// An accountState is what all callers of an account see.
+type accountState struct {
 	store    *Store
-	journal  *journal.Journal
-	apiKey   string
 	serve    handler // for requests that are to take effect
 	keys     keyring
 	requests atomic.Int64
@@ -33,12 +38,17 @@ type Account struct {
 // Account opens the account as it stood at j.At(), for callers that present the key.
 // What they do is noted in j.
 func (s *Store) Account(j *journal.Journal, key string) *Account {
-	account := &Account{store: s, journal: j, apiKey: key, written: overlay{}}
+	account := &Account{journal: j, apiKey: key, accountState: &accountState{store: s, written: overlay{}}}
 	account.serve = func(v *view, r *request) (object, error) { return r.route.serve(v, r) }
 	if s.upstream != nil {
 		account.serve = newTwins(s.upstream).serve
 	}
 	return account
+}
+
+// For opens the same account for another caller.
+func (a *Account) For(j *journal.Journal, key string) *Account {
+	return &Account{journal: j, apiKey: key, accountState: a.accountState}
 }
 
 // A reply has a result or a refusal.
