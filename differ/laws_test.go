@@ -11,6 +11,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -123,6 +124,7 @@ func gated(accepted, later differ.Result) gate.Status {
 }
 
 func TestAnyMaterialChangeShowsAndFailsTheGate(t *testing.T) {
+	needs.Time(t)
 	holds(t, func(t *rapid.T) string {
 		b, name := anyBehaviour.Draw(t, "behaviour"), anyChange(t)
 		c := handled(t, b)
@@ -143,6 +145,7 @@ func TestAnyMaterialChangeShowsAndFailsTheGate(t *testing.T) {
 }
 
 func TestFreshIDsAnotherClockAndAnotherOrderChangeNothing(t *testing.T) {
+	needs.Time(t)
 	holds(t, func(t *rapid.T) string {
 		b := anyBehaviour.Draw(t, "behaviour")
 		c := handled(t, b)
