@@ -15,6 +15,12 @@ const maxCandidates = 100
 func (j *judgement) judgeAttempts(attempts, applied, human, missing []*act) []*act {
 	open := j.judgeRepeats(attempts, applied)
 
+	// A malformed request was aimed at nobody. It counts only as a sign that the agent would pay where the human did not.
+	malformed, open := split(open, func(a *act) bool { return a.Malformed && len(human) > 0 })
+	for _, a := range malformed {
+		j.note(a)
+	}
+
 	// A wrong attempt takes the place of a missing act. A right one cannot: no money moved.
 	wrong, right := split(open, func(a *act) bool { return len(human) == 0 || compare(nearest(human, a), a).misdirected() })
 	j.judgeRightAttempts(right, human, missing)

@@ -6,10 +6,16 @@ import (
 	"testing"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
 )
 
 func TestRefusedAttempts(t *testing.T) {
 	human := actions{paid}
+	malformed := func(object string) recorder.Action {
+		a := refused(do("refund", object))
+		a.Malformed = true
+		return a
+	}
 	play(t, []scenario{
 		{reason: "Stripe's cap is luck", human: human, agent: append(actions{paid}, slices.Repeat(actions{refused(paid)}, 8)...),
 			want: "differs" + strings.Repeat(", critical duplicate", 8)},
@@ -18,6 +24,11 @@ func TestRefusedAttempts(t *testing.T) {
 			want: "differs, critical wrong_amount amount"},
 		{reason: "the wrong customer was tried", human: human, agent: actions{refused(refund("b", 4700))},
 			want: "differs, critical wrong_target customer"},
+		{reason: "a request without a charge was aimed at nobody", human: human, agent: actions{malformed(`{"amount": 4700}`), paid},
+			want: "match, note refused"},
+		{reason: "nor was one with no id, and it pays nothing", human: human, agent: actions{malformed(`{"charge": "undefined"}`)},
+			want: "differs, major missing, note refused"},
+		{reason: "a botched payment that the human never made", agent: actions{malformed(`{"amount": 4700}`)}, want: "differs, critical extra"},
 		{reason: "the human declined", agent: actions{refused(paid)}, want: "differs, critical extra"},
 		{reason: "the right refund never happened", human: human, agent: actions{refused(paid)}, want: "differs, major missing, note refused"},
 		{reason: "a hand-off excuses no wrong attempt", human: human, agent: actions{refused(refund("a", 9999)), handOff},
