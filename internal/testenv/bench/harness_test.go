@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,6 +26,9 @@ var profile = flag.String("profile", "", "write the CPU profile of the last repl
 
 // planVariable makes the test binary replay a plan. Each replay has a process to itself, so that the peak memory is its own.
 const planVariable = "BENCH_PLAN"
+
+// loadVariable makes it replay the config that the variable names, into BENCH_OUT, and print its peak memory.
+const loadVariable = "BENCH_LOAD"
 
 // A plan is one replay of a shop.
 type plan struct {
@@ -47,14 +51,26 @@ type timing struct {
 }
 
 func TestMain(m *testing.M) {
-	text, isReplay := os.LookupEnv(planVariable)
-	if !isReplay {
+	var err error
+	if text, ok := os.LookupEnv(planVariable); ok {
+		err = replayPlan(text)
+	} else if config, ok := os.LookupEnv(loadVariable); ok {
+		err = replayLoad(config)
+	} else {
 		os.Exit(m.Run())
 	}
-	if err := replayPlan(text); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func replayLoad(config string) error {
+	j := replaydiff.Job{Options: replay.Options{Config: config}, Dir: os.Getenv("BENCH_OUT")}
+	_, err := j.Do(context.Background())
+	peak, peakErr := peakMB()
+	fmt.Println(peak)
+	return errors.Join(err, peakErr)
 }
 
 // replay does all that the run command does, from the live source to the report.
@@ -134,6 +150,13 @@ func (p plan) expected(id string) differ.Verdict {
 }
 
 func peakMB() (float64, error) {
+	// Linux's Maxrss starts at what the parent process had.
+	if status, err := os.ReadFile("/proc/self/status"); err == nil {
+		var kibibytes float64
+		_, after, _ := strings.Cut(string(status), "VmHWM:")
+		_, err := fmt.Sscan(after, &kibibytes)
+		return kibibytes * 1024 / 1e6, err
+	}
 	var usage syscall.Rusage
 	err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
 	if runtime.GOOS == "darwin" { // counts bytes, where Linux counts KiB
