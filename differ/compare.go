@@ -31,7 +31,7 @@ type comparison struct {
 func compare(human, agent *act) comparison {
 	k := human.kind
 	m := &matcher{human: human, agent: agent}
-	c := comparison{keys: m.keyDifferences(), fields: m.fieldDifferences()}
+	c := comparison{keys: m.keyDifferences(), fields: m.judgeTerms(m.fieldDifferences())}
 	c.gaps, c.guesses = m.gaps, m.guesses
 	c.fields = append(c.fields, mentionDifferences(human, agent)...)
 	if k.builtIn.Operation == "update" {

@@ -29,6 +29,7 @@
 //  9. A refused attempt to move money counts as if it had gone through, unless it equals an action that
 //     was applied later. It is a duplicate of another payment, or else wrong_target, wrong_amount or
 //     extra against the human's. It never stands in for the human's action: if it was right, that is missing.
+//     A malformed request is aimed at nobody: it is only a duplicate, or extra if the human paid nothing.
 //     Any other refused attempt, and a row that was changed back, is a note.
 //  10. Each problem of the recording is a finding, as is an action with an unknown status.
 //     The result gets the first [Verdict] that applies, and lists what that does not cover in [Result.Unjudged].

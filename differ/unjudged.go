@@ -20,6 +20,7 @@ const (
 	byTrigger      = "by_trigger"
 	unknownTime    = "unknown_leeway"
 	unknownID      = "unknown_id"
+	unknownEnding  = "unknown_ending"
 )
 
 var gapMessages = map[string]string{
@@ -29,7 +30,9 @@ var gapMessages = map[string]string{
 	ignored:        "The compare rules ignore SUBJECT.",
 	byTrigger:      "Triggers made KIND, and the history has nothing to compare it with.",
 	unknownTime:    "FIELD of KIND differs, by no more than the person may have taken to act. Set cases.until or a tolerance to be sure.",
-	unknownID:      "FIELD of KIND holds a new id, and the history does not say which id the person's own got.",
+	unknownEnding: "The history does not say when the subscription was to end. " +
+		"Give FIELD in the human query, and current_period_end in stripe.subscriptions.",
+	unknownID: "FIELD of KIND holds a new id, and the history does not say which id the person's own got.",
 }
 
 // A gap is a reason for which a field, or else a whole kind, was not compared.
@@ -82,7 +85,7 @@ func (a *act) chose(name string) bool {
 	switch {
 	case k.changesExistingRow(), a.fields[name] == nil, k.isWording(name), k.builtIn.Addressed && name == "from":
 		return false
-	case k.builtIn.Service != "" && (name == "currency" || slices.Contains(a.key, name)):
+	case a.isTerm(name), k.isEnding(name), k.builtIn.Service != "" && (name == "currency" || slices.Contains(a.key, name)):
 		return false
 	case a.Row != nil && !a.Row.ByTrigger && slices.Contains(a.Row.Derived, name):
 		return false

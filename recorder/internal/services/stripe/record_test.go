@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	table "github.com/replaydiff/replaydiff/internal/kinds"
+	actionkinds "github.com/replaydiff/replaydiff/internal/kinds"
 )
 
 func TestMalformedRequestsAreMarked(t *testing.T) {
@@ -69,7 +69,7 @@ func TestEveryParameterOfAWriteIsATermOrKnownNotToBe(t *testing.T) {
 			name = "stripe." + string(r.kind) + "." + r.verb
 		}
 		for param := range r.params {
-			_, isTerm := table.Of(name).Term(param)
+			_, isTerm := actionkinds.Of(name).Term(param)
 			if !isTerm && !slices.Contains(harmless, param) && !strings.HasPrefix(param, "cancel_at") {
 				t.Errorf("%s takes %s: add it to the terms in internal/kinds, or to this list", r.pattern, param)
 			}
