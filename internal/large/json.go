@@ -1,9 +1,9 @@
 package large
 
 import (
-	"errors"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"

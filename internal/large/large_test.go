@@ -1,8 +1,8 @@
 package large
 
 import (
-	"errors"
 	"encoding/json"
+	"errors"
 	"io"
 	"reflect"
 	"strings"

@@ -3,6 +3,7 @@ package large
 import (
 	"context"
 	"io"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -27,7 +28,12 @@ func Admit(size int64) (done func()) {
 		size = maxRequest
 	}
 	_ = room.Acquire(context.Background(), size) // fails only with its context
-	return func() { room.Release(size) }
+	return func() {
+		if size > maxRequest/4 {
+			runtime.GC() // or its copies would stay until the heap has doubled
+		}
+		room.Release(size)
+	}
 }
 
 // A Reader calls [Admit] once a request has turned out to be large.

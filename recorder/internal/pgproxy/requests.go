@@ -1,6 +1,9 @@
 package pgproxy
 
 import (
+	"sync"
+	"time"
+
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/replaydiff/replaydiff/internal/large"
@@ -8,6 +11,9 @@ import (
 )
 
 const maxMessage = 10 << 20
+
+// writeTime is how long a large message keeps others waiting while Postgres does not take it in.
+const writeTime = 5 * time.Second
 
 // The types of the client's messages.
 const (
@@ -67,9 +73,14 @@ func (s *session) relayRequests(p pipe) (paused bool) {
 func (s *session) relayRequest(p pipe, kind byte, size int) error {
 	switch kind {
 	case msgQuery, msgParse, msgBind, msgDescribe, msgExecute, msgClose:
+		done := sync.OnceFunc(large.Admit(int64(size)))
+		defer done()
 		message, err := s.takeRequest(p, kind, size)
 		if err != nil {
 			return err
+		}
+		if size > large.Limit { // Postgres may not read on while it waits for a lock, whose holder may be waiting for room
+			defer time.AfterFunc(writeTime, done).Stop()
 		}
 		_, err = p.out.Write(message)
 		return err
@@ -81,9 +92,8 @@ func (s *session) relayRequest(p pipe, kind byte, size int) error {
 	return p.forward(size)
 }
 
-// takeRequest returns the message that Postgres will get. The caller writes it, as that may wait for another session's lock.
+// takeRequest returns the message that Postgres will get.
 func (s *session) takeRequest(p pipe, kind byte, size int) ([]byte, error) {
-	defer large.Admit(int64(size))()
 	message, err := p.take(size)
 	if err != nil {
 		return nil, err
