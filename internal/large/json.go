@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -81,9 +80,9 @@ func decodeValue(field gjson.Result) (v any) {
 
 // spell appends a value as Postgres prints jsonb, which has one spelling for each, so that the database can hash it too.
 func spell(out []byte, v gjson.Result) []byte {
-	separator := ""
 	switch {
 	case v.IsArray():
+		separator := ""
 		out = append(out, '[')
 		v.ForEach(func(_, element gjson.Result) bool {
 			out, separator = spell(append(out, separator...), element), ", "
@@ -91,24 +90,32 @@ func spell(out []byte, v gjson.Result) []byte {
 		})
 		return append(out, ']')
 	case v.IsObject():
-		fields := map[string]string{}
-		v.ForEach(func(key, field gjson.Result) bool {
-			fields[key.Str] = field.Raw
-			return true
-		})
-		out = append(out, '{')
-		for _, name := range slices.SortedFunc(maps.Keys(fields), shortestFirst) {
-			out = append(quote(append(out, separator...), name), ": "...)
-			out, separator = spell(out, gjson.Parse(fields[name])), ", "
-		}
-		return append(out, '}')
+		return spellObject(out, v)
 	case v.Type == gjson.String:
 		return quote(out, v.Str)
 	}
 	return append(out, v.Raw...)
 }
 
-func shortestFirst(x, y string) int { return cmp.Or(len(x)-len(y), cmp.Compare(x, y)) }
+// spellObject puts shorter keys first, and keeps the last of equal ones.
+func spellObject(out []byte, object gjson.Result) []byte {
+	type member struct{ key, raw string }
+	members := make([]member, 0, 8)
+	object.ForEach(func(key, field gjson.Result) bool {
+		members = append(members, member{key.Str, field.Raw})
+		return true
+	})
+	slices.SortStableFunc(members, func(x, y member) int { return cmp.Or(len(x.key)-len(y.key), cmp.Compare(x.key, y.key)) })
+	out = append(out, '{')
+	separator := ""
+	for i, m := range members {
+		if i+1 == len(members) || members[i+1].key != m.key {
+			out = append(quote(append(out, separator...), m.key), ": "...)
+			out, separator = spell(out, gjson.Parse(m.raw)), ", "
+		}
+	}
+	return append(out, '}')
+}
 
 func quote(out []byte, text string) []byte {
 	out = append(slices.Grow(out, len(text)), '"')
