@@ -52,6 +52,10 @@ type EventCode string
 const (
 	TimelineCut EventCode = "timeline_cut" // ends a timeline that had too many events to keep
 	KeyIgnored  EventCode = "key_ignored"  // a write, such as a DELETE, on which the service ignores an idempotency key
+
+	WebhookFailed   EventCode = "webhook_failed"   // the last try at a delivery that never succeeded
+	WebhookRepeated EventCode = "webhook_repeated" // a drill sent an event a second time
+	AppReplyCut     EventCode = "app_reply_cut"    // a drill cut the application's reply to the agent
 )
 
 // A Wire is a way in which the agent reaches the world.
@@ -66,6 +70,8 @@ const (
 	WireModel  Wire = "model"
 	// WireApp has the calls to the team's application.
 	WireApp Wire = "app"
+	// WireWebhook has the events that a service delivers to the application. Their actor is the service.
+	WireWebhook Wire = "webhook"
 	// WireFault is what a drill did.
 	WireFault Wire = "fault"
 	// WireAgent is the process itself: its exit and what it declared.

@@ -2,7 +2,6 @@ package tap
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -29,21 +28,23 @@ type Process struct {
 	Hosts []string
 	// Webhooks has the path that takes each service's events.
 	Webhooks map[string]string
+	// FakeClock says that it is expected to read the case's time.
+	FakeClock bool
 	// Login is its own in the worker's database.
 	Login *pgconn.Config
 }
 
 // ListenForApp gives each process taps of its own, and every actor a way to call it. Call it once, before the first trial.
 func (t *Taps) ListenForApp(processes []Process) error {
-	t.name, t.processes, t.webhookSecret = recorder.ActorAgent, processes, "whsec_"+rand.Text()
+	t.name, t.processes = recorder.ActorAgent, processes
 	for _, p := range processes {
 		a := &actor{name: p.Name}
 		t.app = append(t.app, a)
 		if err := t.listen(a, p.Login); err != nil {
 			return fmt.Errorf("start the taps of app.%s: %w", p.Name, err)
 		}
-		a.access.Env["STRIPE_WEBHOOK_SECRET"] = t.webhookSecret
 	}
+	t.addReceivers()
 	for _, a := range t.actors() {
 		for i := range processes {
 			if err := t.leadTo(&processes[i], a); err != nil {
@@ -104,7 +105,11 @@ func (t *Taps) AppStopped(name string) { t.app[t.process(name)].postgres.Disconn
 // Redirects are not followed.
 func (t *Taps) Send(name string, r *http.Request) (*http.Response, error) {
 	r.URL.Scheme, r.URL.Host = "http", fmt.Sprint("localhost:", t.processes[t.process(name)].Port)
-	return appproxy.Transport.RoundTrip(r)
+	reply, err := appproxy.Transport.RoundTrip(r)
+	if err == nil {
+		t.app[t.process(name)].clock.Learn(reply)
+	}
+	return reply, err
 }
 
 // OutsideCase runs f, in which the application starts or is reset, with the services' clock at now. What the application does meanwhile
@@ -141,6 +146,7 @@ func (t *Trial) releaseApp() {
 
 // holdApp ends the calls to the application, and keeps it out of the database. Its connections stay as they are.
 func (t *Trial) holdApp() {
+	t.webhooks.End()
 	t.calls.End()
 	for _, a := range t.taps.app {
 		if a.postgres.Hold() {
@@ -153,11 +159,15 @@ func (t *Trial) holdApp() {
 	}
 }
 
-// Pending names what is under way just now: calls to the application, and its own calls and transactions.
+// Pending names what is under way just now: calls to the application, its own calls and transactions, and webhooks.
 func (t *Taps) Pending() []string {
 	trial := t.trial.Load()
-	pending := trial.calls.Pending()
-	for _, a := range t.app {
+	return append(trial.underWay(), trial.webhooks.Pending()...)
+}
+
+func (t *Trial) underWay() []string {
+	pending := t.calls.Pending()
+	for _, a := range t.taps.app {
 		if a.requests.Load() > 0 {
 			pending = append(pending, "a call by app."+a.name)
 		}

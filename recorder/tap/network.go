@@ -21,6 +21,8 @@ type Network struct {
 	options  NetworkOptions
 	redirect *httpproxy.Redirect
 	backends []service.Backend
+	// keys are those of the backends' services.
+	keys []string
 }
 
 // OpenNetwork opens the services of [Sections], and makes the run's certificate authority. The caller must call [Network.Close].
@@ -36,7 +38,7 @@ func OpenNetwork(
 		if err != nil {
 			return nil, errors.Join(err, n.Close())
 		}
-		n.backends = append(n.backends, backend)
+		n.backends, n.keys = append(n.backends, backend), append(n.keys, s.Key())
 	}
 	return n, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/webhooks"
 )
 
 // InstallCapture puts row capture into a database, and so into every copy of it.
@@ -27,9 +28,10 @@ func InstallCapture(ctx context.Context, conn *pgx.Conn) error { return rowcaptu
 type Taps struct {
 	// actor is the agent, and app has one for each of the processes.
 	actor
-	app           []*actor
-	processes     []Process
-	webhookSecret string
+	app       []*actor
+	processes []Process
+	// receivers take the events of a service, by its key.
+	receivers map[string][]webhooks.Receiver
 
 	network *Network
 	rows    *rowcapture.Capture
@@ -48,6 +50,7 @@ type actor struct {
 	access service.Access
 	// requests counts those that the services are answering.
 	requests atomic.Int64
+	clock    webhooks.Clock
 }
 
 // Listen starts a worker's taps on loopback. The agent's SQL goes on to upstream, the restricted role's login.

@@ -11,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/rowcapture"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/webhooks"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
@@ -23,6 +24,8 @@ type Take struct {
 	Number int
 	// Inject, if set, chooses the fault of each send while the send is held.
 	Inject func(recorder.Send) Fault
+	// RepeatWebhooks delivers each twice, and out of order. CutAppReply loses the application's reply to the agent's first write.
+	RepeatWebhooks, CutAppReply bool
 	// Quiet is set for a served agent, whose idle database connections then outlive the trial.
 	// The trial ends once the wires have been silent for that long.
 	Quiet time.Duration
@@ -30,12 +33,13 @@ type Take struct {
 
 // A Trial is one replay of one case.
 type Trial struct {
-	taps    *Taps
-	take    Take
-	human   []recorder.Action
-	journal *journal.Journal
-	gate    *writegate.Gate
-	calls   *appproxy.Calls
+	taps     *Taps
+	take     Take
+	human    []recorder.Action
+	journal  *journal.Journal
+	gate     *writegate.Gate
+	calls    *appproxy.Calls
+	webhooks *webhooks.Queue
 	// sessions are those of all actors.
 	sessions   []service.Session
 	sessionsOf map[*actor][]service.Session
@@ -83,7 +87,7 @@ func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
 	}
 	t.journal = journal.New(c.At)
 	t.gate = writegate.New(t.journal, options)
-	t.calls, t.sessionsOf = appproxy.New(), map[*actor][]service.Session{}
+	t.calls, t.webhooks, t.sessionsOf = appproxy.New(t.take.CutAppReply), t.newWebhooks(), map[*actor][]service.Session{}
 	for _, a := range t.taps.actors() {
 		if err := t.beginSessions(a, c); err != nil {
 			return err
@@ -94,7 +98,7 @@ func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
 
 func (t *Trial) beginSessions(a *actor, c recorder.Case) (err error) {
 	agent := &t.taps.actor
-	shared := &service.Trial{
+	common := service.Trial{
 		Case: c, Number: t.take.Number, Journal: t.journal.As(a.name), Gate: t.gate, Access: a.access,
 		Drill: t.take.Inject != nil, Served: t.served() || a != agent, Gap: t.isGap,
 		Complete: func(ctx context.Context, a recorder.Action) (recorder.Action, error) {
@@ -102,10 +106,14 @@ func (t *Trial) beginSessions(a *actor, c recorder.Case) (err error) {
 		},
 	}
 	for i, endpoint := range a.endpoints {
+		shared := common
+		shared.Announce = func(events []service.Webhook, answered <-chan struct{}) {
+			t.webhooks.Add(t.taps.network.keys[i], events, answered)
+		}
 		var session service.Session
 		if joiner, ok := endpoint.(service.Joiner); ok && a != agent {
-			session = joiner.Join(shared, t.sessionsOf[agent][i])
-		} else if session, err = endpoint.Begin(shared); err != nil {
+			session = joiner.Join(&shared, t.sessionsOf[agent][i])
+		} else if session, err = endpoint.Begin(&shared); err != nil {
 			return err
 		}
 		t.sessions, t.sessionsOf[a] = append(t.sessions, session), append(t.sessionsOf[a], session)

@@ -14,11 +14,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
+	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
 // A Target is a process, and the loopback port on which it listens.
@@ -47,15 +49,18 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 type Calls struct {
 	ctx context.Context
 	end context.CancelFunc
+	// cutNext is a drill's fault, until it has fired.
+	cutNext atomic.Bool
 
 	mu      sync.Mutex
 	pending map[*call]string
 	running sync.WaitGroup
 }
 
-// New takes calls until [Calls.End].
-func New() *Calls {
+// New takes calls until [Calls.End]. With cut, the agent's first write takes effect, and its connection ends with no reply.
+func New(cut bool) *Calls {
 	c := &Calls{pending: map[*call]string{}}
+	c.cutNext.Store(cut)
 	c.ctx, c.end = context.WithCancel(context.Background())
 	return c
 }
@@ -119,6 +124,11 @@ func (c *Calls) Serve(j *journal.Journal, to Target, w http.ResponseWriter, r *h
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) {
 			httpproxy.WriteError(w, http.StatusBadGateway, "replaydiff: app."+to.Name+" gave no reply")
 		},
+	}
+	if j.Actor() == recorder.ActorAgent && httpproxy.IsWrite(r) && c.cutNext.Swap(false) {
+		proxy.ServeHTTP(new(writegate.Reply), r.WithContext(ctx))
+		j.Event(recorder.Event{Wire: recorder.WireFault, Code: recorder.AppReplyCut, Summary: "the reply of app." + to.Name + " was cut"})
+		panic(http.ErrAbortHandler) // how a handler asks the server to hang up
 	}
 	proxy.ServeHTTP(w, r.WithContext(ctx))
 }

@@ -95,3 +95,10 @@ func credentials(r *http.Request) (values []string) {
 	}
 	return values
 }
+
+// ReadShown reads a body to its end, and returns what an event may hold of it.
+func ReadShown(from io.Reader, hidden ...string) string {
+	var b body
+	_, _ = io.Copy(&b, from) // half a reply is shown as it is
+	return b.text(hidden)
+}

@@ -77,6 +77,8 @@ type Trial struct {
 	Access Access
 	// Complete asks every [Completer].
 	Complete func(context.Context, recorder.Action) (recorder.Action, error)
+	// Announce queues the webhooks of a write, in the order of the calls. They go out once answered is closed.
+	Announce func(webhooks []Webhook, answered <-chan struct{})
 	// Drill means that faults are injected and the agent may be started again. Served means that the agent outlives the trial.
 	Drill, Served bool
 	// Gap marks the time between two trials of a served agent, in which any event keeps both from being judged. A gap's sessions are not ended.

@@ -35,6 +35,9 @@ func (a *Agent) name() string {
 // Warnings include those of the sandbox, which are the agent's too.
 func (p *Program) Warnings() []string { return p.agent.warnings }
 
+// FollowsClock reports whether agent.fake_clock is on, and can be expected to have an effect.
+func (p *Program) FollowsClock() bool { return p.agent.clockFollows }
+
 // Groups is [Agent.Groups].
 func (p *Program) Groups() []int { return p.agent.Groups() }
 

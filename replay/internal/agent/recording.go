@@ -38,7 +38,7 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 		if event.Wire == recorder.WireHTTP || event.Wire == recorder.WireFault {
 			recording.Events[i].Summary = clean(event.Summary)
 		}
-		if event.Wire == recorder.WireApp {
+		if event.Wire == recorder.WireApp || event.Wire == recorder.WireWebhook {
 			recording.Events[i].Summary = clean(event.Summary)
 			cleanTexts(event.Detail, clean, "query", "request", "reply")
 		}

@@ -4,6 +4,7 @@
 package app
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -38,7 +39,7 @@ func New(cfg *config.Config) (*App, error) {
 	if err := requireSandbox(cfg, sandbox.Available); err != nil {
 		return nil, err
 	}
-	a, provided := &App{cfg: cfg}, append(EnvNames(cfg), "STRIPE_WEBHOOK_SECRET")
+	a, provided := &App{cfg: cfg}, slices.AppendSeq(EnvNames(cfg), maps.Values(tap.WebhookSenders()))
 	for _, p := range cfg.Processes {
 		program, err := agent.NewProgram(cfg, p.Key(), p.Command, p.Env, provided)
 		if err != nil {

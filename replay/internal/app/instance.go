@@ -34,7 +34,7 @@ func (a *App) NewInstance(db *workerdb.DB) (*Instance, error) {
 		return nil, nil
 	}
 	in := &Instance{cfg: a.cfg, taps: db.Taps}
-	if err := in.listen(db); err != nil {
+	if err := in.listen(db, a.programs); err != nil {
 		return nil, errors.Join(err, in.Close())
 	}
 	for i, p := range a.cfg.Processes {
@@ -48,7 +48,7 @@ func (a *App) NewInstance(db *workerdb.DB) (*Instance, error) {
 	return in, nil
 }
 
-func (in *Instance) listen(db *workerdb.DB) error {
+func (in *Instance) listen(db *workerdb.DB, programs []*agent.Program) error {
 	var processes []tap.Process
 	for i, p := range in.cfg.Processes {
 		port, err := claimPort(in.cfg.Network.Allow)
@@ -62,6 +62,7 @@ func (in *Instance) listen(db *workerdb.DB) error {
 		}
 		processes = append(processes, tap.Process{
 			Name: p.Name, Variable: p.Variable(), Port: port.number, HTTP: p.ReadyByHTTP(), Hosts: p.Hosts, Webhooks: p.Webhooks, Login: login,
+			FakeClock: programs[i].FollowsClock(),
 		})
 	}
 	return in.taps.ListenForApp(processes)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
 )
 
 // A Process is one program of the team's application. Command and Env are expanded for each worker.
@@ -100,9 +101,10 @@ func (d *decoder) validateProcess(p Process) {
 	d.Require(p.Reset == "" || p.Restarts() || byRequest, key+".reset", "%q is no way to reset.\nWrite restart, or a request such as POST /flush", p.Reset)
 	d.Require(p.Ready != "" || !byRequest && len(p.Hosts)+len(p.Webhooks) == 0, key+".ready",
 		"the process takes requests, but nothing says when it is ready for them.\nAdd ready: with a path such as /health, or tcp")
+	senders := slices.Sorted(maps.Keys(tap.WebhookSenders()))
 	for _, service := range slices.Sorted(maps.Keys(p.Webhooks)) {
 		at := key + ".webhooks." + service
-		d.Require(service == "stripe", at, "%q sends no webhooks here.\nWrite stripe", service)
+		d.Require(slices.Contains(senders, service), at, "%q sends no webhooks here.\nWrite one of: %s", service, strings.Join(senders, ", "))
 		d.Require(pathForm.MatchString(p.Webhooks[service]), at, "%q is not a path.\nWrite one such as /webhooks/stripe", p.Webhooks[service])
 	}
 	_, ownPort := p.Env["PORT"]

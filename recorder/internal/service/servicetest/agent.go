@@ -118,6 +118,7 @@ func (w *worker) begin(trial *service.Trial, inject func(recorder.Send) writegat
 	trial.Case, trial.Number = recorder.Case{ID: "7", At: time.Date(2024, 5, 1, 9, 0, 0, 0, time.UTC)}, 1
 	trial.Journal, trial.Access, trial.Drill = journal.New(trial.Case.At), w.endpoint.Access(), inject != nil
 	trial.Gate = writegate.New(trial.Journal, writegate.Options{Inject: inject})
+	trial.Announce = func([]service.Webhook, <-chan struct{}) {}
 	trial.Complete = func(_ context.Context, action recorder.Action) (recorder.Action, error) { return action, nil }
 	session, err := w.endpoint.Begin(trial)
 	check(w.t, err)

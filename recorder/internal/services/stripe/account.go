@@ -20,6 +20,8 @@ import (
 type Account struct {
 	journal *journal.Journal
 	apiKey  string
+	// announce, if set, is told the events of a write, under the lock.
+	announce func([]object)
 	*accountState
 }
 
@@ -33,6 +35,9 @@ type accountState struct {
 	mu      sync.Mutex // one request runs at a time, so two refunds cannot both take what remains
 	written overlay
 	serial  int
+	events  int
+	// appVersion is the API version that the application last named.
+	appVersion string
 }
 
 // Account opens the account as it stood at j.At(), for callers that present the key.
@@ -74,6 +79,7 @@ func (a *Account) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 func (a *Account) handle(w http.ResponseWriter, httpRequest *http.Request, decide func(context.Context, *request, *sdk.Error) reply) {
 	started := a.journal.Millis()
 	r, refusal := a.read(httpRequest)
+	r.requestID = fmt.Sprintf("req_%014d", a.requests.Add(1))
 	// A write that has arrived takes effect even if the agent hangs up, as at Stripe.
 	answer := decide(context.WithoutCancel(httpRequest.Context()), r, refusal)
 	a.recordEvent(r, answer, started)
@@ -106,7 +112,11 @@ func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 	defer a.mu.Unlock()
 	v, answer, actions := a.try(ctx, r, serve)
 	if answer.refusal == nil {
+		if made := a.addEvents(v, r); len(made) > 0 && a.announce != nil {
+			a.announce(made)
+		}
 		a.commit(v)
+		a.doubtEarlierEvents(r, answer.result)
 		if len(actions) > 0 {
 			actions[0].Minted = v.minted
 		}
@@ -156,7 +166,7 @@ func (a *Account) commit(v *view) {
 
 func (a *Account) send(w http.ResponseWriter, r *request, answer reply) {
 	header := w.Header()
-	header.Set("Request-Id", fmt.Sprintf("req_%014d", a.requests.Add(1)))
+	header.Set("Request-Id", r.requestID)
 	if r.idempotencyKey != "" {
 		header.Set("Idempotency-Key", r.idempotencyKey)
 	}

@@ -19,6 +19,7 @@ const (
 	customers       kind = "customer"
 	adjustments     kind = "customer_balance_transaction"
 	disputes        kind = "dispute"
+	events          kind = "event"
 	intents         kind = "payment_intent"
 	invoices        kind = "invoice"
 	invoicePayments kind = "invoice_payment"
@@ -37,6 +38,7 @@ var kinds = map[kind]struct {
 	customers:       {"cus", reflect.TypeFor[sdk.Customer]()},
 	adjustments:     {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
 	disputes:        {"dp", reflect.TypeFor[sdk.Dispute]()},
+	events:          {"evt", reflect.TypeFor[sdk.Event]()},
 	intents:         {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
 	invoices:        {"in", reflect.TypeFor[sdk.Invoice]()},
 	invoicePayments: {"inpay", reflect.TypeFor[invoicePayment]()},

@@ -121,7 +121,7 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 }
 
 const whatIsServed = "It serves charges, payment intents, refunds, disputes, customers and their balances, " +
-	"credit notes and subscriptions, and reads invoices."
+	"credit notes and subscriptions, and reads invoices and events."
 
 func (a *Account) recordBlocked(r *request, remedy string) {
 	endpoint := a.scrubText(r.method+" "+anonymous(r.path), maxEventText)

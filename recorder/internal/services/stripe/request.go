@@ -24,7 +24,8 @@ type request struct {
 	idempotencyKey string
 	version        string // of the API, if the caller names one
 	connected      string // the account on whose behalf the call is made, if any
-	malformed      bool   // it was refused on its parameters alone
+	requestID      string
+	malformed      bool // it was refused on its parameters alone
 }
 
 // id is the last id in the path.

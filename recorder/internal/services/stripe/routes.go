@@ -31,7 +31,7 @@ type describer func(before *view, r *request, result object) []recorder.Action
 
 var routes = slices.Concat(
 	searchRoutes, chargeRoutes, intentRoutes, refundRoutes, disputeRoutes, customerRoutes,
-	creditNoteRoutes, subscriptionRoutes, invoiceRoutes,
+	creditNoteRoutes, subscriptionRoutes, invoiceRoutes, eventRoutes,
 )
 
 // match finds the route for a request, and the ids in its path.

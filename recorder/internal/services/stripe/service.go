@@ -121,10 +121,10 @@ func (e endpoint) Access() service.Access {
 }
 
 func (e endpoint) Begin(t *service.Trial) (service.Session, error) {
-	return session{account: e.store.Account(t.Journal, e.key), gate: t.Gate, worker: e.worker}, nil
+	return session{account: e.store.Account(t.Journal, e.key), trial: t, worker: e.worker}, nil
 }
 
 // Join implements [service.Joiner]: the agent and the application have one account.
 func (e endpoint) Join(t *service.Trial, agent service.Session) service.Session {
-	return session{account: agent.(session).account.For(t.Journal, e.key), gate: t.Gate, worker: e.worker}
+	return session{account: agent.(session).account.For(t.Journal, e.key), trial: t, worker: e.worker}
 }

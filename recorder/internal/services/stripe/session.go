@@ -12,7 +12,7 @@ import (
 type session struct {
 	service.Stateless
 	account *Account
-	gate    *writegate.Gate
+	trial   *service.Trial
 	worker  service.Worker
 }
 
@@ -26,7 +26,10 @@ func (s session) Serve(w http.ResponseWriter, r *http.Request) bool {
 		return true
 	}
 	s.account.Classify(r) // takes the body in, so that a slow sender does not hold the gate
-	reply := s.gate.Pass(&effect{account: s.account, request: r})
+	account, answered := *s.account, make(chan struct{})
+	defer close(answered)
+	account.announce = func(made []object) { s.trial.Announce(asWebhooks(made), answered) }
+	reply := s.trial.Gate.Pass(&effect{account: &account, request: r})
 	if reply.NoRetry() {
 		reply.Header().Set("Stripe-Should-Retry", "false")
 	}
