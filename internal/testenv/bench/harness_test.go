@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,9 @@ type plan struct {
 	// Every makes the agent act on one case in so many, and leave the others to differ.
 	Every        int
 	Dir, Profile string
+	// Config replaces the usual one. With PrepareOnly no case is run.
+	Config      string
+	PrepareOnly bool
 }
 
 // A timing holds the moments of a replay, counted from its start.
@@ -111,7 +115,15 @@ func replayPlan(text string) error {
 
 func (p plan) measure(ctx context.Context) (t timing, err error) {
 	start := time.Now()
-	j := replaydiff.Job{Options: replay.Options{Config: "testdata/replaydiff.yaml", Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}
+	config := cmp.Or(p.Config, "testdata/replaydiff.yaml")
+	j := replaydiff.Job{Options: replay.Options{Config: config, Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}
+	if p.PrepareOnly {
+		prepared, err := replay.Prepare(ctx, j.Options)
+		if t.Prepared = time.Since(start); err != nil {
+			return t, err
+		}
+		return t, prepared.Close()
+	}
 	j.Started = func(int) { t.Prepared = time.Since(start) }
 	j.Ended = func(differ.Verdict) {
 		if t.LastResult = time.Since(start); t.FirstResult == 0 {

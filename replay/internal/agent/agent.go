@@ -29,7 +29,7 @@ type Agent struct {
 	fixed map[string]string
 	// inherited holds the caller's variables that every agent gets.
 	inherited map[string]string
-	source    *source
+	sources   []*source
 
 	// watched says that the sandbox can report what it refuses.
 	sandboxed, watched bool
@@ -75,7 +75,7 @@ func newAgent(cfg *config.Config, key string, provided []string) (*Agent, error)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{cfg: cfg, key: key, fixed: fixed, inherited: inheritedVariables(), source: readSource(cfg)}
+	a := &Agent{cfg: cfg, key: key, fixed: fixed, inherited: inheritedVariables(), sources: readSources(cfg)}
 	if err := errors.Join(a.refuseSecrets(provided), a.refusePerCase()); err != nil {
 		return nil, err
 	}

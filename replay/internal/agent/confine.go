@@ -36,7 +36,8 @@ func (a *Agent) chooseSandbox(unavailable func() error) error {
 			return usererr.New("%q is not a port", digits).At(a.cfg.Place(fmt.Sprintf("network.allow[%d]", i))).Fix("Write one from 1 to 65535")
 		}
 		a.allowedPorts = append(a.allowedPorts, int(port))
-		if !isLoopback(host) || slices.Contains(sharedPorts, int(port)) || a.source != nil && uint64(a.source.Port) == port {
+		isSource := slices.ContainsFunc(a.sources, func(s *source) bool { return uint64(s.Port) == port })
+		if !isLoopback(host) || slices.Contains(sharedPorts, int(port)) || isSource {
 			a.warn("network.allow lists %s. The sandbox filters by port alone, so port %d is open on every host.", address, port)
 		}
 	}

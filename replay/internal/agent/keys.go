@@ -25,23 +25,30 @@ var (
 	postgresURL = regexp.MustCompile(`postgres[\w+]*(://[^\s"']+)`)
 )
 
-// A source is the production database, to which the agent must have no way in.
+// A source is the production database or a restored backup of it, to which the agent must have no way in.
 type source struct {
 	*pgconn.Config
-	url string
+	url, name string
 }
 
-// readSource returns nil if there is no source to guard, as in a run from a dump or a snapshot.
-func readSource(cfg *config.Config) *source {
-	address, err := config.Expand(cfg.Source.URL, os.LookupEnv)
-	if err != nil || address == "" {
-		return nil
+// readSources returns the servers to guard. A run from dumps or a snapshot has none.
+func readSources(cfg *config.Config) (sources []*source) {
+	add := func(name, written string) {
+		address, err := config.Expand(written, os.LookupEnv)
+		if err != nil || address == "" {
+			return
+		}
+		parsed, err := pgconn.ParseConfig(address)
+		if err != nil {
+			parsed = &pgconn.Config{}
+		}
+		sources = append(sources, &source{parsed, address, name})
 	}
-	parsed, err := pgconn.ParseConfig(address)
-	if err != nil {
-		parsed = &pgconn.Config{}
+	add("the source", cfg.Source.URL)
+	for _, backup := range cfg.Rewind.Backups {
+		add("a backup", backup.URL)
 	}
-	return &source{parsed, address}
+	return sources
 }
 
 // refuseSecrets looks through all that the agent is given, and the .env files that it may load. It never quotes what it finds.
@@ -90,13 +97,15 @@ func envFiles(dir string) (paths []string) {
 }
 
 func (a *Agent) secretIn(text string) string {
-	switch {
-	case liveKey.MatchString(text):
+	if liveKey.MatchString(text) {
 		return "a live Stripe key"
-	case a.source != nil && a.source.urlIn(text):
-		return "the source's URL"
-	case a.source != nil && a.source.passwordIn(text):
-		return "the source's password"
+	}
+	for _, s := range a.sources {
+		if s.urlIn(text) {
+			return s.name + "'s URL"
+		} else if s.passwordIn(text) {
+			return s.name + "'s password"
+		}
 	}
 	return ""
 }
@@ -134,8 +143,10 @@ func (s *source) passwordIn(text string) bool {
 // postgresSocket returns the Unix socket of the source, or of another server on this machine, if there is one.
 func (a *Agent) postgresSocket() string {
 	dirs := []string{"/var/run/postgresql", "/tmp"}
-	if a.source != nil && filepath.IsAbs(a.source.Host) {
-		dirs = slices.Insert(dirs, 0, a.source.Host)
+	for _, s := range a.sources {
+		if filepath.IsAbs(s.Host) {
+			dirs = slices.Insert(dirs, 0, s.Host)
+		}
 	}
 	for _, dir := range dirs {
 		if sockets, _ := filepath.Glob(filepath.Join(dir, ".s.PGSQL.*[0-9]")); len(sockets) > 0 {
