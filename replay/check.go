@@ -31,6 +31,10 @@ type Checkup struct {
 	Hidden []string
 	// Invalid gives the reasons for each case that a run would call invalid.
 	Invalid map[string][]recorder.Problem
+	// Doubtful gives, for each other case, the doubts of an agent that read all that it may about it.
+	Doubtful map[string][]recorder.Doubt
+	// Advice is the one step that would make most cases exact, if there is one.
+	Advice string
 }
 
 // SourceRows counts a human source's rows for all cases, and for those that were selected.
@@ -59,8 +63,10 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	if options.Progress != nil {
 		options.Progress("Staging the cases")
 	}
-	checkup.Invalid = map[string][]recorder.Problem{}
-	return checkup, r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.findInvalid(ctx, w, checkup.Invalid) })
+	checkup.Invalid, checkup.Doubtful = map[string][]recorder.Problem{}, map[string][]recorder.Doubt{}
+	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.stageEach(ctx, w, &checkup) })
+	checkup.Advice = r.advise(checkup)
+	return checkup, err
 }
 
 func (r *Replay) count() Checkup {
@@ -70,6 +76,9 @@ func (r *Replay) count() Checkup {
 	r.template.Describe(&c.Manifest)
 	r.app.Describe(&c.Manifest)
 	for _, source := range r.template.History.Queries {
+		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
+	}
+	for _, source := range r.template.History.Supplied {
 		c.Human = append(c.Human, SourceRows{Source: source.Query.Place.Path, All: source.Rows, Staged: source.Selected})
 	}
 	c.Manifest.Warnings = slices.Concat(c.Manifest.Warnings, r.template.Ungranted(), r.unserved(r.template.History))
@@ -92,13 +101,22 @@ func grants(role config.Role) map[string][]string {
 	return all
 }
 
-// findInvalid runs a trial of each case, whose driver only looks.
-func (r *Replay) findInvalid(ctx context.Context, w *trial.Worker, invalid map[string][]recorder.Problem) error {
-	look := func(_ context.Context, t *trial.Trial) (agent.Exit, error) {
+// stageEach runs a trial of each case, whose driver only looks.
+func (r *Replay) stageEach(ctx context.Context, w *trial.Worker, checkup *Checkup) error {
+	look := func(ctx context.Context, t *trial.Trial) (agent.Exit, error) {
 		if problems := t.Invalid(); len(problems) > 0 {
-			invalid[t.Case.ID] = problems
+			checkup.Invalid[t.Case.ID] = problems
+			return agent.Exit{}, nil
 		}
-		return agent.Exit{}, nil
+		doubts, problems, err := t.Foresee(ctx)
+		for _, p := range problems { // only an agent that does read the row makes the case invalid
+			why := "a row changed while the person was at work, and nothing takes that back: if the agent reads it, the case is invalid"
+			doubts = append(doubts, recorder.Doubt{Table: p.Subject, Key: recorder.Fields{}, Why: why})
+		}
+		if len(doubts) > 0 {
+			checkup.Doubtful[t.Case.ID] = doubts
+		}
+		return agent.Exit{}, err
 	}
 	for _, c := range r.template.History.Cases {
 		if _, err := w.Run(ctx, c, tap.Take{Number: 1}, look); err != nil {

@@ -62,6 +62,13 @@ func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.Hi
 	for _, c := range h.Cases {
 		shared.Cases = append(shared.Cases, c.Case)
 	}
+	for _, s := range h.Supplied {
+		add := func(i int, action recorder.Action) {
+			s.Add(h.Cases[i], action)
+			shared.Cases[i].Human = h.Cases[i].Human
+		}
+		shared.Sources = append(shared.Sources, tap.Source{From: s.Config.From, About: s.Config.About, Subjects: s.Subjects, Add: add})
+	}
 	err := r.network.Load(ctx, shared)
 	for _, c := range h.Cases {
 		c.Problems = append(c.Problems, shared.Problems[c.ID]...)

@@ -59,7 +59,12 @@ func checkupText(c replay.Checkup, next string) string {
 	section(&out, "Rewind of the readable tables", coverageLines(c.Manifest.Coverage))
 	section(&out, "Not checked for leaks: make sure that the role cannot read these answers", uncheckedLines(c.Manifest.NotLeakChecked))
 	section(&out, "Warnings", c.Manifest.Warnings)
+	section(&out, "Doubtful cases, if the agent reads all that it may about them", doubtLines(c))
 	section(&out, "Invalid cases", invalidLines(c))
+	fmt.Fprintf(&out, "\nThe past: %d exact, %d doubtful, %d invalid\n", staged-len(c.Doubtful)-len(c.Invalid), len(c.Doubtful), len(c.Invalid))
+	if c.Advice != "" {
+		out.WriteString("What would help most: " + text.PrintableLine(c.Advice) + "\n")
+	}
 	switch {
 	case len(c.Invalid) > 0:
 		fmt.Fprintf(&out, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
@@ -154,6 +159,26 @@ func coverageLines(coverage []recorder.Coverage) (lines []string) {
 func uncheckedLines(sources []recorder.Unchecked) (lines []string) {
 	for _, s := range sources {
 		lines = append(lines, s.Source+": "+s.Reason)
+	}
+	return lines
+}
+
+// doubtLines gives each table once, with its newest doubt and its newest cases.
+func doubtLines(c replay.Checkup) (lines []string) {
+	why, cases := map[string]string{}, map[string][]string{}
+	for _, id := range c.Manifest.Cases {
+		for _, d := range c.Doubtful[id] {
+			ids := cases[d.Table]
+			if len(ids) == 0 {
+				why[d.Table] = d.Why
+			}
+			if len(ids) == 0 || ids[len(ids)-1] != id {
+				cases[d.Table] = append(ids, id)
+			}
+		}
+	}
+	for _, table := range slices.Sorted(maps.Keys(cases)) {
+		lines = append(lines, fmt.Sprintf("%s in %s: %s", table, text.List(cases[table], 5), why[table]))
 	}
 	return lines
 }

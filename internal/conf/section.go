@@ -35,3 +35,6 @@ type Query struct {
 
 // Data is text that may quote production's rows, and so is masked as they are.
 type Data string
+
+// A Supplier is a section whose service knows what people did. Supplies is its name in "from:" under human.
+type Supplier interface{ Supplies() string }

@@ -23,3 +23,17 @@ var (
 func Snake(name string) string {
 	return strings.ToLower(separator().ReplaceAllString(wordStart().ReplaceAllString(name, "${1}_$2"), "_"))
 }
+
+// Singular is a name in snake case and, as far as the common English plurals go, in the singular.
+func Singular(name string) string {
+	name = Snake(name)
+	for _, ending := range [][2]string{
+		{"people", "person"}, {"ies", "y"}, {"sses", "ss"}, {"tuses", "tus"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
+		{"ss", "ss"}, {"tus", "tus"}, {"s", ""},
+	} {
+		if start, ok := strings.CutSuffix(name, ending[0]); ok {
+			return start + ending[1]
+		}
+	}
+	return name
+}

@@ -27,6 +27,10 @@ type (
 	Fault = door.Fault
 	// Statements are the distinct SQL statements of a trial, in full.
 	Statements = pgwire.Statements
+	// An Origin is where a value of the statements was seen.
+	Origin = pgwire.Origin
+	// A Source is an entry of the config's human that a service supplies.
+	Source = service.Source
 	// A Stub answers the HTTP requests that match it.
 	Stub = web.Stub
 	// ModelOptions say where an agent's model calls go, and how they are cached.

@@ -15,9 +15,21 @@ type History struct {
 	Cases []recorder.Case
 	// Read runs a query of the config on the copy. The function counts the objects that it made of the rows.
 	Read func(conf.Query, func(iter.Seq2[recorder.Fields, error]) (int, error)) error
+	// Sources are the entries of human that have a from. A [conf.Supplier] adds the actions of its own when it loads.
+	Sources []Source
 	// Problems make cases invalid, by their id. Warnings are about the whole run.
 	Problems map[string][]recorder.Problem
 	Warnings []string
+}
+
+// A Source is an entry of human such as {from: stripe, about: …}. The cases' windows are already cut by its subjects.
+type Source struct {
+	From string
+	// About is as in the config. Subjects has, by case id, the values of its columns.
+	About    map[string]string
+	Subjects map[string]map[string]string
+	// Add gives one of the person's actions to the case of some index.
+	Add func(index int, action recorder.Action)
 }
 
 // A Loader fills its service from the history, once a run.

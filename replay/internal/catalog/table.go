@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Table is a table or a view.
@@ -151,3 +153,6 @@ func OIDs(tables []*Table) []uint32 {
 	}
 	return oids
 }
+
+// Noun is what one row is called, such as "order item".
+func (t *Table) Noun() string { return strings.ReplaceAll(text.Singular(t.Relation), "_", " ") }

@@ -64,6 +64,13 @@ type Human struct {
 	Optional bool   `yaml:"optional"`
 	// Cleared names the columns in which null is a value, and not "not recorded".
 	Cleared []string `yaml:"cleared"`
+	// From names what supplies the actions in place of a query: "changes", or a service.
+	From string `yaml:"from"`
+	// About maps a column of the case to what its value is the key of. That is the case's subject.
+	About map[string]string `yaml:"about"`
+	// Tables and Links are for from: changes.
+	Tables []string          `yaml:"tables"`
+	Links  map[string]string `yaml:"links"`
 	// LeakCheck is nil when it is not given, which means true.
 	LeakCheck *bool `yaml:"leak_check"`
 }

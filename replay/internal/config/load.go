@@ -125,7 +125,10 @@ func (c *Config) complete() {
 	}
 	for i, human := range c.Human {
 		label := fmt.Sprintf("human[%d]", i)
-		if human.Kind != "" {
+		if human.From != "" {
+			label += " (from " + human.From + ")"
+			c.Human[i].Query.Place = c.Place(fmt.Sprintf("human[%d]", i))
+		} else if human.Kind != "" {
 			label += " (" + human.Kind + ")"
 		}
 		c.Human[i].Query.Place.Path = label

@@ -43,8 +43,7 @@ func (d *decoder) validateHistory(c *Config) {
 	d.Require(len(c.Human) > 0, "human", "nothing says what people did, so there is nothing to compare with.\n"+
 		`Add a source such as: {kind: refund, query: "select ticket_id as case_id, amount from refunds"}`)
 	for i, human := range c.Human {
-		d.Require(human.Query.SQL != "", fmt.Sprintf("human[%d].query", i),
-			"this source has no query.\nAdd one that returns case_id and the action's fields")
+		d.validateHuman(c, human, fmt.Sprintf("human[%d]", i))
 	}
 }
 

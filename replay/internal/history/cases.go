@@ -44,6 +44,8 @@ type Case struct {
 	recorder.Case
 	// Problems make the case invalid.
 	Problems []recorder.Problem
+	// Doubts are about what the person did, and hold whatever the agent reads.
+	Doubts []recorder.Doubt
 	// Queries holds, for each of the human's actions, the query that gave it.
 	Queries []*HumanQuery
 }
@@ -53,6 +55,8 @@ type History struct {
 	// Cases are newest first. There is at least one.
 	Cases   []*Case
 	Queries []*HumanQuery
+	// Supplied are the sources that have from in place of a query. Their suppliers add the actions.
+	Supplied []*Supplied
 	// Total counts all that the cases query returns.
 	Total    int
 	Skipped  map[string]string
@@ -87,7 +91,12 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 	h.closeWindows(cfg.Cases.Grace)
 	h.warnOfEmptyInputs()
 	for _, human := range cfg.Human {
-		if err := h.readHuman(ctx, conn, tables, human); err != nil {
+		if human.From != "" {
+			err = h.readSubjects(ctx, conn, cases, cfg.Cases.Until, human)
+		} else {
+			err = h.readHuman(ctx, conn, tables, human)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -28,6 +28,7 @@ func (d *draft) findCases() {
 			q.add(column.Name, column.Name)
 		}
 	}
+	d.planChanges(q)
 	d.Cases = entry{
 		SQL:   q.String() + d.finished(t),
 		Marks: []string{"Check that these are cases that people finished, and that \"at\" is when they picked each up, before they acted."},

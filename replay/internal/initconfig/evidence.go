@@ -29,7 +29,7 @@ func (t *table) evidence() int {
 	if !t.is(caseNouns...) || t.key() == "" || pickedUp(t) == "" {
 		return 0
 	}
-	name, bare := text.Snake(t.Schema)+"_"+stem(t.Relation), stem(t.Relation)
+	name, bare := text.Snake(t.Schema)+"_"+text.Singular(t.Relation), text.Singular(t.Relation)
 	sum := 0
 	switch {
 	case namesSupport(name), bare == "ticket":

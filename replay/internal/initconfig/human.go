@@ -24,7 +24,7 @@ func (d *draft) findHuman() {
 		q.add(d.mails.named(texts, "body", "text_body", "body_text", "text", "content"), "body")
 		d.Human = append(d.Human, d.byCase("email", q))
 	}
-	if len(d.Human) == 0 {
+	if len(d.Human) == 0 && (d.FromChanges == nil || !d.FromChanges.Live) {
 		d.Human = []entry{{
 			Name:  "refund",
 			SQL:   "select ticket_id as case_id, charge_id as charge, amount\nfrom your_refunds",

@@ -119,7 +119,7 @@ func (s *schema) guessLinks() {
 	byColumn := map[string]*table{}
 	for _, t := range slices.Backward(s.tables) { // so that public wins
 		if t.key() != "" {
-			byColumn[t.Schema+"."+stem(t.Relation)+"_id"] = t
+			byColumn[t.Schema+"."+text.Singular(t.Relation)+"_id"] = t
 		}
 	}
 	for _, t := range s.tables {

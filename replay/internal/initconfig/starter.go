@@ -49,6 +49,7 @@ type draft struct {
 	UTC                    bool
 	Cases                  entry
 	Human, Changes, Stripe []entry
+	FromChanges            *changesDraft
 	Created, Mask          []setting
 	Select, Exclude        []string
 	// Guarded are the granted tables that have row security, and PolicyRoles those that their policies name.

@@ -19,6 +19,10 @@ cases:
   last: 200
 {{- template "marks" .Cases}}
   query: {{sql 4 .Cases.SQL}}
+{{- with .FromChanges}}
+  # When the person was done. The agent does not get this column.
+  until: {{scalar .Until}}
+{{- end}}
 
 # What people did. Each column but case_id is compared with what the agent does.
 human:
@@ -26,9 +30,21 @@ human:
   - kind: {{.Name}}
     query: {{sql 6 .SQL}}
 {{- end}}
+{{- with .FromChanges}}
+{{- if .Live}}
+  # What they did to the rows that the role may write, read from the audit trail.
+  - from: changes
+    about: { {{- key .About.Key}}: {{scalar .About.Value -}} }
+{{- else}}
+  # With backups or a recording under rewind, this reads what they did to the rows that the role may write:
+  # - from: changes
+  #   about: { {{- key .About.Key}}: {{scalar .About.Value -}} }
+{{- end}}
+{{- else}}
   # If people also changed rows, and you know for which case:
   # - kind: db.orders.update
   #   query: select ticket_id as case_id, order_id as id, new_status as status from order_events
+{{- end}}
 
 # Today's rows hold the answers, so whatever happened after a case is taken back.
 rewind:
@@ -40,7 +56,13 @@ rewind:
     - {{sql 6 .SQL}}
 {{- end}}
 {{- else}}
-  {{mark "No audit table was recognised. Take updates back under changes (docs/history.md) or sql, or the agent sees today's values."}}
+  {{mark "No audit table was recognised. Give backups or a recording (docs/past.md), or the agent sees today's values."}}
+  # Older dumps. The closer they are to the cases, the fewer are doubtful.
+  # backups:
+  #   - dump: backups/*.dump
+  # Or run "replaydiff record --out recording" for a week, which makes the past of its cases exact.
+  # recorded: recording/
+  # Or take updates back by hand.
   # sql:
   #   - update orders set status = 'delivered', refunded_at = null where refunded_at > @at
 {{- end}}

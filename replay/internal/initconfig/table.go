@@ -32,7 +32,7 @@ func (t *table) sql() string {
 
 // is reports whether the table's name ends in one of the nouns, as support_tickets does in ticket.
 func (t *table) is(nouns ...string) bool {
-	name := "_" + stem(t.Relation)
+	name := "_" + text.Singular(t.Relation)
 	return slices.ContainsFunc(nouns, func(noun string) bool { return strings.HasSuffix(name, "_"+noun) })
 }
 
@@ -103,18 +103,4 @@ func (l link) beside() (found []link) {
 		}
 	}
 	return found
-}
-
-// stem is a name in snake case and, as far as the common English plurals go, in the singular.
-func stem(name string) string {
-	name = text.Snake(name)
-	for _, ending := range [][2]string{
-		{"people", "person"}, {"ies", "y"}, {"sses", "ss"}, {"tuses", "tus"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
-		{"ss", "ss"}, {"tus", "tus"}, {"s", ""},
-	} {
-		if start, ok := strings.CutSuffix(name, ending[0]); ok {
-			return start + ending[1]
-		}
-	}
-	return name
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A library keeps an audit trail in a table that is known by its columns.
@@ -110,7 +112,7 @@ var namespace = regexp.MustCompile(`^.*(::|\\)`)
 func (s *schema) tableOf(model string) *table {
 	for _, name := range []string{model, namespace.ReplaceAllString(model, "")} {
 		for _, t := range s.tables {
-			if stem(t.Relation) == stem(name) && t.key() != "" {
+			if text.Singular(t.Relation) == text.Singular(name) && t.key() != "" {
 				return t
 			}
 		}

@@ -57,6 +57,11 @@ type Project struct {
 func Plan(ctx context.Context, conn *pgx.Conn, p Project) (*Check, error) {
 	h, tables := p.History, p.Tables
 	l := &Check{role: p.Role, tables: tables, config: p.Config, restores: p.Restores, stillThere: map[*history.HumanQuery]string{}}
+	for _, source := range h.Supplied { // rule 2 covers their rows
+		if !checked(&source.HumanQuery) {
+			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: source.Query.Place.Path, Reason: "leak_check is false"})
+		}
+	}
 	for _, human := range h.Queries {
 		reason := l.whyNotStraight(human)
 		if !checked(human) {

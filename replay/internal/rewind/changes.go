@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -72,3 +73,6 @@ func (p *Plan) change(e entry) (past.Change, error) {
 	err := errors.Join(json.Unmarshal(e.Key, &c.Key), json.Unmarshal(e.Old, &c.Old), json.Unmarshal(e.New, &c.New))
 	return c, err
 }
+
+// Scripted reports whether rewind.sql writes a table. It is known after [Plan.Finish].
+func (p *Plan) Scripted(table *catalog.Table) bool { return slices.Contains(p.scripted, table.Root) }

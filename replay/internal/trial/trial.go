@@ -11,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
+	"github.com/replaydiff/replaydiff/replay/internal/doubt"
 )
 
 // A Trial is one case in its own past, with the taps listening.
@@ -29,6 +30,11 @@ type Trial struct {
 // Invalid gives the reasons why the case cannot be judged, if there are any.
 func (t *Trial) Invalid() []recorder.Problem {
 	return slices.Concat(t.problems, differ.CheckHistory(t.Case, t.worker.Rules))
+}
+
+// Foresee returns the doubts that an agent would meet if it read all that it may about the case, and what would make that invalid.
+func (t *Trial) Foresee(ctx context.Context) ([]recorder.Doubt, []recorder.Problem, error) {
+	return t.worker.DB.Doubts(ctx, doubt.Reads{Foreseen: true})
 }
 
 // Agent opens the trial's one session with the agent, which ends with the driver.
@@ -74,6 +80,11 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	if recording.Uses, err = t.worker.DB.Uses(ctx, statements); err != nil {
 		return recording, err
 	}
+	doubts, unsound, err := t.worker.DB.Doubts(ctx, doubt.Reads{Statements: statements, Uses: recording.Uses})
+	if err != nil {
+		return recording, err
+	}
+	recording.Doubts, recording.Problems = append(recording.Doubts, doubts...), append(recording.Problems, unsound...)
 	t.worker.Runner.Redact(&recording)
 	t.worker.Masks.Align(t.Case.Human, &recording)
 	recording.Problems = append(recording.Problems, t.problems...)

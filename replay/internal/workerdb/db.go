@@ -14,6 +14,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/tap"
+	"github.com/replaydiff/replaydiff/replay/internal/doubt"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/rewind"
@@ -32,6 +33,8 @@ type DB struct {
 	// conn is nil until the database is cloned, and again once it cannot be trusted.
 	conn   *pgx.Conn
 	cursor rewind.Cursor
+	// stage is the present case, once its rows are rewound.
+	stage *doubt.Stage
 }
 
 // A Listen starts a worker's taps, which pass the agent's SQL on to a login.
@@ -56,7 +59,7 @@ func (db *DB) Rewind(ctx context.Context, c *history.Case) (problems []recorder.
 		return nil, err
 	}
 	problems = slices.Clone(c.Problems)
-	if err := db.rewindRows(ctx, c.Case); errors.Is(err, rewind.ErrHistory) {
+	if err := db.rewindRows(ctx, c); errors.Is(err, rewind.ErrHistory) {
 		message := "The case cannot be staged: " + err.Error() + "."
 		problems = append(problems, recorder.Problem{Code: recorder.BadHistory, Subject: "rewind", Message: message})
 	} else if err != nil {
@@ -101,7 +104,8 @@ func (db *DB) clone(ctx context.Context, conn *pgx.Conn) error {
 	return db.admitApp(ctx, conn)
 }
 
-func (db *DB) rewindRows(ctx context.Context, c recorder.Case) error {
+func (db *DB) rewindRows(ctx context.Context, c *history.Case) error {
+	db.stage = nil
 	err := db.Taps.Unrecorded(ctx, func() error {
 		if err := setClock(ctx, db.conn, c.At); err != nil {
 			return err
@@ -111,7 +115,8 @@ func (db *DB) rewindRows(ctx context.Context, c recorder.Case) error {
 	if err != nil {
 		return err
 	}
-	if err := db.cursor.ForCase(ctx, db.conn, c); err != nil {
+	db.stage, err = db.template.doubts.Stage(ctx, db.conn, c, func() error { return db.cursor.ForCase(ctx, db.conn, c.Case) })
+	if err != nil {
 		return err
 	}
 	return db.refreshViews(ctx)

@@ -174,6 +174,7 @@ func (o *outside) unreachable(ctx context.Context, conn *pgx.Conn, tables *catal
 	}
 	for _, human := range cfg.Human { // the leak check runs them
 		uses.Queries = append(uses.Queries, human.Query.SQL)
+		uses.Statements = append(uses.Statements, human.Tables...)
 	}
 	for _, path := range cfg.Setup {
 		sql, err := os.ReadFile(path)

@@ -15,6 +15,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/doubt"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/leak"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
@@ -29,6 +30,8 @@ type Template struct {
 	rewind *rewind.Plan
 	cursor rewind.Cursor
 	leaks  *leak.Check
+	links  []catalog.Link
+	doubts *doubt.Index
 	// unordered holds the tables whose order of rows depends on a worker's earlier cases.
 	unordered []*catalog.Table
 	// room is nil where the server's disk cannot be seen.
@@ -57,7 +60,10 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.Read(ctx, t.rewind.ReadChanges); err != nil {
 		return err
 	}
-	if err := t.connect(ctx, past.Drop, t.planLeakCheck, t.planDefaults, t.emptyUnreachable, t.rewindToNewest, t.measure); err != nil {
+	if err := t.connect(ctx, past.Drop, t.supplyChanges, t.planLeakCheck, t.planDefaults, t.emptyUnreachable); err != nil {
+		return err
+	}
+	if err := t.connect(ctx, t.rewindToNewest, t.indexDoubts, t.measure); err != nil {
 		return err
 	}
 	if err := t.dryRun(ctx); err != nil {
