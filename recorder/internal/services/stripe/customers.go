@@ -109,6 +109,7 @@ func (v *view) adjust(customer, fields object) object {
 	last := v.newest(every(adjustments).where("customer", customer.id()).where("currency", currency))
 	balance := number(last.number("ending_balance") + fields.number("amount"))
 	if cmp.Or(customer.text("currency"), currency) == currency {
+		balance = number(customer.number("balance") + fields.number("amount"))
 		v.put(customers, customer.with(object{"balance": balance, "currency": currency}))
 	}
 	return v.create(adjustments, object{

@@ -44,7 +44,7 @@ func (s *Store) newestRefunds(ctx context.Context, cases []recorder.Case) (map[[
 			ids = append(ids, fmt.Sprint(action.Fields["charge"]))
 		}
 	}
-	sql := "select data->>'charge', data->>'amount', max(created) from " + table(refunds) + " where data->>'charge' = any($1) group by 1, 2"
+	sql := "select data->>'charge', data->>'amount', max(created) from " + refunds.table() + " where data->>'charge' = any($1) group by 1, 2"
 	rows, _ := s.pool.Query(ctx, sql, ids) // ForEachRow reports the error
 	newest := map[[2]string]time.Time{}
 	var key [2]string

@@ -19,6 +19,7 @@ const (
 	customers       kind = "customer"
 	adjustments     kind = "customer_balance_transaction"
 	disputes        kind = "dispute"
+	discounts       kind = "discount"
 	events          kind = "event"
 	intents         kind = "payment_intent"
 	invoices        kind = "invoice"
@@ -39,6 +40,7 @@ var kinds = map[kind]struct {
 	adjustments:     {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
 	disputes:        {"dp", reflect.TypeFor[sdk.Dispute]()},
 	events:          {"evt", reflect.TypeFor[sdk.Event]()},
+	discounts:       {"di", reflect.TypeFor[sdk.Discount]()},
 	intents:         {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
 	invoices:        {"in", reflect.TypeFor[sdk.Invoice]()},
 	invoicePayments: {"inpay", reflect.TypeFor[invoicePayment]()},
@@ -58,7 +60,13 @@ func (k kind) couldHave(id string) bool {
 	return parts != nil && (parts[1] == kinds[k].prefix || slices.Contains(otherPrefixes[k], parts[1]))
 }
 
-func (k kind) fields() map[string]reflect.Type { return fieldsOf(kinds[k].shape, "json") }
+// fields is empty for a kind that is only stored.
+func (k kind) fields() map[string]reflect.Type {
+	if kinds[k].shape == nil {
+		return nil
+	}
+	return fieldsOf(kinds[k].shape, "json")
+}
 
 // blank has every field of the kind, unset. Some SDKs raise an error on reading one that is absent.
 func (k kind) blank() object {

@@ -125,11 +125,11 @@ func keep(ctx context.Context, tx pgx.Tx, k kind) (int, error) {
 }
 
 func merge(ctx context.Context, tx pgx.Tx, k kind, rowsSQL string) error {
-	sql := fmt.Sprintf(mergeSQL, k, rowsSQL)
+	sql := fmt.Sprintf(mergeSQL, k.table(), rowsSQL)
 	if k == charges {
 		sql += `create index on charge (((data ->> 'payment_intent') collate "C"));`
 	}
 	// Statistics of the ids and times are enough to choose an index, and a small sample gives them.
-	_, err := tx.Exec(ctx, sql+"set local default_statistics_target = 10; analyze "+string(k))
+	_, err := tx.Exec(ctx, sql+"set local default_statistics_target = 10; analyze "+k.table())
 	return err
 }

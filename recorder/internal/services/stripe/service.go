@@ -11,6 +11,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/conf"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/saved"
 )
 
 // section says which Stripe the agent talks to, and holds the queries that fill it. Any query may be empty.
@@ -18,6 +19,9 @@ type section struct {
 	Mode    string `yaml:"mode"`
 	TestKey string `yaml:"key" expand:"later"`
 	TestURL string `yaml:"url" expand:"later"`
+
+	// History is a file or a folder of API objects, events and the dashboard's exports.
+	History string `yaml:"history"`
 
 	Charges       conf.Query `yaml:"charges"`
 	Refunds       conf.Query `yaml:"refunds"`
@@ -34,6 +38,7 @@ func Service() service.Service { return &section{Mode: "embedded"} }
 func (*section) Key() string { return "stripe" }
 
 func (s *section) Validate(c *conf.Checker) {
+	s.History = c.Absolute(s.History)
 	c.RequireOneOf("stripe.mode", s.Mode, "embedded", "test")
 	c.Require(s.Mode != "test" || s.TestKey != "", "stripe.key", "test mode has no key.\nGive key: ${STRIPE_TEST_KEY}")
 }
@@ -72,6 +77,11 @@ type Backend struct {
 
 // Load implements [service.Loader].
 func (b Backend) Load(ctx context.Context, h *service.History) error {
+	if b.section.History != "" {
+		if err := b.LoadHistory(ctx, saved.Read(b.section.History)); err != nil {
+			return fmt.Errorf("stripe.history: %w", err)
+		}
+	}
 	for _, from := range []struct {
 		resource string
 		query    conf.Query

@@ -13,9 +13,11 @@ package stripe
 
 import (
 	"context"
+	"crypto/md5"
 	_ "embed"
+	"encoding/binary"
 	"fmt"
-	"hash/fnv"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,14 +36,23 @@ var (
 	pageSQL string
 	//go:embed sql/intents.sql
 	intentsSQL string
+	//go:embed sql/term.sql
+	termSQL string
 )
+
+// linkedKinds always have a table, since SQL names them. Any other kind gets one with its first object.
+var linkedKinds = []kind{charges, refunds, disputes, customers, subscriptions, intents, invoices, invoicePayments}
+
+func (k kind) table() string { return pgx.Identifier{string(k)}.Sanitize() }
 
 // A Store holds an account's history. It is safe for concurrent use.
 type Store struct {
 	pool     *pgxpool.Pool
 	upstream *Upstream // nil unless in test mode
-	loaded   sync.Map  // the kinds that a query was given for
-	recent   recent
+	loaded   sync.Map  // the kinds that a query was given for, or that the history has
+	// firstEvent is how far back the history's events reach. It is zero if there are none.
+	firstEvent time.Time
+	recent     recent
 }
 
 // NewStore makes its tables in the empty database that config names.
@@ -57,11 +68,13 @@ func NewStore(ctx context.Context, config *pgx.ConnConfig) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the Stripe history: %w", err)
 	}
-	for _, from := range sources {
-		if _, err := pool.Exec(ctx, fmt.Sprintf(schemaSQL, from.kind)); err != nil {
-			pool.Close()
-			return nil, fmt.Errorf("make the tables of the Stripe history: %w", err)
-		}
+	sql := termSQL
+	for _, k := range linkedKinds {
+		sql += fmt.Sprintf(schemaSQL, k.table())
+	}
+	if _, err := pool.Exec(ctx, sql); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("make the tables of the Stripe history: %w", err)
 	}
 	return &Store{pool: pool}, nil
 }
@@ -78,21 +91,19 @@ func (s *Store) has(k kind) bool {
 }
 
 // table is the FROM item that holds a kind's history, or empty if it has none.
-func table(k kind) string {
-	if k == intents {
+func (s *Store) table(k kind) string {
+	switch {
+	case k == intents:
 		return "(" + intentsSQL + ") as intent"
-	}
-	for _, from := range sources {
-		if from.kind == k {
-			return string(k)
-		}
+	case s.has(k) || slices.Contains(linkedKinds, k):
+		return k.table()
 	}
 	return ""
 }
 
 // get returns the object that was created by at, or nil.
 func (s *Store) get(ctx context.Context, k kind, id string, at time.Time) (object, error) {
-	source := table(k)
+	source := s.table(k)
 	if source == "" || id == "" || !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
 		return nil, nil
 	}
@@ -112,7 +123,7 @@ func (s *Store) page(ctx context.Context, q selection, size int) ([]object, erro
 }
 
 func (s *Store) readPage(ctx context.Context, q selection, size int) ([]object, error) {
-	source, direction := table(q.kind), "desc"
+	source, direction := s.table(q.kind), "desc"
 	if source == "" {
 		return nil, nil
 	}
@@ -147,13 +158,14 @@ func (s *Store) query(ctx context.Context, sql string, args ...any) ([]object, e
 }
 
 // indexed are the fields that objects can be looked up by, with metadata. The most selective come first.
-var indexed = []string{"charge", "payment_intent", "invoice", "customer", "email", "phone", "name", "amount"}
+var indexed = []string{
+	"charge", "payment_intent", "invoice", "subscription", "customer", "email", "phone", "name", "code", "product", "amount",
+}
 
 // term stands for a field's value in the index. It ignores case and may collide, so readers check what they find.
 func term(field, value string) int64 {
-	hash := fnv.New64a()
-	hash.Write([]byte(field + "=" + strings.ToLower(value)))
-	return int64(hash.Sum64() | 1)
+	sum := md5.Sum([]byte(field + "=" + strings.ToLower(value))) // Postgres has this hash too
+	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
 }
 
 func termsOf(o object) []int64 {

@@ -26,16 +26,6 @@ var subscriptionRoutes = []route{
 	},
 }
 
-// rewindSubscription makes a subscription active until it was canceled, and hides a billing period yet to come.
-func rewindSubscription(subscription object, at time.Time) object {
-	subscription = withItemPeriods(withoutLaterPeriod(subscription, at.Unix()), at.Unix())
-	if happened(subscription, "canceled_at", at) {
-		canceled, _ := moment(subscription["canceled_at"])
-		return ended(subscription, canceled)
-	}
-	return subscription.with(object{"status": string(sdk.SubscriptionStatusActive), "canceled_at": nil})
-}
-
 func ended(subscription object, at time.Time) object {
 	return subscription.with(object{
 		"status": string(sdk.SubscriptionStatusCanceled), "canceled_at": at.Unix(), "ended_at": at.Unix(),

@@ -46,16 +46,16 @@ func (v *view) fail(err error) { v.err = cmp.Or(v.err, err) }
 
 // get returns an object, or nil if it does not exist.
 func (v *view) get(k kind, id string) object {
-	if k == invoices {
-		return v.invoiceOf(v.lastAttempt(id))
-	}
 	for _, layer := range []overlay{v.written, v.earlier} {
 		if o := layer[k][id]; o != nil {
 			return v.derive(k, o)
 		}
 	}
 	row, err := v.store.get(v.ctx, k, id, v.at)
-	if v.fail(err); row == nil {
+	switch v.fail(err); {
+	case row == nil && k == invoices:
+		return v.invoiceOf(v.lastAttempt(id))
+	case row == nil:
 		return nil
 	}
 	return v.derive(k, v.rewind(k, row))
@@ -95,24 +95,6 @@ func (v *view) create(k kind, fields object) object {
 func madeUpID(k kind, seed string) string {
 	sum := sha256.Sum256([]byte(seed))
 	return fmt.Sprintf("%s_%x", kinds[k].prefix, sum[:12])
-}
-
-// rewind turns a row of the history into the object of the case's moment.
-func (v *view) rewind(k kind, row object) object {
-	o := k.blank().with(row)
-	switch k {
-	case charges:
-		return rewindCharge(o, row)
-	case refunds:
-		return rewindRefund(o)
-	case disputes:
-		return rewindDispute(o, v.at)
-	case subscriptions:
-		return rewindSubscription(o, v.at)
-	case customers:
-		return o.with(newCustomer)
-	}
-	return o
 }
 
 // derive fills in the fields that follow from other objects.

@@ -1,0 +1,104 @@
+// Package saved reads what people save of a Stripe account: API objects, list replies and events as JSON or JSON Lines,
+// and the dashboard's CSV exports. All come out as API objects, one at a time.
+package saved
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/internal/usererr"
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
+// A sink takes each object. Its error ends the reading.
+type sink func(map[string]any) error
+
+var errStopped = errors.New("the caller has stopped")
+
+// Read gives the objects of a file, or of a folder's files in the order of their names. Hidden files are passed over.
+func Read(path string) iter.Seq2[recorder.Fields, error] {
+	return func(yield func(recorder.Fields, error) bool) {
+		count := 0
+		err := walk(path, func(o map[string]any) error {
+			if count++; !yield(o, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err == nil && count == 0 {
+			err = usererr.New("%s holds no Stripe object", path).Fix("Fill it with replaydiff pull stripe, or with the dashboard's exports.")
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+func walk(path string, take sink) error {
+	root, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return usererr.New("%s does not exist", path).Fix("Name a file or a folder, relative to the config.")
+	} else if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path != root && isHidden(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case path != root && isHidden(entry.Name()), entry.IsDir():
+			return nil
+		}
+		if err := readFile(path, take); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+}
+
+// isHidden knows what editors, archivers and file managers leave in a folder.
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini"
+}
+
+func readFile(path string, take sink) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return parse(file, take)
+}
+
+// parse goes by the content, whatever the file is called.
+func parse(file io.Reader, take sink) error {
+	r := bufio.NewReaderSize(text.NewReader(file, charmap.Windows1252), 1<<16)
+	head, err := r.Peek(1 << 16)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	switch head = bytes.TrimSpace(head); {
+	case len(head) == 0:
+		return nil
+	case head[0] == '{' || head[0] == '[':
+		return readJSON(r, take)
+	}
+	return unknown("it is not JSON")
+}
+
+func unknown(why string) error {
+	return usererr.New("not a file of Stripe's: %s", why).
+		Fix("Keep only API objects and events as JSON or JSON Lines, and the dashboard's CSV exports, in stripe.history.")
+}
