@@ -28,29 +28,29 @@ human: [{kind: note, optional: true, query: select 1 as case_id where false}]
 role: {select: [pgbench_branches]}
 `
 
-// A benchSource is pgbench's database, prepared by the SQL that record prints, and a project on it.
-type benchSource struct {
+// A recordedSource is a database that can be recorded, and a project on it.
+type recordedSource struct {
 	testing.TB
 	db  pgtest.DB
 	dir string
 }
 
-func newBenchSource(t testing.TB, scale int) benchSource {
+func newPgbenchSource(t testing.TB, scale int) recordedSource {
 	needs.Program(t, "pgbench")
-	s := benchSource{TB: t, db: pgtest.NewOn(t, pgtest.OwnServer(t, pgtest.Logical...))}
+	s := recordedSource{TB: t, db: pgtest.NewOn(t, pgtest.OwnServer(t, pgtest.Logical...))}
 	s.dir = filepath.Dir(projecttest.Project{URL: s.db.URL(), Config: benchConfig}.Write(t))
 	s.output(exec.Command("pgbench", "--initialize", "--scale", strconv.Itoa(scale), s.db.URL()))
 	pgtest.Exec(t, s.db.Conn, s.output(s.replaydiff("record", "--print-sql")))
 	return s
 }
 
-func (s benchSource) replaydiff(args ...string) *exec.Cmd {
+func (s recordedSource) replaydiff(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.Context(), "replaydiff", args...)
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "GORACE="+promptExit)
 	return cmd
 }
 
-func (s benchSource) output(cmd *exec.Cmd) string {
+func (s recordedSource) output(cmd *exec.Cmd) string {
 	s.Helper()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -60,7 +60,7 @@ func (s benchSource) output(cmd *exec.Cmd) string {
 }
 
 // record returns once the recorder has said something that starts so. wait returns all that it said after that.
-func (s benchSource) record(prefix string) (cmd *exec.Cmd, wait func() (string, error)) {
+func (s recordedSource) record(prefix string) (cmd *exec.Cmd, wait func() (string, error)) {
 	s.Helper()
 	cmd = s.replaydiff("record", "--out", "recording")
 	pipe, err := cmd.StderrPipe()
@@ -83,7 +83,7 @@ func (s benchSource) record(prefix string) (cmd *exec.Cmd, wait func() (string, 
 	}
 }
 
-func (s benchSource) await(condition string) {
+func (s recordedSource) await(condition string) {
 	s.Helper()
 	for deadline := time.Now().Add(30 * time.Second); !pgtest.Value[bool](s, s.db.Conn, condition); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -96,7 +96,7 @@ const noSlots = "select count(*) = 0 from pg_replication_slots"
 
 func TestAKilledRecorderLeavesNoSlotAndAddsNoError(t *testing.T) {
 	t.Parallel()
-	s := newBenchSource(t, 1)
+	s := newPgbenchSource(t, 1)
 	var loadOutput bytes.Buffer
 	load := exec.CommandContext(t.Context(), "pgbench", "--client=2", "--rate=200", "--time=600", s.db.URL())
 	load.Stdout, load.Stderr = &loadOutput, &loadOutput
@@ -124,7 +124,7 @@ func TestAKilledRecorderLeavesNoSlotAndAddsNoError(t *testing.T) {
 
 func TestARecorderKilledWhileItsSlotWaitsLeavesNone(t *testing.T) {
 	t.Parallel()
-	s := newBenchSource(t, 1)
+	s := newPgbenchSource(t, 1)
 	if s.db.Server.Major() < 14 {
 		t.Skip("an older server does not look for its client while it waits")
 	}
@@ -149,7 +149,7 @@ func TestRecordRefusesAPooler(t *testing.T) {
 // BenchmarkRecord follows pgbench at full speed. A recorder that keeps up needs a small share of that time to catch up at the end.
 func BenchmarkRecord(b *testing.B) {
 	const seconds = 20
-	s := newBenchSource(b, 10)
+	s := newPgbenchSource(b, 10)
 	for b.Loop() {
 		cmd, wait := s.record("Recording")
 		load := s.output(exec.Command("pgbench", "--client=4", "--jobs=2", "--time", strconv.Itoa(seconds), s.db.URL()))
@@ -166,5 +166,48 @@ func BenchmarkRecord(b *testing.B) {
 		b.ReportMetric(time.Since(stopped).Seconds()/seconds, "catch-up/load")
 		b.ReportMetric(float64(memory.RSS)/1e6, "MB")
 		b.ReportMetric((cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()/seconds, "cores")
+	}
+}
+
+const recordedShop = `
+	create table customers (id int primary key, email text);
+	create table tickets (id int primary key, customer_id int references customers, created_at timestamptz default now());
+	insert into customers values (1, 'first@shop.test');
+	create publication replaydiff for table customers, tickets`
+
+const recordedConfig = `
+cases: {query: "select id, created_at as at from tickets"}
+human: [{kind: note, optional: true, query: select 1 as case_id where false}]
+role: {select: [customers, tickets]}
+mask: {customers.email: email}
+rewind: {recorded: recording}`
+
+// The agent fails unless it sees its ticket, and an address that is masked, of a customer who is gone today.
+const seesThePast = `test "$(psql "$DATABASE_URL" -Atc "
+	select count(*) from tickets t join customers c on c.id = t.customer_id and c.id = 1 and c.email like '%@example.com'")" = 1`
+
+func TestASnapshotFreezesARecordingMasked(t *testing.T) {
+	t.Parallel()
+	needs.Program(t, "psql")
+	s := recordedSource{TB: t, db: pgtest.NewOn(t, pgtest.OwnServer(t, pgtest.Logical...), recordedShop)}
+	s.dir = filepath.Dir(projecttest.Project{URL: s.db.URL(), Config: recordedConfig, Agent: projecttest.Sh(seesThePast)}.Write(t))
+	cmd, wait := s.record("Recording")
+	pgtest.Exec(t, s.db.Conn, "insert into tickets values (1, 1)")
+	pgtest.Exec(t, s.db.Conn, "update customers set email = 'second@shop.test'")
+	pgtest.Exec(t, s.db.Conn, "update tickets set customer_id = null; delete from customers")
+	_ = cmd.Process.Signal(os.Interrupt)
+	if said, err := wait(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
+	s.output(s.replaydiff("snapshot", "--out", "frozen"))
+	if rows := s.output(exec.Command("gzip", "-dc", filepath.Join(s.dir, "frozen", "data.sql.gz"))); strings.Contains(rows, "shop.test") {
+		t.Error("the snapshot holds a real address")
+	}
+	if err := os.RemoveAll(filepath.Join(s.dir, "recording")); err != nil {
+		t.Fatal(err)
+	}
+	out := s.output(s.replaydiff("run", "--snapshot", "frozen", "--out", "run"))
+	if results, _ := os.ReadFile(filepath.Join(s.dir, "run", "results.jsonl")); !bytes.Contains(results, []byte(`"verdict":"match"`)) {
+		t.Errorf("%s\n%s", out, results)
 	}
 }

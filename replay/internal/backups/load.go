@@ -54,6 +54,17 @@ func (s *Set) Load(ctx context.Context, from *snapshot.Unmasked, to *past.Store,
 	return nil
 }
 
+// LoadAfter is [Set.Load] for the backups that are later than a moment.
+func (s *Set) LoadAfter(
+	ctx context.Context, from *snapshot.Unmasked, to *past.Store, tables []*catalog.Table, moments []time.Time, after time.Time,
+) error {
+	later := &Set{backups: slices.DeleteFunc(slices.Clone(s.nextTo(moments)), func(b *backup) bool { return !b.at.After(after) })}
+	if len(later.backups) == 0 {
+		return nil
+	}
+	return later.Load(ctx, from, to, tables, nil)
+}
+
 // notYetAt returns the tables that can be compared, and that are not known back to a moment.
 func (l *loader) notYetAt(at time.Time, tables []*catalog.Table) []*catalog.Table {
 	return slices.DeleteFunc(slices.Clone(tables), func(table *catalog.Table) bool {

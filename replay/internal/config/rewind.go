@@ -11,6 +11,8 @@ type Rewind struct {
 	Changes []Query `yaml:"changes"`
 	// Backups are older copies of the source. Read them through [Config.ExpandBackups].
 	Backups []Backup `yaml:"backups" expand:"later"`
+	// Recorded is a folder that replaydiff record wrote. Read it through [Config.ExpandRecorded].
+	Recorded string `yaml:"recorded" expand:"later"`
 	// Created names, per table or for "*", the column that holds when a row was made.
 	Created map[string]string `yaml:"created"`
 	// Keep has, per table, the condition for the rows that are never rewound.
@@ -36,6 +38,13 @@ func (c *Config) ExpandBackups() (backups []Backup, err error) {
 		})
 	}
 	return backups, late.Err()
+}
+
+// ExpandRecorded is [Config.ExpandSource] for the recording's folder.
+func (c *Config) ExpandRecorded() (string, error) {
+	late := c.checker()
+	dir := late.Absolute(late.Expand("rewind.recorded", c.Rewind.Recorded))
+	return dir, late.Err()
 }
 
 func (d *decoder) validateRewind(rewind Rewind) {

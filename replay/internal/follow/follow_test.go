@@ -191,6 +191,7 @@ func TestWritesToUnpublishedTablesAreConfirmed(t *testing.T) {
 
 func TestALostServerIsFoundAgain(t *testing.T) {
 	tr := newTrial(t, shop, "synchronous_commit=on")
+	tr.options.Source.URL += "&target_session_attrs=read-write" // as a URL that names several hosts has
 	tr.start()
 	tr.awaitSegments(1)
 	tr.exec("update orders set state = 'before'")
@@ -210,7 +211,7 @@ func TestOnlyAMigrationThatChangesRowsUnseenNeedsANewCopy(t *testing.T) {
 	tr := newTrial(t, shop)
 	tr.start()
 	tr.awaitSegments(1)
-	tr.exec("alter table orders add total int default 5; alter table orders rename state to status")
+	tr.exec("truncate orders; insert into orders values (1, 'paid'); alter table orders add total int default 5")
 	tr.await("the new form", func() bool {
 		s := tr.segments()[0]
 		forms, _ := s.History(s.Tables[0])

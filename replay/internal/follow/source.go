@@ -41,7 +41,7 @@ var settings = map[string]string{
 	"row_security": "off",
 	// The server ends the session of a recorder that hangs, or whose machine is gone.
 	"wal_sender_timeout": "60s", "idle_in_transaction_session_timeout": "60s", "tcp_user_timeout": "60s", "tcp_keepalives_idle": "30",
-	"lock_timeout": "10s", "statement_timeout": "0", "default_transaction_read_only": "on",
+	"lock_timeout": "10s", "statement_timeout": "0",
 }
 
 // A server is what the source says of itself.
@@ -62,10 +62,12 @@ type table struct {
 	Partitioned, Partition            bool
 	Unlogged, NoIdentity, NoSharedKey bool
 	Denied, RowSecurity, Filtered     bool
-	// Files changes when its rows are written anew, Revision when a column is altered, and Listing when it is published anew.
-	Files    []uint32
-	Revision string
-	Listing  uint32
+	// Files changes when its rows are written anew, and Listing when it is published anew.
+	Files   []uint32
+	Listing uint32
+	// Revisions has, by a column's number, what changes when that is altered. Filled lists the columns that do not start as null.
+	Revisions map[int]string
+	Filled    []int
 }
 
 // inspect asks in a way that leaves nothing behind in a pooler.
@@ -130,13 +132,15 @@ func connect(ctx context.Context, url, name string, replication bool) (conn *pgx
 	}
 	socket := conn.PgConn().Conn()
 	keep := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	// With this, a backend that waits notices that we are gone. Older servers, and some systems, have no such setting.
-	_, _ = conn.PgConn().Exec(ctx, `select set_config(name, '500', false) from pg_settings
-		where name = 'client_connection_check_interval' and version() ~ 'linux'`).ReadAll()
-	return conn, func() {
+	release = func() {
 		_ = conn.Close(ctx) // the server ends what is left
 		keep()
-	}, nil
+	}
+	if _, err := conn.PgConn().Exec(ctx, query("session.sql")).ReadAll(); err != nil {
+		release()
+		return nil, nil, err
+	}
+	return conn, release, nil
 }
 
 // compare finds what a migration did between two looks at the catalogs. It is nil if nothing.
@@ -153,7 +157,7 @@ func (s server) compare(before, after []table) *recorded.Entry {
 			entry.Tables = append(entry.Tables, t.Table)
 		}
 		// TRUNCATE moves the rows too, and is sent, unless it is of a partition that is published through its root.
-		rewritten := !slices.Equal(was.Files, t.Files) && (was.Revision != t.Revision || t.Partitioned && s.Publication.ViaRoot)
+		rewritten := !slices.Equal(was.Files, t.Files) && (t.mayHaveNewValues(was) || t.Partitioned && s.Publication.ViaRoot)
 		if !known || rewritten || t.reusesName(was) || was.Listing != t.Listing || !slices.Equal(was.Parts, t.Parts) {
 			entry.Unsent = append(entry.Unsent, t.ID)
 		}
@@ -171,5 +175,15 @@ func (s server) compare(before, after []table) *recorded.Entry {
 func (t table) reusesName(was table) bool {
 	return slices.ContainsFunc(t.Columns, func(now recorded.Column) bool {
 		return slices.ContainsFunc(was.Columns, func(then recorded.Column) bool { return then.Name == now.Name && then.Number != now.Number })
+	})
+}
+
+// mayHaveNewValues is true if a column was altered, or was added with values that the catalog does not have.
+func (t table) mayHaveNewValues(was table) bool {
+	return slices.ContainsFunc(t.Columns, func(c recorded.Column) bool {
+		if revision, had := was.Revisions[c.Number]; had {
+			return revision != t.Revisions[c.Number]
+		}
+		return c.Missing == nil && slices.Contains(t.Filled, c.Number)
 	})
 }

@@ -126,10 +126,12 @@ func (d *diff) readable(ctx context.Context, side string, columns []string) ([]s
 	return slices.Concat(first, second), err
 }
 
+// values is SQL for one side of a pair, which is null if that lacks the row.
+func (d *diff) values(side string, columns []string) string {
+	return fmt.Sprintf("case when %s is not null then %s end", d.paired(side)(d.key[0]), Values(d.table, columns, d.paired(side)))
+}
+
 func (d *diff) pairsSQL() string {
-	values := func(side string, columns []string) string {
-		return fmt.Sprintf("case when %s is not null then %s end", d.paired(side)(d.key[0]), Values(d.table, columns, d.paired(side)))
-	}
 	stamp := func(column *catalog.Column) string {
 		if column == nil || !slices.Contains(d.new, column.Name) {
 			return "null::timestamptz"
@@ -138,7 +140,7 @@ func (d *diff) pairsSQL() string {
 		return fmt.Sprintf("case when %s is not null then %s end", name, column.Instant(name+"::"+column.Type))
 	}
 	return fmt.Sprintf("select %s, %s, %s, %s from pg_temp.replaydiff_pairs",
-		values("e", d.old), values("l", d.new), stamp(d.stamps.Created), stamp(d.stamps.Touched))
+		d.values("e", d.old), d.values("l", d.new), stamp(d.stamps.Created), stamp(d.stamps.Touched))
 }
 
 func (d *diff) addChanges(ctx context.Context) error {
@@ -156,9 +158,6 @@ func (d *diff) addChanges(ctx context.Context) error {
 			for _, p := range pairs {
 				d.count(p)
 				changes = append(changes, d.changes(p)...)
-			}
-			if w := d.walk(d.source, d.table); len(changes) > 0 && w.ExactSince.IsZero() {
-				w.ExactSince = d.later.At
 			}
 			if err := d.Add(ctx, changes); err != nil {
 				return err

@@ -39,6 +39,9 @@ func (s *Store) Newest(ctx context.Context, table *catalog.Table, rows *Rows, li
 	return newest, !newest.IsZero(), nil
 }
 
+// HasCreated reports whether a table's rows say when they were made.
+func (s *Store) HasCreated(table *catalog.Table) bool { return s.stamps(table).Created != nil }
+
 // MadeBy stands in for a copy that lacks a table. It has the rows of the table's oldest copy that say that they existed at a moment.
 func (s *Store) MadeBy(ctx context.Context, table *catalog.Table, at time.Time) (*Rows, error) {
 	later := s.Oldest(table).Rows

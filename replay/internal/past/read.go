@@ -17,13 +17,8 @@ func Covered(ctx context.Context, conn *pgx.Conn) ([]Coverage, error) {
 	if err := conn.QueryRow(ctx, "select to_regnamespace($1) is not null", Schema).Scan(&stored); err != nil || !stored {
 		return nil, err
 	}
-	rows, _ := conn.Query(ctx, "select name, source, since, exact_since, lossy from replaydiff_past.tables order by name") // CollectRows reports the error
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (c Coverage, err error) {
-		var exactSince pgtype.Timestamptz
-		err = row.Scan(&c.Table, &c.Source, &c.Since, &exactSince, &c.Lossy)
-		c.ExactSince = exactSince.Time
-		return c, err
-	})
+	rows, _ := conn.Query(ctx, "select name, source, since, lossy from replaydiff_past.tables order by name") // CollectRows reports the error
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Coverage])
 }
 
 // A Reader hands out stored changes, newest first. The connection is free between its calls.

@@ -22,6 +22,5 @@ create table replaydiff_past.tables (
     name text not null,
     source text not null,
     since timestamptz not null,
-    exact_since timestamptz,
     lossy boolean not null
 );

@@ -51,8 +51,6 @@ type Coverage struct {
 	// Source is the best one that has the table.
 	Source Source
 	Since  time.Time
-	// ExactSince is the moment after which no change is unsure.
-	ExactSince time.Time
 	// Lossy is set if some old values could not be had.
 	Lossy bool
 }
@@ -85,7 +83,9 @@ func (s *Store) Oldest(table *catalog.Table) Copy {
 func (s *Store) Skip(ctx context.Context, source Source, table *catalog.Table, earlier Copy) error {
 	later := s.Oldest(table)
 	w := s.walk(source, table)
-	w.Since, w.oldest = earlier.At, earlier
+	if w.Since, w.oldest = earlier.At, earlier; source == Recorded { // backups may have filled the gap after it
+		w.Source = source
+	}
 	if later.Rows == earlier.Rows {
 		return nil
 	}
@@ -134,7 +134,7 @@ func orNull(moment time.Time) *time.Time {
 func (s *Store) Finish(ctx context.Context) error {
 	batch := new(pgx.Batch)
 	for _, w := range s.walks {
-		batch.Queue("insert into replaydiff_past.tables values ($1, $2, $3, $4, $5)", w.Table, w.Source, w.Since, orNull(w.ExactSince), w.Lossy)
+		batch.Queue("insert into replaydiff_past.tables values ($1, $2, $3, $4)", w.Table, w.Source, w.Since, w.Lossy)
 	}
 	return s.Conn.SendBatch(ctx, batch).Close()
 }

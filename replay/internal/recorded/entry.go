@@ -76,4 +76,7 @@ type Entry struct {
 	Tables []Table `json:"tables,omitempty"`
 	// Unsent holds the ids of the tables whose rows may have changed with no entry for it.
 	Unsent []uint32 `json:"unsent,omitempty"`
+
+	// size is the length of its line.
+	size int
 }

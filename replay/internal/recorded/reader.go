@@ -43,17 +43,15 @@ type Segment struct {
 
 // Open reads what a folder has from before a moment. The recorder may still be running.
 func Open(dir string, before time.Time) (*Recording, error) {
-	m, err := readManifest(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, usererr.New("%s holds no recording", dir).Fix("Name the folder that replaydiff record --out wrote")
-	} else if err != nil {
+	database, err := identify(dir)
+	if err != nil {
 		return nil, err
 	}
 	numbers, err := segmentNumbers(dir)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{Database: m.Database}
+	r := &Recording{Database: database}
 	for _, number := range slices.Backward(numbers) {
 		s, err := r.openSegment(segmentDir(dir, number))
 		if err != nil {
@@ -68,6 +66,14 @@ func Open(dir string, before time.Time) (*Recording, error) {
 	}
 	slices.Reverse(r.Segments)
 	return r, nil
+}
+
+func identify(dir string) (Database, error) {
+	m, err := readManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = usererr.New("%s holds no recording", dir).Fix("Name the folder that replaydiff record --out wrote")
+	}
+	return m.Database, err
 }
 
 // openSegment returns nil for one whose copy is not whole.
@@ -170,7 +176,7 @@ func (s *Segment) Changes(use func(*Entry) error) error {
 			}
 			return nil
 		}
-		entry := new(Entry)
+		entry := &Entry{size: len(line)}
 		if json.Unmarshal(line, entry) != nil {
 			return errBadLine
 		}

@@ -53,7 +53,9 @@ type Plan struct {
 	coverage   map[uint32]recorder.Rewind
 	// stored holds the tables whose changes come from backups or a recording.
 	stored map[uint32]past.Coverage
-	keeps  map[*catalog.Table]*keep
+	// inGap holds those of them that changed between two copies with a case between them.
+	inGap []uint32
+	keeps map[*catalog.Table]*keep
 	// resets are by case.
 	resets map[string][]reset
 	// unsureUntil holds the latest end of the unsure changes' intervals, by the hour of their start.

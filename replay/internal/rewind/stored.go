@@ -21,6 +21,7 @@ func (r *auditReader) openStored(ctx context.Context) error {
 		return err
 	}
 	var names []string
+	var recorded []*catalog.Table
 	for _, c := range covered {
 		table, err := r.tables.Find(c.Table)
 		if err != nil || table.Own || table.Emptied || r.audited(table) { // a setup file may have dropped it
@@ -28,9 +29,15 @@ func (r *auditReader) openStored(ctx context.Context) error {
 		}
 		names = append(names, c.Table)
 		r.stored[table.Root], r.coverage[table.Root] = c, recorder.Exact
+		if c.Source == past.Recorded {
+			recorded = append(recorded, table)
+		}
 		if c.Lossy {
 			r.markInexact(table)
 		}
+	}
+	if err := past.Align(ctx, r.conn, recorded, r.moments); err != nil {
+		return err
 	}
 	r.outside, err = past.Read(ctx, r.conn, names, r.oldest)
 	return err
@@ -59,6 +66,7 @@ func (r *auditReader) addStored(ctx context.Context, after time.Time) error {
 		if hour := stored.Since.Truncate(time.Hour).UTC(); !stored.Since.IsZero() && stored.At.After(r.unsureUntil[hour]) {
 			r.unsureUntil[hour] = stored.At
 		}
+		r.noteCaseInGap(table, stored)
 		if err := r.markKept(ctx, c); err != nil {
 			return err
 		}
@@ -113,6 +121,15 @@ func (p *Plan) checkKnown(at time.Time) error {
 
 // fromCopies reports whether some of a table's past, for these cases, comes from comparing copies.
 func (p *Plan) fromCopies(table *catalog.Table) bool {
-	c := p.stored[table.Root]
-	return c.Source == past.Backups || c.ExactSince.After(p.oldest)
+	return p.stored[table.Root].Source == past.Backups || slices.Contains(p.inGap, table.Root)
+}
+
+// noteCaseInGap looks for a case between the copies whose difference a change is. Cases on either side see the row as it was.
+func (p *Plan) noteCaseInGap(table *catalog.Table, c *past.Change) {
+	if c.Since.IsZero() || slices.Contains(p.inGap, table.Root) {
+		return
+	}
+	if i, _ := slices.BinarySearchFunc(p.moments, c.Since, time.Time.Compare); i < len(p.moments) && p.moments[i].Before(c.Until) {
+		p.inGap = append(p.inGap, table.Root)
+	}
 }

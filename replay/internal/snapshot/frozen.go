@@ -100,6 +100,9 @@ func (f *frozen) suits(cfg *config.Config) error {
 	if f.Format == plainSnapshot && len(cfg.Rewind.Backups) > 0 {
 		return errors.New("it was made without the config's rewind.backups")
 	}
+	if f.Format == plainSnapshot && cfg.Rewind.Recorded != "" {
+		return errors.New("it was made without the config's rewind.recorded")
+	}
 	if differing := differences(f.Imports, cfg.Imports); differing != nil {
 		return fmt.Errorf("it was made with other imports than the config's, for %s", list(differing))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
+	"github.com/replaydiff/replaydiff/replay/internal/recorded"
 	"github.com/replaydiff/replaydiff/replay/internal/rewind"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
@@ -31,13 +32,22 @@ type changeSource interface {
 }
 
 // openSources lists the config's sources, best first.
-func openSources(_ context.Context, cfg *config.Config) (sources []changeSource, err error) {
+func openSources(ctx context.Context, cfg *config.Config) (sources []changeSource, err error) {
+	var recording *recorded.Source
+	if cfg.Rewind.Recorded != "" {
+		if recording, err = recorded.OpenSource(ctx, cfg); err != nil {
+			return nil, err
+		}
+		sources = append(sources, recording)
+	}
 	if len(cfg.Rewind.Backups) > 0 {
 		set, err := backups.Open(cfg)
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, set)
+		if sources = append(sources, set); recording != nil {
+			recording.Gap = set.LoadAfter
+		}
 	}
 	return sources, nil
 }

@@ -48,7 +48,9 @@ select jsonb_build_object(
     'filtered', exists (select from pg_publication_rel r where prrelid = t.oid and prpubid in (select oid from publication)
                         and coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') is not null),
     'listing', (select r.oid::bigint from pg_publication_rel r where prrelid = t.oid and prpubid in (select oid from publication)),
-    'revision', (select string_agg(xmin::text, ' ' order by attnum) from pg_attribute where attrelid = t.oid and attnum > 0),
+    'revisions', (select jsonb_object_agg(attnum, xmin::text) from pg_attribute where attrelid = t.oid and attnum > 0),
+    'filled', (select jsonb_agg(attnum) from pg_attribute join pg_type y on y.oid = atttypid
+               where attrelid = t.oid and attnum > 0 and (atthasdef or attnotnull or y.typdefault is not null)),
     'columns', (
         select jsonb_agg(jsonb_build_object(
             'number', a.attnum, 'name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
