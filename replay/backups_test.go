@@ -42,7 +42,7 @@ func TestBackupsFromBeforeAMigration(t *testing.T) {
 	const before = `
 		create table clients (id int primary key, name text, town text, fax text, level text, price text);
 		insert into clients values (1, 'Ann', 'Gent', 'x', '1', 'dear'), (2, 'Bob', 'Luik', 'y', '2', '3'), (3, 'Cas', 'Mons', 'z', '3', '3');
-		create table codes (code text primary key, meaning text); insert into codes values ('a', 'first'), ('b', 'second');
+		create table codes (code text primary key, meaning text); insert into codes values ('a', 'first'), ('b', 'second'), ('c', 'third');
 		create table gone (id int); create table loose (n int); insert into loose values (1);
 		create table users (id int primary key, name text, created_at timestamptz); insert into users values (1, 'Old', '2020-01-01');`
 	run := replayProbes(t, projecttest.Project{

@@ -1,7 +1,9 @@
 package bench
 
 import (
+	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/testenv/pasttest"
 	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 )
@@ -17,7 +20,7 @@ import (
 var backupsSQL string
 
 // BenchmarkBackups replays a 2 GB shop, in which the agent's tables are a tenth, from its audit table and from 14 backups.
-// The backups' cost is the time that the preparation takes longer with them than with no rewind of changes at all.
+// The backups' cost is the CPU time that they add to a preparation with no source of changes.
 func BenchmarkBackups(b *testing.B) {
 	s := newShop(b, usual(ordersIn2GB/10))
 	db := pgtest.DB{Name: source, Server: s.server, Conn: pgtest.Connect(b, s.server, source)}
@@ -26,21 +29,37 @@ func BenchmarkBackups(b *testing.B) {
 	check(b, db.Conn.Close(b.Context()))
 	dir := s.takeBackups(b, 14)
 
-	pgtest.Exec(b, s.admin, "create database restored")
-	start := time.Now()
-	run(b, s.server.Tool(b.Context(), "pg_restore", "--dbname", "restored", filepath.Join(dir, "2025-06-01T0000Z.dump")))
-	restore := time.Since(start)
-	pgtest.Exec(b, s.admin, "drop database restored")
-
-	audited := s.replay(b, plan{Cases: usualCases, Workers: 1})
-	backedUp := s.replay(b, plan{Cases: usualCases, Workers: 1, Config: configWith(b, dir, `  backups: [{dump: "*.dump"}]`)})
-	plain := s.replay(b, plan{Cases: usualCases, Workers: 1, Config: configWith(b, dir, ""), PrepareOnly: true})
-	cost := backedUp.Prepared - plain.Prepared
+	cpu := func(p plan) time.Duration {
+		p.Cases, p.Workers = usualCases, 1
+		return s.replay(b, p).CPU
+	}
+	restore := cpu(plan{Restore: []string{filepath.Join(dir, "2025-06-01T0000Z.dump")}}) - cpu(plan{Restore: []string{}})
+	plain := cpu(plan{Config: configWith(b, dir, ""), PrepareOnly: true})
+	config := configWith(b, dir, `  backups: [{dump: "*.dump"}]`)
+	prepared := cpu(plan{Config: config, PrepareOnly: true})
+	audited, backedUp := s.replay(b, plan{Cases: usualCases, Workers: 1}), s.replay(b, plan{Cases: usualCases, Workers: 1, Config: config})
 	report(b, map[string]float64{
 		"MB": s.megabytes(b), "agents-share": share, "peak-MB": backedUp.PeakMB, "peak-audit-MB": audited.PeakMB,
-		"backups-s": cost.Seconds(), "restore-s": restore.Seconds(), "backups/restore": ratio(cost, restore),
+		"cpu-backups-s": (prepared - plain).Seconds(), "cpu-restore-s": restore.Seconds(), "cpu-backups/restore": ratio(prepared-plain, restore),
 		"case-backups-ms": 1000 * perCase(backedUp), "case-backups/audit": perCase(backedUp) / perCase(audited),
+		"cpu-cases-backups/audit": ratio(backedUp.CPU-prepared, audited.CPU-cpu(plan{PrepareOnly: true})),
 	})
+}
+
+// restoreAll starts a server and restores some dumps in it, so that its processes' time counts as this one's.
+func restoreAll(ctx context.Context, dumps []string) error {
+	install, err := pgserver.Find(ctx, "", 0)
+	if err != nil {
+		return err
+	}
+	server, err := pgserver.Start(ctx, install)
+	if err != nil {
+		return err
+	}
+	for _, dump := range dumps {
+		err = errors.Join(err, server.Tool(ctx, "pg_restore", "--dbname", "postgres", "--exit-on-error", dump).Run())
+	}
+	return errors.Join(err, server.Stop())
 }
 
 // takeBackups spreads them over the month of the cases, so that each is read.

@@ -42,6 +42,8 @@ type plan struct {
 	// Config replaces the usual one. With PrepareOnly no case is run.
 	Config      string
 	PrepareOnly bool
+	// Restore, unless nil, lists dumps to restore instead of a replay.
+	Restore []string
 }
 
 // A timing holds the moments of a replay, counted from its start.
@@ -114,6 +116,9 @@ func replayPlan(text string) error {
 }
 
 func (p plan) measure(ctx context.Context) (t timing, err error) {
+	if p.Restore != nil {
+		return t, restoreAll(ctx, p.Restore)
+	}
 	start := time.Now()
 	config := cmp.Or(p.Config, "testdata/replaydiff.yaml")
 	j := replaydiff.Job{Options: replay.Options{Config: config, Last: p.Cases, Workers: p.Workers}, Dir: p.Dir}

@@ -15,6 +15,8 @@ import (
 	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/agent/sandbox"
+
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
 func needSandbox(t *testing.T) {
@@ -127,6 +129,7 @@ func TestAWideOpenPortIsAWarning(t *testing.T) {
 func TestWhatCountsAsProductionsSecret(t *testing.T) {
 	cfg := project(t, "true")
 	cfg.Source.URL = "postgres://reader:shop@db.invalid/shop"
+	cfg.Rewind.Backups = []config.Backup{{URL: "postgres://reader@restored.invalid/shop"}}
 	if err := os.Mkdir(filepath.Join(cfg.Dir, ".env"), 0o700); err != nil { // a Python environment
 		t.Fatal(err)
 	}
@@ -137,6 +140,7 @@ func TestWhatCountsAsProductionsSecret(t *testing.T) {
 		"KEY=sk_test_1 risk_org task_live_1 sk_live_...":     "",
 		"URL=postgresql+psycopg://app@DB.invalid:5432/shop":  "the source's URL",
 		"URL=postgres://app@db.invalid/shop_test?user=other": "",
+		"URL=postgres://app@restored.invalid/shop":           "a backup's URL",
 		"PGPASSWORD=shop":                                    "the source's password",
 		"APP_NAME=shop":                                      "",
 	} {

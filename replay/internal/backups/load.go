@@ -92,8 +92,17 @@ func (l *loader) load(ctx context.Context, b *backup) error {
 	if err != nil {
 		return err
 	}
-	var all past.Tally
-	var rows int64
+	if err := l.stepBack(ctx, b, at); err != nil {
+		return err
+	}
+	return l.dropStaged(ctx)
+}
+
+// stepBack refuses a backup in which most tables are nothing like the next copy's. One may be so, as a queue is.
+func (l *loader) stepBack(ctx context.Context, b *backup, at time.Time) error {
+	const fewest = 5 // rows from which to judge a table
+	var judged int
+	var strange []string
 	for _, table := range l.tables {
 		earlier, err := l.rowsOf(ctx, b, table, at)
 		if err != nil {
@@ -104,14 +113,19 @@ func (l *loader) load(ctx context.Context, b *backup) error {
 			return err
 		}
 		l.warnOfEarlyTime(table, tally)
-		all.Strangers, rows = all.Strangers+tally.Strangers, rows+earlier.Count
+		if earlier.Count < fewest {
+			continue
+		}
+		if judged++; tally.Strangers*10 > earlier.Count*9 {
+			strange = append(strange, table.Name())
+			l.store.Warn(past.Backups, "nearly all rows of %s are replaced from one copy to the next. Check that all are of one database.", table.Name())
+		}
 	}
-	const fewest = 5 // rows from which to judge
-	if rows >= fewest && all.Strangers*10 > rows*9 {
-		return usererr.New("it seems to be of another database: %d of its %d rows have nothing like them in the next copy", all.Strangers, rows).
+	if len(strange)*2 > judged {
+		return usererr.New("it seems to be of another database: its rows of %s have nothing like them in the next copy", text.List(strange, 5)).
 			Fix("Leave it out")
 	}
-	return l.dropStaged(ctx)
+	return nil
 }
 
 func (l *loader) warnOfEarlyTime(table *catalog.Table, tally past.Tally) {
@@ -215,6 +229,9 @@ func (l *loader) rowsOf(ctx context.Context, b *backup, table *catalog.Table, at
 		return rows, err
 	}
 	l.lackedBy[table] = b
+	if rows.Count > 0 && len(l.present)*2 < len(l.tables) {
+		return nil, usererr.New("it is partial: it lacks most tables, such as %s, whose rows are older", table.Name()).Fix("Leave it out")
+	}
 	if rows.Count > 0 {
 		l.store.Lose(past.Backups, table, "%s has no table %s, though %d of its rows are older. Unless a migration filled it, that backup is partial. "+
 			"Older cases see those rows as they were later.", b.name, table.Name(), rows.Count)

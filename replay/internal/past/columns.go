@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
@@ -48,7 +47,7 @@ func (d *diff) findRenamed(ctx context.Context, name string, agreement func(form
 	if rows.Columns[name] != "" || d.later.Rows.Columns[name] == "" {
 		return nil
 	}
-	best, bestShare := "", 0.0
+	best, bestShare := "", 0.5
 	for _, former := range rows.names() {
 		if d.table.Column(former) != nil {
 			continue
@@ -57,7 +56,7 @@ func (d *diff) findRenamed(ctx context.Context, name string, agreement func(form
 		if err := d.Conn.QueryRow(ctx, agreement(former, name)).Scan(&share); err != nil && !isBadValue(err) {
 			return err
 		}
-		if share >= 0.5 && share > bestShare {
+		if share > bestShare {
 			best, bestShare = former, share
 		}
 	}
@@ -76,13 +75,12 @@ func (d *diff) sharedValues(former, name string) string {
 		d.earlier.Rows.SQL, d.later.Rows.column("l", name), d.later.Rows.SQL, d.earlier.Rows.column("e", former))
 }
 
-// sameValues is SQL for the share of rows with a value in a former column that have the same in a later one.
+// sameValues is SQL for the share of a former column's values that the same rows have in a later one.
+// Each distinct value counts once, or any two flags that are mostly false would agree.
 func (d *diff) sameValues(former, name string) string {
 	typed := func(text string) string { return text + "::" + d.table.Column(name).Type + `::text collate "C"` }
 	old := d.earlier.Rows.column("e", former)
-	return strings.Join([]string{
-		"select coalesce(avg(((" + typed(old) + ") is not distinct from (" + typed(d.later.Rows.column("l", name)) + "))::int), 0)::float8",
-		"from " + d.earlier.Rows.SQL + " e join " + d.later.Rows.SQL + " l on " + d.sameKey(),
-		"where " + old + " is not null",
-	}, " ")
+	return fmt.Sprintf(`select coalesce(avg(share), 0)::float8 from (
+		select avg(((%s) is not distinct from (%s))::int) as share from %s e join %s l on %s where %s is not null group by %[6]s) by_value`,
+		typed(old), typed(d.later.Rows.column("l", name)), d.earlier.Rows.SQL, d.later.Rows.SQL, d.sameKey(), old)
 }

@@ -44,12 +44,14 @@ type auditReader struct {
 	newest map[*catalog.Table]*change
 	// outside has the changes from backups and recordings.
 	outside *past.Reader
+	// undated holds the tables that had an insert with no time.
+	undated map[*catalog.Table]bool
 }
 
 // ReadChanges reads all sources of changes, and keeps what happened after the oldest case. It needs a transaction.
 func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 	r := auditReader{
-		Plan: p, conn: conn, shapes: map[string]int{},
+		Plan: p, conn: conn, shapes: map[string]int{}, undated: map[*catalog.Table]bool{},
 		surveys: map[surveyed]*survey{}, samples: map[string]*string{}, newest: map[*catalog.Table]*change{},
 	}
 	if err := p.readKeeps(ctx, conn); err != nil {

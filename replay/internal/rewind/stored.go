@@ -7,11 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
 // openStored starts on the changes from backups and recordings, for the tables that no audit trail has.
@@ -67,6 +70,7 @@ func (r *auditReader) addStored(ctx context.Context, after time.Time) error {
 			r.unsureUntil[hour] = stored.At
 		}
 		r.noteCaseInGap(table, stored)
+		r.warnIfUndated(table, stored)
 		if err := r.markKept(ctx, c); err != nil {
 			return err
 		}
@@ -74,6 +78,33 @@ func (r *auditReader) addStored(ctx context.Context, after time.Time) error {
 			return err
 		}
 	}
+}
+
+// warnIfUndated points at a column that would date a table's new rows.
+func (r *auditReader) warnIfUndated(table *catalog.Table, c *past.Change) {
+	if c.Op != past.Insert || c.Since.IsZero() || r.undated[table] {
+		return
+	}
+	r.undated[table] = true
+	if column := timeColumn(table, kinds.CreatedNames); column != nil && Stamps(r.config, r.tables)(table).Created == nil {
+		r.warn("rewind.%s: rows of %s that are newer than the last copy before a case are hidden from it, as nothing dates them. "+
+			"Add %[2]s: %s under rewind.created.", c.Source, table.Name(), column.Name)
+	}
+}
+
+// Audited lists the tables that rewind.changes has, and that so need no other source.
+func Audited(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) ([]*catalog.Table, error) {
+	r := auditReader{Plan: &Plan{tables: tables, coverage: map[uint32]recorder.Rewind{}}, conn: conn}
+	for _, q := range cfg.Rewind.Changes {
+		trail, err := query.Describe(ctx, conn, q, "table")
+		if err != nil {
+			return nil, err
+		}
+		if err := r.noteAudited(ctx, trail); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(tables.Tables), func(t *catalog.Table) bool { return !r.audited(t) }), nil
 }
 
 // Stamps tells the columns that date a table's changes: those of rewind.created and compare.touch.

@@ -97,11 +97,11 @@ func (o *outside) Add(ctx context.Context, to *snapshot.Unmasked) (warnings []st
 	})
 	var moments []time.Time
 	if o.selection != nil {
-		var unreachable []*catalog.Table
-		if moments, unreachable, err = o.foresee(ctx, conn, all, to.At); err != nil {
+		var needless []*catalog.Table
+		if moments, needless, err = o.foresee(ctx, conn, all, to.At); err != nil {
 			return nil, err
 		}
-		tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return slices.Contains(unreachable, t) })
+		tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return slices.Contains(needless, t) })
 	}
 	// As a replica, so that the source's event triggers stay out of it.
 	if _, err := conn.Exec(ctx, "set session_replication_role = replica; set jit = off; set role "+snapshot.Owner); err != nil {
@@ -119,15 +119,24 @@ func (o *outside) Add(ctx context.Context, to *snapshot.Unmasked) (warnings []st
 	return store.Warnings, store.Finish(ctx)
 }
 
-// foresee finds the cases' moments and the tables that they cannot reach. It comes before the masks, and so before
-// the setup files. What it cannot tell without those is left open: if the config is at fault, a later step says so.
+// foresee finds the cases' moments and the tables that they cannot reach or that are audited. It comes before the masks
+// and the setup files. What it cannot tell without those is left open: if the config is at fault, a later step says so.
 func (o *outside) foresee(ctx context.Context, conn *pgx.Conn, tables *catalog.Catalog, now time.Time) ([]time.Time, []*catalog.Table, error) {
 	moments, err := tentatively(ctx, conn, func() ([]time.Time, error) { return o.moments(ctx, conn, tables, now) })
 	if err != nil {
 		return nil, nil, err
 	}
 	unreachable, err := tentatively(ctx, conn, func() ([]*catalog.Table, error) { return o.unreachable(ctx, conn, tables) })
-	return moments, unreachable, err
+	if err != nil {
+		return nil, nil, err
+	}
+	audited, err := tentatively(ctx, conn, func() ([]*catalog.Table, error) {
+		if _, err := conn.Exec(ctx, query.AsOwner); err != nil {
+			return nil, err
+		}
+		return rewind.Audited(ctx, conn, o.config, tables)
+	})
+	return moments, append(unreachable, audited...), err
 }
 
 // tentatively works in a transaction that leaves no trace, and takes a failure for no answer.
