@@ -19,17 +19,31 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/replay"
 )
 
 // The test binary is also the programs of a small shop.
 func init() {
-	programs := map[string]func() error{"-shop": serveShop, "-mailer": runMailer, "-caller": callOnce, "-served-caller": serveCalls}
+	programs := map[string]func() error{
+		"-shop": serveShop, "-mailer": runMailer, "-caller": callOnce, "-served-caller": serveCalls, "-replay": replayConfig,
+	}
 	if len(os.Args) > 1 && programs[os.Args[1]] != nil {
 		if err := programs[os.Args[1]](); err != nil {
 			log.Fatal(err)
 		}
 		os.Exit(0)
 	}
+}
+
+// replayConfig is a run that a test can kill.
+func replayConfig() error {
+	prepared, err := replay.Prepare(context.Background(), replay.Options{Config: os.Args[2]})
+	if err != nil {
+		return err
+	}
+	return errors.Join(prepared.Run(context.Background(), func(differ.Result) error { return nil }), prepared.Close())
 }
 
 type shop struct {

@@ -1,17 +1,29 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
 // work gives each share of some jobs to a worker of its own, and waits for them all.
 func work[Job any](ctx context.Context, r *Replay, shares [][]Job, do func(context.Context, *trial.Worker, []Job) error) error {
-	group, working := errgroup.WithContext(ctx)
+	watched, stop := context.WithCancelCause(ctx)
+	watching := make(chan error, 1)
+	go func() {
+		err := app.WatchAllowed(watched, r.config, func() []int { return slices.Concat(r.agent.Groups(), r.app.Groups()) })
+		if err != nil {
+			stop(err)
+		}
+		watching <- err
+	}()
+	group, working := errgroup.WithContext(watched)
 	for number, share := range shares {
 		if len(share) > 0 {
 			group.Go(func() error {
@@ -19,7 +31,9 @@ func work[Job any](ctx context.Context, r *Replay, shares [][]Job, do func(conte
 			})
 		}
 	}
-	return r.explain(ctx, group.Wait())
+	err := group.Wait()
+	stop(nil)
+	return r.explain(ctx, cmp.Or(<-watching, err))
 }
 
 // deal shares jobs out in turn. The shares are fixed, so that even the order of rows in a worker's tables is the same in every run.

@@ -50,7 +50,7 @@ func (e startError) Unwrap() error { return e.error }
 // run feeds input to the process and copies its output until it exits or ctx ends,
 // then ends its children, and says whether it had to kill any. It returns ctx's error if that is what ended the process.
 func (l launch) run(ctx context.Context, input []byte, output io.Writer) (killed bool, err error) {
-	guard, err := startWatchdog(l.scratch)
+	guard, err := startWatchdog(l.scratch, markVariable+"="+rand.Text())
 	if err != nil {
 		return false, err
 	}
@@ -73,8 +73,7 @@ func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, g
 	defer writer.Close()
 
 	cmd := l.command(ctx)
-	mark := markVariable + "=" + rand.Text()
-	cmd.SysProcAttr, cmd.Env = ownGroup(), append(cmd.Env, mark)
+	cmd.SysProcAttr, cmd.Env = ownGroup(), append(cmd.Env, guard.mark)
 	cmd.Stdout, cmd.Stderr = writer, writer
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
@@ -105,7 +104,7 @@ func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, g
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	killed = family{cmd.Process.Pid, mark}.end(ctx, l.linger)
+	killed = family{cmd.Process.Pid, guard.mark}.end(ctx, l.linger)
 	_ = reader.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
 	l.tidy(cmd)
@@ -119,9 +118,11 @@ func (l launch) tidy(ended *exec.Cmd) {
 }
 
 // watchdogScript reads the agent's process group, then waits for its standard input to
-// close, which happens when replaydiff is killed. $1 is the case's scratch folder.
+// close, which happens when replaydiff is killed. $1 is the case's scratch folder, and $2 the variable
+// by which a child is known that left the group.
 const watchdogScript = `
 read -r group && { read -r _; kill -s KILL -- "-$group"; }
+for file in $(grep -lsxzF -- "$2" /proc/[0-9]*/environ); do file=${file#/proc/}; kill -s KILL "${file%/environ}"; done
 chmod -R u+rwx "$1"; rm -rf "$1"
 `
 
@@ -130,10 +131,11 @@ chmod -R u+rwx "$1"; rm -rf "$1"
 type watchdog struct {
 	cmd      *exec.Cmd
 	lifeline io.Writer
+	mark     string
 }
 
-func startWatchdog(folder scratch) (*watchdog, error) {
-	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "replaydiff-watchdog", string(folder))
+func startWatchdog(folder scratch, mark string) (*watchdog, error) {
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "replaydiff-watchdog", string(folder), mark)
 	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of the reach of Ctrl-C
 	lifeline, err := cmd.StdinPipe()
@@ -143,7 +145,7 @@ func startWatchdog(folder scratch) (*watchdog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the agent's watchdog: %w", err)
 	}
-	return &watchdog{cmd, lifeline}, nil
+	return &watchdog{cmd, lifeline, mark}, nil
 }
 
 func (w *watchdog) watch(group int) { fmt.Fprintln(w.lifeline, group) }

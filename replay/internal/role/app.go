@@ -2,6 +2,7 @@ package role
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -11,19 +12,21 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
+//go:embed app.sql
+var appSchemasSQL string
+
 // CreateApp makes the roles of the application's processes. Those for which the config lists no grants share one,
 // so that each can use what another creates. It has the rights of every table's owner, as a backend that runs its own migrations has.
 func (r *Role) CreateApp(ctx context.Context, conn *pgx.Conn, name func(purpose string) string) error {
 	made := map[string]bool{}
 	for i, p := range r.config.Processes {
 		process := newRole(name(fmt.Sprint("app_", i)), p.Key()+".role", p.Role, r.config, r.tables)
-		options := ""
 		if !p.Role.HasGrants() {
-			process.name, options = name("app"), " in role "+snapshot.Owner
+			process.name = name("app")
 			process.allowAll()
 		}
 		if !made[process.name] {
-			if _, err := conn.Exec(ctx, pgserver.CreateRole(process.name, "nologin"+process.Attributes()+options)); err != nil {
+			if err := process.create(ctx, conn); err != nil {
 				return fmt.Errorf("create the role of %s: %w", p.Key(), err)
 			}
 		}
@@ -36,6 +39,17 @@ func (r *Role) CreateApp(ctx context.Context, conn *pgx.Conn, name func(purpose 
 		}
 	}
 	return nil
+}
+
+func (r *Role) create(ctx context.Context, conn *pgx.Conn) error {
+	if _, err := conn.Exec(ctx, pgserver.CreateRole(r.name, "nologin"+r.Attributes())); err != nil || r.section.HasGrants() {
+		return err
+	}
+	if _, err := conn.Exec(ctx, "grant "+snapshot.Owner+" to "+r.name); err != nil {
+		return err
+	}
+	_, err := execEach(ctx, conn, appSchemasSQL, r.name)
+	return err
 }
 
 // allowAll notes what an owner's rights cover.

@@ -184,9 +184,13 @@ func (r *Role) noteRead(table *catalog.Table, columns []string) {
 
 // Reads lists the columns of a table that the role can read, itself or through the application. So do the methods below.
 func (r *Role) Reads(table *catalog.Table) []string {
-	columns := r.reads[table]
+	columns := slices.Clip(r.reads[table])
 	for _, process := range r.app {
-		columns = slices.Concat(columns, process.reads[table])
+		for _, name := range process.reads[table] {
+			if !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
+		}
 	}
 	return columns
 }

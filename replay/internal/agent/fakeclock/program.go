@@ -35,6 +35,17 @@ func Doubt(program string) string {
 	return ""
 }
 
+// Hangs reports whether the program is linked to jemalloc, as Debian's Redis is. That reads the clock before the library is ready.
+func Hangs(program string) bool {
+	file, err := elf.Open(program)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	libraries, _ := file.ImportedLibraries() // a static program has none
+	return slices.ContainsFunc(libraries, func(name string) bool { return strings.HasPrefix(name, "libjemalloc") })
+}
+
 // interpreter returns the program on a script's #! line, or else the program itself.
 func interpreter(program string) string {
 	file, err := os.Open(program)
