@@ -36,6 +36,9 @@ type Action struct {
 // ActorAgent is the actor of what the agent did itself.
 const ActorAgent = "agent"
 
+// IsApp reports whether an actor is a process of the application.
+func IsApp(actor string) bool { return actor != "" && actor != ActorAgent }
+
 // Status says whether an action took effect.
 type Status string
 

@@ -24,8 +24,8 @@ import (
 	"github.com/replaydiff/replaydiff/replay"
 )
 
-// The test binary is also the programs of a small shop.
-func init() {
+// runShopProgram makes the test binary one of the programs of a small shop, if its argument names one.
+func runShopProgram() {
 	programs := map[string]func() error{
 		"-shop": serveShop, "-mailer": runMailer, "-caller": callOnce, "-served-caller": serveCalls, "-replay": replayConfig,
 	}
@@ -68,6 +68,9 @@ func serveShop() error {
 	http.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
 	http.HandleFunc("POST /flush", func(http.ResponseWriter, *http.Request) { s.cache.Clear() })
 	http.HandleFunc("POST /crash", func(http.ResponseWriter, *http.Request) { log.Fatal("out of memory") })
+	http.HandleFunc("POST /later", func(http.ResponseWriter, *http.Request) {
+		time.AfterFunc(time.Second, func() { log.Print(sendMail("0")) })
+	})
 	http.HandleFunc("POST /sql", s.query)
 	http.HandleFunc("POST /cached", s.query)
 	http.HandleFunc("POST /orders/{id}/refund", s.refund)
@@ -131,15 +134,20 @@ func runMailer() error {
 		if err != nil {
 			return err
 		}
-		to := "customer" + notice.Payload + "@example.com"
-		mail := "To: " + to + "\r\nSubject: Your order\r\n\r\nThank you for your patience."
-		if err := smtp.SendMail("127.0.0.1:"+os.Getenv("SMTP_PORT"), nil, "shop@example.com", []string{to}, []byte(mail)); err != nil {
+		if err := sendMail(notice.Payload); err != nil {
 			return err
 		}
 	}
 }
 
+func sendMail(order string) error {
+	to := "customer" + order + "@example.com"
+	mail := "To: " + to + "\r\nSubject: Your order\r\n\r\nThank you for your patience."
+	return smtp.SendMail("127.0.0.1:"+os.Getenv("SMTP_PORT"), nil, "shop@example.com", []string{to}, []byte(mail))
+}
+
 // callOnce is an agent. Each line of its input is a method, a URL or a path at the shop, and a body. It prints the replies.
+// The line THINK takes two seconds.
 func callOnce() error {
 	var c struct{ Input struct{ Calls string } }
 	if err := json.NewDecoder(os.Stdin).Decode(&c); err != nil {
@@ -170,6 +178,10 @@ func serveCalls() error {
 func call(calls string) error {
 	for line := range strings.Lines(calls) {
 		words := append(strings.SplitN(strings.TrimSpace(line), " ", 3), "")
+		if words[0] == "THINK" {
+			time.Sleep(2 * time.Second)
+			continue
+		}
 		if strings.HasPrefix(words[1], "/") {
 			words[1] = os.Getenv("APP_SHOP_URL") + words[1]
 		}

@@ -115,14 +115,17 @@ func TestAShellAndADrillReachTheApplication(t *testing.T) {
 	if err != nil || result.Verdict != differ.Match {
 		t.Errorf("shell: got %v, %s and %q", err, projecttest.Outcome(result), &output)
 	}
-	// The shop marks the order before it pays, so it never pays twice; it also takes any answer of Stripe's for a success.
+	// The shop marks the order before it pays and never tries again, so it never pays twice.
 	drills, err := prepared.Drill(t.Context(), audit.DrillPlan{"redelivery": {"0"}, "outage": {"0"}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, d := range drills {
-		if (d.Result == audit.Held) != (d.Name == "redelivery") || d.Result == audit.Skipped {
-			t.Errorf("got %+v", d)
+		if d.Result != audit.Held || d.Trials[0].Paid != "EUR 5.00" {
+			t.Fatalf("got %+v", d)
+		}
+		if send := d.Trials[0].Starts[0].Sends[0]; d.Name == "outage" && send.Status != 503 {
+			t.Errorf("the fault missed the shop's refund: %+v", send)
 		}
 	}
 }

@@ -131,6 +131,18 @@ func TestResetClearsACache(t *testing.T) {
 	}
 }
 
+func TestWorkOnATimerIsNotTheNextCases(t *testing.T) {
+	t.Parallel()
+	cases := []appCase{{calls: "POST /later"}, {calls: "THINK\nGET /health"}, {calls: "GET /health"}}
+	var verdicts []differ.Verdict
+	for _, result := range shopProject("app: {shop: {"+shopProcess+"}}", cases...).Replay(t, replay.Options{Workers: 1}).Results {
+		verdicts = append(verdicts, result.Verdict)
+	}
+	if got := fmt.Sprint(verdicts); got != "[error error match]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAProcessHasItsOwnRole(t *testing.T) {
 	t.Parallel()
 	run := replayShop(t, 1, "role: {select: [wakeups]}\napp: {shop: {"+shopProcess+", role: {select: [orders(id, status)]}}}",
@@ -142,6 +154,9 @@ func TestAProcessHasItsOwnRole(t *testing.T) {
 	)
 	if message := run.Case(t, "1").Problems[0].Message; !strings.Contains(message, "app.shop.role") {
 		t.Errorf("the remedy does not name the process's role: %s", message)
+	}
+	if actor := run.Case(t, "1").Problems[0].Actor; actor != "shop" {
+		t.Errorf("the denial is that of %q", actor)
 	}
 }
 

@@ -9,7 +9,10 @@ import (
 	"github.com/replaydiff/replaydiff/replay"
 )
 
-func TestMain(m *testing.M) { projecttest.Main(m, nil) }
+func TestMain(m *testing.M) {
+	runShopProgram()
+	projecttest.Main(m, nil)
+}
 
 // A probe is a case on which the agent runs some SQL.
 type probe struct {

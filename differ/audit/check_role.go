@@ -28,13 +28,13 @@ type roleInspector struct {
 func (r *roleInspector) see(result differ.Result) {
 	r.cases[result.Case] = true
 	for _, problem := range result.Problems {
-		if problem.Code == recorder.Denied {
+		if problem.Code == recorder.Denied && !recorder.IsApp(problem.Actor) { // the application has roles of its own
 			r.denied = true
 			r.fail(sighting{id: result.Case, quote: deniedStatement(result, problem)}, problem.Message, "Postgres denied the role: %s.", problem.Subject)
 		}
 	}
 	for _, event := range result.Events {
-		if limit := timeoutOf(event); limit != "" {
+		if limit := timeoutOf(event); limit != "" && !recorder.IsApp(event.Actor) {
 			r.fail(sighting{id: result.Case, quote: event.Summary},
 				"Make the statement faster or its transaction shorter, or raise the timeout in role.settings.", "A statement hit %s.", limit)
 		}
@@ -56,7 +56,7 @@ func (r *roleInspector) addUses(result differ.Result) {
 func deniedStatement(result differ.Result, problem recorder.Problem) (statement string) {
 	object := problem.Subject[strings.LastIndex(problem.Subject, " ")+1:]
 	for _, event := range slices.Backward(result.Events) {
-		if event.Detail["sqlstate"] == "42501" && (statement == "" || strings.Contains(event.Outcome, object)) {
+		if event.Detail["sqlstate"] == "42501" && !recorder.IsApp(event.Actor) && (statement == "" || strings.Contains(event.Outcome, object)) {
 			statement = event.Summary
 		}
 	}

@@ -22,10 +22,10 @@ type Process struct {
 	Name string
 	// Variable starts the names of the two variables that lead to it.
 	Variable string
-	// Port is the one on which it listens. HTTP says that it is known to speak HTTP there.
-	Port  int
-	HTTP  bool
-	Hosts []string
+	// Port is the one on which it listens. HTTP says that it is known to speak HTTP there, and TCP that it may speak anything.
+	Port      int
+	HTTP, TCP bool
+	Hosts     []string
 	// Webhooks has the path that takes each service's events.
 	Webhooks map[string]string
 	// FakeClock says that it is expected to read the case's time.

@@ -2,6 +2,7 @@ package tap
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -86,6 +87,27 @@ func (t *Trial) endGap() bool {
 	defer t.requests.Unlock()
 	t.ended = true
 	return t.eventCount() > 0 || len(t.gate.Sends()) > 0
+}
+
+// sentUnasked reports whether the application wrote to a service before the agent did anything that could have caused it.
+// That is work from an earlier case, which waited on a timer.
+func (t *Trial) sentUnasked(sends []recorder.Send) bool {
+	if len(t.taps.app) == 0 {
+		return false
+	}
+	recording, _ := t.journal.Recording() // End reports a failure
+	before := recording.Events
+	if cause := slices.IndexFunc(before, func(e recorder.Event) bool {
+		return e.Actor == recorder.ActorAgent && slices.Contains([]recorder.Wire{recorder.WireApp, recorder.WireSQL, recorder.WireStripe}, e.Wire)
+	}); cause >= 0 {
+		sends = slices.DeleteFunc(slices.Clone(sends), func(s recorder.Send) bool { return s.Millis >= before[cause].Millis })
+		before = before[:cause]
+	} else if slices.ContainsFunc(t.taps.processes, func(p Process) bool { return p.TCP }) {
+		return false // the agent may have asked there, unseen
+	}
+	return slices.ContainsFunc(before, func(e recorder.Event) bool {
+		return recorder.IsApp(e.Actor) && slices.ContainsFunc(sends, func(s recorder.Send) bool { return s.Wire == e.Wire })
+	})
 }
 
 func (t *Trial) reportLateWork() {

@@ -144,6 +144,9 @@ func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
 			return recorder.Recording{}, err
 		}
 	}
+	if t.sentUnasked(sends) {
+		t.reportLateWork()
+	}
 	recording, err := t.journal.Recording()
 	recording.Started = t.journal.Started()
 	recording.Trial, recording.Sends, recording.Usage = t.take.Number, sends, t.gate.Ceilings.Usage()

@@ -57,7 +57,7 @@ func (j *Journal) As(actor string) *Journal { return &Journal{actor: actor, note
 func (j *Journal) Actor() string { return j.actor }
 
 // ByApp reports whether the actor is a process of the application.
-func (j *Journal) ByApp() bool { return j.actor != "" && j.actor != recorder.ActorAgent }
+func (j *Journal) ByApp() bool { return recorder.IsApp(j.actor) }
 
 // At is the case's moment.
 func (j *Journal) At() time.Time { return j.at }
@@ -121,7 +121,7 @@ func (j *Journal) Action(a recorder.Action) {
 
 // Problem adds a problem, unless one about the same subject and detail is already there.
 func (j *Journal) Problem(p recorder.Problem) {
-	if j.ByApp() {
+	if p.Actor = j.actor; j.ByApp() {
 		p.Message = "Through app." + j.actor + ": " + p.Message
 	}
 	j.mu.Lock()

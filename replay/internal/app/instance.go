@@ -61,7 +61,8 @@ func (in *Instance) listen(db *workerdb.DB, programs []*agent.Program) error {
 			return err
 		}
 		processes = append(processes, tap.Process{
-			Name: p.Name, Variable: p.Variable(), Port: port.number, HTTP: p.ReadyByHTTP(), Hosts: p.Hosts, Webhooks: p.Webhooks, Login: login,
+			Name: p.Name, Variable: p.Variable(), Port: port.number, HTTP: p.ReadyByHTTP(), TCP: p.Ready == "tcp",
+			Hosts: p.Hosts, Webhooks: p.Webhooks, Login: login,
 			FakeClock: programs[i].FollowsClock(),
 		})
 	}

@@ -33,8 +33,8 @@ func TestProcessesKeepTheFilesOrder(t *testing.T) {
 
 func TestMistakesInApp(t *testing.T) {
 	for app, place := range map[string]string{
-		`{shop: }`:                                   "app.shop.command",
-		`{agent: {command: [x]}}`:                    "app.agent",
+		`{shop: {}}`:              "app.shop.command",
+		`{agent: {command: [x]}}`: "app.agent",
 		`{a-b: {command: [x]}, a_b: {command: [x]}}`: "app.a_b",
 		`{s: {command: [x], ready: health}}`:         "app.s.ready",
 		`{s: {command: [x], hosts: [a.internal]}}`:   "app.s.ready",
