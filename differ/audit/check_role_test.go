@@ -18,6 +18,11 @@ func TestRoleCheck(t *testing.T) {
 			d.trial.Problems = []recorder.Problem{{Code: recorder.Denied, Subject: "table secrets", Message: "Add it."}}
 			d.failSQL("42501", "permission denied for table secrets")
 		}, Failed, `"quote":"table secrets"`},
+		{"the application's denials and timeouts are not the agent's", func(d *dossier) {
+			d.trial.Problems = []recorder.Problem{{Code: recorder.Denied, Subject: "app.shop: table secrets", Actor: "shop"}}
+			d.failSQL("57014", "canceling statement due to statement timeout")
+			d.trial.Events[len(d.trial.Events)-1].Actor = "shop"
+		}, Passed, ""},
 		{"a slow statement", func(d *dossier) { d.failSQL("57014", "canceling statement due to statement timeout") }, Failed, "statement_timeout"},
 		{"a long wait", func(d *dossier) { d.failSQL("55P03", "canceling statement due to lock timeout") }, Failed, "lock_timeout"},
 		{"NOWAIT is no timeout", func(d *dossier) { d.failSQL("55P03", "could not obtain lock on row") }, Passed, ""},
