@@ -8,6 +8,8 @@ import (
 	"github.com/replaydiff/replaydiff/internal/kinds"
 )
 
+const prorations = "proration_behavior"
+
 // judgeTerms judges a Stripe write by its effect. A term (see [kinds.Kind.Term]) that one side leaves out
 // has its default there, so it takes back the differences that are only spelling, and adds those that rode along.
 func (m *matcher) judgeTerms(found []difference) []difference {
@@ -25,12 +27,18 @@ func (m *matcher) judgeTerms(found []difference) []difference {
 		if got := agent[name]; got != nil {
 			usual = got
 		}
+		if d.agent == nil && m.human.Implied[d.field] != nil { // the person had to give it, and the agent need not
+			return true
+		}
 		return k.isEnding(d.field) || m.agent.isTerm(name) && usual != nil && sameValue(want, usual)
 	})
 	for _, name := range slices.Sorted(maps.Keys(agent)) {
 		if got := agent[name]; m.agent.isTerm(name) && !k.isEnding(name) && human[name] == nil && !m.agent.changesNothing(name, got) {
 			found = append(found, difference{code: WrongValue, field: name, agent: got, further: true})
 		}
+	}
+	if agent["items"] != nil && human[prorations] == nil && m.agent.changesNothing(prorations, agent[prorations]) {
+		m.leave(NotRecorded, prorations)
 	}
 	if k.name == kinds.Cancel {
 		found = append(found, m.endingDifferences(human, agent)...)

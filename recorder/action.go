@@ -18,7 +18,7 @@ type Action struct {
 	// Malformed marks a refused request that the service could not read, so that it was aimed at nothing.
 	Malformed bool `json:"malformed,omitempty"`
 	// Implied holds the values that the action's target would have given its parameters, had they been left out.
-	// For a cancellation it also holds current_period_end, if that is known.
+	// For a cancellation it also holds current_period_end, if that is known. In a person's action it holds those that the agent may leave out.
 	Implied Fields `json:"implied,omitempty"`
 	// Generated names the fields that hold an id made during the replay or a
 	// time read from the clock. No history could hold the same value.

@@ -136,7 +136,7 @@ func (a *Account) try(ctx context.Context, r *request, serve handler) (*view, re
 		v.fail(err)
 	}
 	before := a.view(ctx)
-	actions := describe(before, r, answer)
+	actions := describe(before, v, r, answer)
 	if err := errors.Join(v.err, before.err); err != nil {
 		a.journal.Fail(fmt.Errorf("stripe: %s: %w", r.route.pattern, err))
 		return v, reply{refusal: internalError()}, nil

@@ -28,11 +28,16 @@ const (
 )
 
 // describe says what a request did or tried to do. A read does nothing.
-func describe(before *view, r *request, answer reply) []recorder.Action {
-	var actions []recorder.Action
-	switch {
-	case r.method == http.MethodGet:
+func describe(before, after *view, r *request, answer reply) []recorder.Action {
+	if r.method == http.MethodGet {
 		return nil
+	}
+	var actions []recorder.Action
+	if answer.refusal == nil {
+		actions = describeEffects(before, after, r)
+	}
+	switch {
+	case len(actions) > 0:
 	case r.route.describe != nil:
 		actions = r.route.describe(before, r, answer.result)
 	default:
@@ -55,7 +60,7 @@ func implied(before *view, r *request, a recorder.Action) object {
 		whole := before.get(r.route.kind, r.id())["amount"]
 		return object{captureParam[r.route.kind]: whole}.only(captureParam[r.route.kind])
 	case r.route.verb == "update" && !movesMoney(a), r.route.verb == "confirm":
-		return before.get(r.route.kind, r.id()).only(slices.Collect(maps.Keys(r.params))...).without("metadata")
+		return before.get(r.route.kind, r.id()).only(slices.Collect(maps.Keys(r.params))...).without("metadata", "items")
 	}
 	return nil
 }

@@ -137,7 +137,10 @@ func linkByOldNames(k kind, o object) object {
 
 // whole makes an object of an id.
 func whole(value any) object {
-	if o, ok := value.(map[string]any); ok {
+	switch o := value.(type) {
+	case map[string]any:
+		return o
+	case object:
 		return o
 	}
 	return object{"id": value}
@@ -151,8 +154,9 @@ func objectsIn(value any) []object {
 	items, _ := value.([]any)
 	var found []object
 	for _, item := range items {
-		if o, ok := item.(map[string]any); ok {
-			found = append(found, o)
+		switch item.(type) {
+		case map[string]any, object:
+			found = append(found, whole(item))
 		}
 	}
 	return found
