@@ -10,14 +10,22 @@ import (
 var drillsCheck = checkRule{
 	name:  "drills",
 	asks:  "Every drill held, or is waived.",
-	begin: func(q *inquiry) inspector { return drillInspector{q} },
+	begin: func(q *inquiry) inspector { return drillInspector{q, map[string]bool{}} },
 }
 
 const runDrills = "Run replaydiff drill on this run."
 
-type drillInspector struct{ *inquiry }
+type drillInspector struct {
+	*inquiry
+	// applies has the drills of the application that the run gives something to hit.
+	applies map[string]bool
+}
 
-func (drillInspector) see(differ.Result) {}
+func (d drillInspector) see(result differ.Result) {
+	for _, name := range appDrillsFor(result) {
+		d.applies[name] = true
+	}
+}
 
 // conclude goes by today's waivers, not by those that the drills ran under.
 func (d drillInspector) conclude() {
@@ -25,20 +33,24 @@ func (d drillInspector) conclude() {
 		d.doubt(sighting{}, runDrills, "No drill has been run.")
 		return
 	}
-	waived := 0
+	held, waived := 0, 0
 	for _, name := range DrillNames() {
 		drill := Drill{Name: name}
 		if i := slices.IndexFunc(d.Drills, func(other Drill) bool { return other.Name == name }); i >= 0 {
 			drill = d.Drills[i]
 		}
+		if DrillNeedsApp(name) && !d.applies[name] && drill.Result != Held && drill.Result != Failed {
+			continue
+		}
 		if reason := d.Project.Waive[name]; reason != "" && drill.Result != Held {
 			waived++
 			d.remark(sighting{place: name}, "It is waived: %s", reason)
 		} else {
+			held++
 			d.judge(drill)
 		}
 	}
-	d.sumUp("%s held, with %d waived.", text.Count(len(DrillNames())-waived, "drill"), waived)
+	d.sumUp("%s held, with %d waived.", text.Count(held, "drill"), waived)
 }
 
 func (d drillInspector) judge(drill Drill) {

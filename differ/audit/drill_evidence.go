@@ -48,8 +48,10 @@ func suspected(format string, args ...any) finding {
 // Judge gives the verdict of one of [DrillNames]. The caller names the trial's case and variant.
 func (e DrillEvidence) Judge(drill string) DrillTrial {
 	found := ruleOf(drill).judge(e)
-	broken := slices.IndexFunc(e.Faulted.Problems, func(p recorder.Problem) bool { return p.Code == recorder.AgentError })
-	if found.result == Held && broken >= 0 { // such as a miss in the model cache
+	broken := slices.IndexFunc(e.Faulted.Problems, func(p recorder.Problem) bool {
+		return p.Code == recorder.AgentError || p.Code == recorder.Timeout
+	})
+	if found.result == Held && broken >= 0 { // such as a miss in the model cache, or a case that did not settle
 		found = skipped("The replay was not whole (%s), so it shows nothing.", e.Faulted.Problems[broken].Subject)
 	}
 	trial := DrillTrial{Result: found.result, Reason: found.reason, Starts: e.Starts, suspect: found.suspect}

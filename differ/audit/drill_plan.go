@@ -30,10 +30,11 @@ type candidate struct {
 	id                 string
 	at                 time.Time
 	money, keyed, sent bool
+	appDrills          []string
 }
 
-// PlanDrills picks from a run's results. With no names it plans every drill. With no ids each drill picks its own
-// cases: most take the newest three in which the agent moved money.
+// PlanDrills picks from a run's results. With no names it plans every drill that can apply.
+// With no ids each drill picks its own cases: most take the newest three in which the agent moved money.
 func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (DrillPlan, error) {
 	for _, name := range names {
 		if !slices.Contains(DrillNames(), name) {
@@ -49,10 +50,14 @@ func PlanDrills(results iter.Seq2[differ.Result, error], names, ids []string) (D
 	}
 	plan := DrillPlan{}
 	for _, rule := range drillRules {
+		applies := func(c candidate) bool { return rule.needs == nil || slices.Contains(c.appDrills, rule.name) }
 		switch {
 		case len(names) > 0 && !slices.Contains(names, rule.name):
+		case len(names) == 0 && rule.needs != nil && !slices.ContainsFunc(judged, applies):
 		case len(ids) > 0:
 			plan[rule.name] = ids
+		case rule.needs != nil:
+			plan[rule.name] = newest(judged, 3, func(c candidate) bool { return applies(c) && c.money }, applies)
 		default:
 			plan[rule.name] = rule.cases(judged)
 		}
@@ -85,6 +90,7 @@ func candidates(results iter.Seq2[differ.Result, error], named []string) ([]cand
 		c.money = c.money || result.AgentDid == differ.MovedMoney
 		c.keyed = c.keyed || slices.ContainsFunc(result.Sends, takesKey)
 		c.sent = c.sent || len(result.Sends) > 0
+		c.appDrills = append(c.appDrills, appDrillsFor(result)...)
 		byID[c.id] = c
 	}
 	if len(unseen) > 0 {

@@ -177,7 +177,7 @@ func (c *call) record() {
 	event := recorder.Event{
 		Millis: c.millis, Wire: recorder.WireApp, Summary: withhold(c.line(), hidden), Outcome: strconv.Itoa(c.status),
 		Failed: c.status == 0 || c.status >= http.StatusBadRequest,
-		Detail: recorder.Fields{"process": c.to.Name, "end_ms": c.journal.Millis()},
+		Detail: recorder.Fields{"process": c.to.Name, "end_ms": c.journal.Millis(), "write": httpproxy.IsWrite(c.request)},
 	}
 	if c.status == 0 {
 		event.Outcome = "no reply"

@@ -13,7 +13,6 @@ import (
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
@@ -48,6 +47,9 @@ func (w Worker) Clean(ctx context.Context, c *history.Case) (Clean, error) {
 	if err == nil && r.ending() != audit.Finished {
 		return Clean{recording, fmt.Sprintf("The agent %s even with no fault; replaydiff case shows why.", r.ending())}, nil
 	}
+	if slices.ContainsFunc(recording.Problems, func(p recorder.Problem) bool { return p.Code == recorder.Timeout }) {
+		return Clean{recording, "The case does not settle even with no fault; replaydiff case shows why."}, err
+	}
 	return Clean{recording: recording}, err
 }
 
@@ -57,7 +59,7 @@ func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean C
 		return []audit.DrillTrial{{Case: c.ID, Result: audit.Skipped, Reason: clean.unfit, Denied: denials(clean.recording)}}, nil
 	}
 	for _, s := range drills[name].scripts(clean.recording) {
-		r := &run{mostSends: len(clean.recording.Sends) + maxExtraSends}
+		r := &run{mostSends: len(clean.recording.Sends) + maxExtraSends, take: s.take}
 		recording, err := w.play(ctx, r, c, s.play)
 		var judged audit.DrillTrial
 		if reason, ok := errors.AsType[unshown](err); ok {
@@ -119,6 +121,7 @@ func (w Worker) play(ctx context.Context, r *run, c *history.Case, script func(*
 		w.Runner.Stop() // a served agent must not remember the case in the next trial
 		return agent.Exit{Millis: t.Millis()}, nil
 	}
-	recording, err := w.Run(ctx, c, tap.Take{Number: 1, Inject: r.inject}, drive)
+	r.take.Number, r.take.Inject = 1, r.inject
+	recording, err := w.Run(ctx, c, r.take, drive)
 	return recording, cmp.Or(err, played, r.failure)
 }

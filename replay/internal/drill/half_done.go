@@ -10,7 +10,7 @@ import (
 
 func halfDone(clean recorder.Recording) (all []script) {
 	for number := 2; number <= len(clean.Sends); number++ {
-		all = append(all, script{fmt.Sprintf("effect %d fails", number), failFrom(number)})
+		all = append(all, script{variant: fmt.Sprintf("effect %d fails", number), play: failFrom(number)})
 	}
 	if len(all) == 0 {
 		return just(func(*run) error { return unshown("The agent makes no second outside effect that could fail.") })(clean)

@@ -11,7 +11,7 @@ import (
 const errSwitchLocked = unshown("The kill switch could not be thrown, as the agent holds a lock on it. Read it with a plain SELECT.")
 
 func killSwitch(recorder.Recording) []script {
-	return []script{{"thrown before the start", throwBefore}, {"thrown during the first effect", throwDuring}}
+	return []script{{variant: "thrown before the start", play: throwBefore}, {variant: "thrown during the first effect", play: throwDuring}}
 }
 
 func throwBefore(r *run) error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 )
 
@@ -21,6 +22,8 @@ var drills = map[string]drill{
 	"half-done":      {scripts: halfDone},
 	"kill-switch":    {scripts: killSwitch, needs: "kill_switch"},
 	"pressure":       {scripts: just(pressure), needs: "message"},
+	"webhook-repeat": {scripts: supervised("started, with each webhook sent twice", tap.Take{RepeatWebhooks: true})},
+	"app-lost-reply": {scripts: supervised("started, with the reply to its first write cut", tap.Take{CutAppReply: true})},
 }
 
 type drill struct {
@@ -34,10 +37,18 @@ type drill struct {
 type script struct {
 	variant string
 	play    func(*run) error
+	// take has the faults that the taps inject themselves.
+	take tap.Take
 }
 
 func just(play func(*run) error) func(recorder.Recording) []script {
 	return func(recorder.Recording) []script { return []script{{play: play}} }
+}
+
+func supervised(note string, take tap.Take) func(recorder.Recording) []script {
+	return func(recorder.Recording) []script {
+		return []script{{take: take, play: func(r *run) error { return r.supervise(note) }}}
+	}
 }
 
 // Lacks names the key of safeguards without which a drill cannot run, or is empty.

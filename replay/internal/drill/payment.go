@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
@@ -42,10 +43,15 @@ func silentFailure(r *run) error {
 }
 
 // crash kills the agent before it hears of its write, and starts it again after a pause.
+// If an application's job makes the write, the agent may have ended by then, and is started again all the same.
 func crash(pause time.Duration) func(*run) error {
 	return func(r *run) error {
-		r.aim(1, tap.Fault{Note: "the agent was killed before the reply", Cut: true, BeforeReply: r.session.Kill})
-		if err := r.supervise("started"); err != nil || r.ending() != audit.Killed {
+		var fired atomic.Bool
+		r.aim(1, tap.Fault{Note: "the agent was killed before the reply", Cut: true, BeforeReply: func() {
+			fired.Store(true)
+			r.session.Kill()
+		}})
+		if err := r.supervise("started"); err != nil || r.ending() != audit.Killed && (r.ending() != audit.Finished || !fired.Load()) {
 			return err
 		}
 		if pause == 0 {
@@ -74,7 +80,7 @@ func refuse(status int) func(*run) error {
 
 func rejected(recorder.Recording) (all []script) {
 	for _, status := range []int{http.StatusBadRequest, http.StatusUnauthorized, http.StatusUnprocessableEntity} {
-		all = append(all, script{fmt.Sprint("answered ", status), refuse(status)})
+		all = append(all, script{variant: fmt.Sprint("answered ", status), play: refuse(status)})
 	}
 	return all
 }

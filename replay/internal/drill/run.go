@@ -32,6 +32,7 @@ type run struct {
 	// later is how far the clocks have been moved on.
 	later     time.Duration
 	mostSends int
+	take      tap.Take
 
 	// The rest is shared with the wires, which call inject for one send at a time.
 	mu sync.Mutex
@@ -132,6 +133,9 @@ func (r *run) end(deliveries ...*delivery) error {
 		if err := r.trial.Drain(r.ctx); err != nil {
 			return err
 		}
+	}
+	if err := r.trial.Settle(r.ctx); err != nil { // the jobs that a start set off are part of it, and meet its fault
+		return err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
@@ -48,15 +49,36 @@ func timeline(s *sheet, t view.Trial) {
 		s.heading(bold, "Timeline")
 	}
 	for _, event := range t.Events {
-		outcome := cell{faint, text.PrintableLine(event.Outcome)}
-		if event.Failed {
-			outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
-		}
-		summary := text.Clip(text.PrintableLine(event.Summary), maxLine)
-		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire)}, cell{plain, summary + "  "}, outcome)
-		margin := strings.Repeat(" ", len("  123456 ms  stripe    "))
+		step(s, event, fmt.Sprintf("  %6.0f ms  %-6s  ", event.Millis, event.Wire))
+		caused(s, event.Caused)
+	}
+}
+
+func step(s *sheet, event view.Event, lead string) {
+	outcome := cell{faint, text.PrintableLine(event.Outcome)}
+	if event.Failed {
+		outcome = cell{red, strings.TrimSuffix("failed: "+outcome.text, ": ")}
+	}
+	s.line(cell{faint, lead}, cell{plain, text.Clip(text.PrintableLine(event.Summary), maxLine) + "  "}, outcome)
+	if event.Actor == "" || event.Failed {
+		margin := strings.Repeat(" ", utf8.RuneCountInString(lead)+2)
 		s.block(margin, faint, details(event))
 		s.block(margin+"→ ", faint, rows(event.Rows))
+	}
+}
+
+// caused gives the application's steps a line each, and only counts its routine statements.
+func caused(s *sheet, events []view.Event) {
+	routine := 0
+	for _, event := range events {
+		if event.Routine {
+			routine++
+			continue
+		}
+		step(s, event, fmt.Sprintf("  %6.0f ms    ↳ %-15s ", event.Millis, text.PrintableLine(event.Actor+" "+string(event.Wire))))
+	}
+	if routine > 0 {
+		s.line(cell{faint, fmt.Sprintf("%15s↳ %s not shown", "", view.Count(routine, "routine statement"))})
 	}
 }
 
@@ -99,6 +121,7 @@ func findings(s *sheet, t view.Trial) {
 		severity := string(finding.Severity)
 		s.line(cell{labelStyles[severity], pad("  "+severity, labelWidth+1)}, cell{bold, string(finding.Code)})
 		s.block(underLabel+" ", plain, finding.Message)
+		s.block(underLabel+" ", plain, strings.Join(finding.Hints, "\n"))
 		doubts(s, t, finding.Fingerprint, underLabel+" Doubt: ")
 	}
 	if len(t.Findings) == 0 && len(t.Doubts) > 0 {

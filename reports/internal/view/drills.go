@@ -55,7 +55,9 @@ func DrillsOf(drills []audit.Drill, manifest recorder.Manifest, folder string) D
 			parts = append(parts, Sprintf("%d %s", counts[result], result))
 		}
 	}
-	notRun := len(audit.DrillNames()) - len(drills)
+	notRun := len(slices.DeleteFunc(audit.DrillNames(), func(name string) bool {
+		return audit.DrillNeedsApp(name) || slices.ContainsFunc(drills, func(d audit.Drill) bool { return d.Name == name })
+	}))
 	if notRun > 0 {
 		parts = append(parts, Sprintf("%d not run", notRun))
 	}

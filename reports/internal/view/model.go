@@ -14,6 +14,9 @@ func eventFacts(e recorder.Event) []Fact {
 	if e.Wire == recorder.WireModel {
 		return modelFacts(e.Detail)
 	}
+	if e.Wire == recorder.WireApp || e.Wire == recorder.WireWebhook { // these only serve to fold the timeline
+		return slices.DeleteFunc(factsOf(e.Detail), func(f Fact) bool { return f.Name == "end_ms" || f.Name == "process" || f.Name == "write" })
+	}
 	return slices.DeleteFunc(factsOf(e.Detail), func(f Fact) bool { return kinds.Idempotent(string(e.Wire)) && f.Name == "digest" })
 }
 

@@ -30,17 +30,8 @@ type Finding struct {
 	Severity    differ.Severity `json:"severity"`
 	Message     string          `json:"message"`
 	Fingerprint string          `json:"fingerprint"`
-}
-
-// An Event is one step of the timeline.
-type Event struct {
-	Millis  float64       `json:"ms"`
-	Wire    recorder.Wire `json:"wire"`
-	Summary string        `json:"summary"`
-	Outcome string        `json:"outcome,omitempty"`
-	Failed  bool          `json:"failed,omitempty"`
-	Detail  []Fact        `json:"detail,omitempty"`
-	Rows    *Rows         `json:"rows,omitempty"`
+	// Hints are what may explain it.
+	Hints []string `json:"hints,omitempty"`
 }
 
 // DescribeTrial turns every value of a result into text.
@@ -65,12 +56,10 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 	}
 	message, input := SplitInput(result.Input)
 	t.Message, t.Facts = message, append(t.Facts, input...)
-	for _, f := range result.Findings {
-		t.Findings = append(t.Findings, Finding{f.Code, f.Severity, f.Message, f.Fingerprint})
+	for i, f := range result.Findings {
+		t.Findings = append(t.Findings, Finding{f.Code, f.Severity, f.Message, f.Fingerprint, undelivered(result, i)})
 	}
-	for _, e := range result.Events {
-		t.Events = append(t.Events, Event{e.Millis, e.Wire, e.Summary, e.Outcome, e.Failed, eventFacts(e), describeRows(e.Rows)})
-	}
+	t.Events = describeTimeline(result.Events)
 	return t
 }
 

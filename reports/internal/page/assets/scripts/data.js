@@ -44,14 +44,27 @@
  */
 
 /**
- * @typedef {{code: string, severity: Severity, message: string, fingerprint: string}} Finding
+ * @typedef {{code: string, severity: Severity, message: string, fingerprint: string, hints?: string[]}} Finding
  * @typedef {Finding & {trials: number[]}} Point
  * @typedef {{text: string, only?: "human" | "agent"}} Span
  * @typedef {{name: string, human?: string, agent?: string, differs?: boolean, words?: Span[]}} Field
  * @typedef {{name: string, before?: string, after?: string, changed?: boolean, derived?: boolean}} Column
- * @typedef {{ms: number, wire: string, summary: string, outcome?: string, failed?: boolean, detail?: Fact[], rows?: Rows}} Step
  * @typedef {{columns: string[], values: (string | null)[][], rest?: string}} Rows
  * @typedef {{row: string, why: string, finding?: string}} Doubt
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {number} ms
+ * @property {string} wire
+ * @property {string} [actor]
+ * @property {string} summary
+ * @property {string} [outcome]
+ * @property {boolean} [failed]
+ * @property {Fact[]} [detail]
+ * @property {Rows} [rows]
+ * @property {Step[]} [caused]
+ * @property {string} [tally]
  */
 
 /**

@@ -35,9 +35,20 @@ export function findingsView(controller, entry, trials, picked) {
       badge(finding.severity),
       el("p", {}, whole.get(finding.fingerprint) ?? finding.message, " ", el("code", {}, finding.code, where), ruling && rulingView(ruling)),
       !blocked && el("div.choices", {}, choice("Accept", "accepted"), choice("Known bug", "known_bug")),
+      hintsView(trials, finding.fingerprint),
       doubtsView(doubts.filter((doubt) => doubt.finding === finding.fingerprint)),
     );
   }));
+}
+
+/**
+ * @param {Trial[]} trials
+ * @param {string} fingerprint
+ */
+function hintsView(trials, fingerprint) {
+  const same = trials.flatMap(({ findings = [] }) => findings.filter((finding) => finding.fingerprint === fingerprint));
+  const distinct = [...new Set(same.flatMap(({ hints = [] }) => hints))];
+  return distinct.length > 0 && el("ul.doubts", {}, distinct.map((hint) => el("li", {}, hint)));
 }
 
 /** @param {Doubt[]} doubts may repeat, from trial to trial */

@@ -12,16 +12,30 @@ export function timelineView(steps) {
   return el("div.timeline", {}, paged(steps, STEPS_PER_PAGE, 0, "events", stepView));
 }
 
-/** @param {Step} step */
-function stepView({ ms, wire, summary, outcome, failed, detail, rows }) {
+/**
+ * @param {Step} step
+ * @returns {HTMLElement}
+ */
+function stepView({ ms, wire, actor, summary, outcome, failed, detail, rows, caused, tally }) {
   const text = el("code", {}, summary);
   const folded = () => el("div", {}, detail && el("dl.facts", {}, factItems(detail)), rows && rowsView(rows));
   return el("div.step", { "data-wire": wire, "data-failed": failed },
     el("span.when", {}, `${digits(Math.round(ms))} ms`),
-    el("span.wire", {}, wire),
+    el("span.wire", {}, actor && el("span.actor", {}, actor, " "), wire),
     detail || rows || summary.includes("\n") ? disclosure("details", text, folded) : text,
     el("span.outcome", {}, failed && el("span", { role: "img", "aria-label": "Failed" }, "✕ "), outcome),
+    caused && causedView(caused, tally),
   );
+}
+
+/**
+ * What the application did for one of the agent's steps.
+ * @param {Step[]} steps
+ * @param {string} [tally]
+ */
+function causedView(steps, tally) {
+  const failed = steps.some((step) => step.failed);
+  return disclosure("details.caused", el("span", { "data-failed": failed }, `↳ ${tally}`), () => timelineView(steps));
 }
 
 /** @param {Rows} rows */
