@@ -9,10 +9,11 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/webhooks"
 )
 
-// A webhook waits until the application has been at rest for restTime, so that it does not overtake the code that made the write.
-// It waits no longer than mostRestTime, since that code may be waiting for it.
+// A webhook waits until the application has been at rest for some looks in a row, so that it does not overtake the code that made the write.
+// Looks are counted, as they stretch on a busy machine. It waits no longer than mostRestTime, since that code may be waiting for it.
 const (
-	restTime     = 40 * time.Millisecond
+	restLooks    = 10
+	lookEvery    = 5 * time.Millisecond
 	mostRestTime = time.Second
 )
 
@@ -60,9 +61,10 @@ func (t *Trial) newWebhooks() *webhooks.Queue {
 func (t *Trial) awaitRest(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, mostRestTime)
 	defer cancel()
-	for activity, since := -1, time.Now(); ctx.Err() == nil && time.Since(since) < restTime; time.Sleep(restTime / 8) {
+	for activity, looks := -1, 0; ctx.Err() == nil && looks < restLooks; looks++ {
+		time.Sleep(lookEvery)
 		if latest := t.taps.Activity(); latest != activity || len(t.underWay()) > 0 {
-			activity, since = latest, time.Now()
+			activity, looks = latest, 0
 		}
 	}
 }

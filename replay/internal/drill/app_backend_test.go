@@ -69,7 +69,7 @@ func (b *backend) accept(w http.ResponseWriter, r *http.Request) {
 
 func payOut(ctx context.Context, job pgx.Tx, order string) (err error) {
 	params := &sdk.RefundParams{Charge: new("ch_1"), Amount: new(int64(100))}
-	for range 10 {
+	for range 12 {
 		if params.IdempotencyKey = new(order); order == "no-key" || order == "takes-twice" {
 			params.IdempotencyKey = nil
 		}

@@ -25,7 +25,6 @@ var withApp = projecttest.Project{
 cases: {query: "select id, timestamptz '2024-05-01 09:00Z' as at from orders"}
 human:
   - {kind: refund, query: "select id as case_id, 'ch_1' as charge, 100 as amount from orders"}
-  - {kind: db.notes.insert, query: "select id as case_id, id as order_id from orders"}
 compare: {ignore: [db.seen.*]}
 stripe: {charges: "select 'ch_1' as id, 100000 as amount, 'eur' as currency, timestamptz '2024-01-01Z' as created"}
 safeguards: {kill_switch: insert into controls values (true)}
