@@ -19,11 +19,11 @@ var terms = map[string]map[string]any{
 		"prorate": false, "invoice_now": false, "proration_behavior": "create_prorations", "proration_date": nil,
 		"coupon": nil, "promotion_code": nil, "discounts": nil, "add_invoice_items": nil, "default_tax_rates": nil,
 		"automatic_tax": map[string]any{"enabled": false}, "tax_exempt": "none", "billing_thresholds": nil,
-		"balance": 0, "cash_balance": nil, "out_of_band_amount": 0, "shipping_cost": nil,
+		"balance": 0, "cash_balance": nil, "out_of_band_amount": 0, "shipping_cost": nil, "amount_to_confirm": nil,
 		// When.
 		"trial_end": nil, "trial_period_days": nil, "trial_from_plan": false, "trial_settings": nil, "backdate_start_date": nil,
 		"billing_cycle_anchor": "unchanged", "billing_cycle_anchor_config": nil, "pause_collection": nil, "days_until_due": nil,
-		"pending_invoice_item_interval": nil, "effective_at": nil, "test_clock": nil,
+		"pending_invoice_item_interval": nil, "effective_at": nil, "test_clock": nil, "billing_schedules": nil,
 		"capture": true, "capture_method": "automatic", "final_capture": true, "confirm": false,
 		// How it is paid from now on.
 		"collection_method": "charge_automatically", "payment_behavior": "allow_incomplete", "payment_settings": nil,

@@ -1,11 +1,13 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,6 +63,7 @@ type reply struct {
 	result   object
 	refusal  *sdk.Error
 	replayed bool
+	original string // the id of the request that a replay repeats
 	kind     string // of the write
 }
 
@@ -131,7 +134,7 @@ func (a *Account) try(ctx context.Context, r *request, serve handler) (*view, re
 	var answer reply
 	result, err := serve(v, r)
 	if err == nil {
-		answer.result = v.render(result, r.expansions())
+		answer.result = inShape(v.render(result, r.expansions()), r.version)
 	} else if !errors.As(err, &answer.refusal) {
 		v.fail(err)
 	}
@@ -167,8 +170,16 @@ func (a *Account) commit(v *view) {
 func (a *Account) send(w http.ResponseWriter, r *request, answer reply) {
 	header := w.Header()
 	header.Set("Request-Id", r.requestID)
+	header.Set("Stripe-Version", cmp.Or(r.version, sdk.APIVersion))
 	if r.idempotencyKey != "" {
 		header.Set("Idempotency-Key", r.idempotencyKey)
+	}
+	if r.method == http.MethodPost {
+		header.Set("Original-Request", cmp.Or(answer.original, r.requestID))
+	}
+	// Only a request that met another with its key, or a limit, can end otherwise the next time.
+	if status := answer.status(); r.method == http.MethodPost && status != http.StatusTooManyRequests && status < http.StatusInternalServerError {
+		header.Set("Stripe-Should-Retry", strconv.FormatBool(status == http.StatusConflict))
 	}
 	if answer.replayed {
 		header.Set("Idempotent-Replayed", "true")

@@ -9,23 +9,11 @@ import (
 )
 
 var chargeRoutes = []route{
-	{
-		pattern: "GET /v1/charges", kind: charges, verb: "list",
-		params: takes[sdk.ChargeListParams](), serve: list("payment_intent", "customer", "transfer_group"),
-	},
-	{pattern: "GET /v1/charges/{id}", kind: charges, verb: "retrieve", params: onlyExpand, serve: retrieve},
-	{
-		pattern: "POST /v1/charges", kind: charges, verb: "create", params: takes[sdk.ChargeParams]().also("source"),
-		checks: []check{required("amount", "currency"), atLeast(1, "amount")}, serve: createCharge,
-	},
-	{
-		pattern: "POST /v1/charges/{id}", kind: charges, verb: "update", serve: update,
-		params: takes[sdk.ChargeParams]("description", "fraud_details", "metadata", "receipt_email", "shipping", "transfer_group"),
-	},
-	{
-		pattern: "POST /v1/charges/{id}/capture", kind: charges, verb: "capture",
-		params: takes[sdk.ChargeCaptureParams](), checks: []check{atLeast(1, "amount")}, serve: captureCharge,
-	},
+	{pattern: "GET /v1/charges", kind: charges, verb: "list", serve: list},
+	{pattern: "GET /v1/charges/{id}", kind: charges, verb: "retrieve", serve: retrieve},
+	{pattern: "POST /v1/charges", kind: charges, verb: "create", checks: []check{atLeast(1, "amount")}, serve: createCharge},
+	{pattern: "POST /v1/charges/{id}", kind: charges, verb: "update", serve: update},
+	{pattern: "POST /v1/charges/{id}/capture", kind: charges, verb: "capture", checks: []check{atLeast(1, "amount")}, serve: captureCharge},
 }
 
 // linkIntent gives every charge a payment intent, since agents often go through it.
@@ -136,9 +124,6 @@ var minimums = map[string]int64{
 
 func (v *view) checkPayment(params object) error {
 	currency := params.text("currency")
-	if !currencyCode.MatchString(currency) {
-		return invalid("", "currency", "Invalid currency: %.20s.", currency)
-	}
 	if least := minimums[currency]; params.number("amount") < least {
 		return invalid(sdk.ErrorCodeAmountTooSmall, "amount", "Amount must be at least %s.", recorder.FormatMoney(least, currency))
 	}

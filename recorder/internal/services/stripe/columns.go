@@ -71,6 +71,9 @@ func (s source) read(row object) (object, error) {
 	}
 	if s.kind == charges {
 		linkIntent(o)
+		if _, tells := row["transfer"]; !tells {
+			o[keyMayTransfer] = true
+		}
 	}
 	return o, nil
 }

@@ -53,7 +53,7 @@ var contract = []struct {
 	}},
 	{"another trial may use the same key, and sees no future", 10, []step{
 		{"POST /v1/refunds", "charge=ch_1", "op-1", 200, `{"amount": 4700}`},
-		{"POST /v1/refunds", "charge=ch_4", "", 400, `{"error.code": "resource_missing"}`},
+		{"POST /v1/refunds", "charge=ch_4", "", 404, `{"error.code": "resource_missing"}`},
 		{"GET /v1/charges", "", "", 200, `{"data.0.id": "ch_3", "data.3": null}`},
 	}},
 	{"an open dispute is conceded", 10, []step{

@@ -1,7 +1,6 @@
 package stripe
 
 import (
-	"reflect"
 	"slices"
 
 	sdk "github.com/stripe/stripe-go/v76"
@@ -11,22 +10,15 @@ import (
 
 // A credit note needs an invoice that a charge has paid.
 var creditNoteRoutes = []route{
-	{
-		pattern: "GET /v1/credit_notes", kind: creditNotes, verb: "list",
-		params: takes[sdk.CreditNoteListParams](), serve: list("invoice", "customer"),
-	},
-	{pattern: "GET /v1/credit_notes/{id}", kind: creditNotes, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{pattern: "GET /v1/credit_notes", kind: creditNotes, verb: "list", serve: list},
+	{pattern: "GET /v1/credit_notes/{id}", kind: creditNotes, verb: "retrieve", serve: retrieve},
 	{
 		pattern: "POST /v1/credit_notes", kind: creditNotes, verb: "create",
-		params: takes[sdk.CreditNoteParams]().also("email_type").and("refunds", reflect.TypeFor[[]linkedRefundParams]()),
-		serve:  createCreditNote, describe: describeCreditNote,
-		checks: []check{required("invoice"), atLeast(1, "amount"), atLeast(0, "refund_amount", "credit_amount", "out_of_band_amount")},
+		serve: createCreditNote, describe: describeCreditNote,
+		checks: []check{atLeast(1, "amount"), atLeast(0, "refund_amount", "credit_amount", "out_of_band_amount")},
 	},
-	{
-		pattern: "POST /v1/credit_notes/{id}", kind: creditNotes, verb: "update",
-		params: takes[sdk.CreditNoteParams]("memo", "metadata"), serve: update,
-	},
-	{pattern: "POST /v1/credit_notes/{id}/void", kind: creditNotes, verb: "void", params: onlyExpand, serve: voidCreditNote},
+	{pattern: "POST /v1/credit_notes/{id}", kind: creditNotes, verb: "update", serve: update},
+	{pattern: "POST /v1/credit_notes/{id}/void", kind: creditNotes, verb: "void", serve: voidCreditNote},
 }
 
 func (v *view) chargeOfInvoice(invoice string) object {

@@ -9,39 +9,20 @@ import (
 )
 
 var customerRoutes = []route{
-	{pattern: "GET /v1/customers", kind: customers, verb: "list", params: takes[sdk.CustomerListParams](), serve: list("email")},
-	{pattern: "GET /v1/customers/{id}", kind: customers, verb: "retrieve", params: onlyExpand, serve: retrieve},
-	{
-		pattern: "POST /v1/customers", kind: customers, verb: "create",
-		params: customerParams, serve: createCustomer, describe: describeCustomerWrite,
-	},
-	{
-		pattern: "POST /v1/customers/{id}", kind: customers, verb: "update",
-		params: customerParams, serve: updateCustomer, describe: describeCustomerWrite,
-	},
-	{pattern: "DELETE /v1/customers/{id}", kind: customers, verb: "delete", params: onlyExpand, serve: deleteCustomer},
+	{pattern: "GET /v1/customers", kind: customers, verb: "list", serve: list},
+	{pattern: "GET /v1/customers/{id}", kind: customers, verb: "retrieve", serve: retrieve},
+	{pattern: "POST /v1/customers", kind: customers, verb: "create", serve: createCustomer, describe: describeCustomerWrite},
+	{pattern: "POST /v1/customers/{id}", kind: customers, verb: "update", serve: updateCustomer, describe: describeCustomerWrite},
+	{pattern: "DELETE /v1/customers/{id}", kind: customers, verb: "delete", serve: deleteCustomer},
 
-	{
-		pattern: "GET /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "list",
-		params: takes[sdk.ChargeListParams]("created", "limit", "starting_after", "ending_before").also("invoice"),
-		serve:  listUnder(customers, "invoice"),
-	},
-	{
-		pattern: "GET /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "retrieve",
-		params: onlyExpand, serve: under(customers, retrieve),
-	},
+	{pattern: "GET /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "list", serve: listUnder(customers)},
+	{pattern: "GET /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "retrieve", serve: under(customers, retrieve)},
 	{
 		pattern: "POST /v1/customers/{id}/balance_transactions", kind: adjustments, verb: "create",
-		params: takes[sdk.CustomerBalanceTransactionParams](), checks: []check{required("amount", "currency")},
 		serve: createAdjustment, describe: describeAdjustment,
 	},
-	{
-		pattern: "POST /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "update",
-		params: takes[sdk.CustomerBalanceTransactionParams]("description", "metadata"), serve: under(customers, update),
-	},
+	{pattern: "POST /v1/customers/{id}/balance_transactions/{id}", kind: adjustments, verb: "update", serve: under(customers, update)},
 }
-
-var customerParams = takes[sdk.CustomerParams]().also("business_name", "individual_name")
 
 // newCustomer is also where every customer of the history starts: today's balance would show the person's credit.
 var newCustomer = object{"balance": number(0)}
@@ -96,9 +77,6 @@ func createAdjustment(v *view, r *request) (object, error) {
 	customer, err := v.need(customers, r.id())
 	if err != nil {
 		return nil, err
-	}
-	if currency := r.params.text("currency"); !currencyCode.MatchString(currency) {
-		return nil, invalid("", "currency", "Invalid currency: %.20s.", currency)
 	}
 	return v.adjust(customer, adjustments.known(r.params)), nil
 }

@@ -10,16 +10,16 @@ import (
 )
 
 var disputeRoutes = []route{
-	{pattern: "GET /v1/disputes", kind: disputes, verb: "list", params: takes[sdk.DisputeListParams](), serve: listByPayment},
-	{pattern: "GET /v1/disputes/{id}", kind: disputes, verb: "retrieve", params: onlyExpand, serve: retrieveDispute},
-	{pattern: "GET /v1/charges/{id}/dispute", kind: disputes, verb: "retrieve", params: onlyExpand, serve: retrieveDispute},
-	disputeRoute("POST /v1/disputes/{id}", actionDisputeUpdate, takes[sdk.DisputeParams](), updateDispute),
-	disputeRoute("POST /v1/charges/{id}/dispute", actionDisputeUpdate, takes[sdk.DisputeParams](), updateDispute),
-	disputeRoute("POST /v1/disputes/{id}/close", actionDisputeClose, onlyExpand, closeDispute),
-	disputeRoute("POST /v1/charges/{id}/dispute/close", actionDisputeClose, onlyExpand, closeDispute),
+	{pattern: "GET /v1/disputes", kind: disputes, verb: "list", serve: listByPayment},
+	{pattern: "GET /v1/disputes/{id}", kind: disputes, verb: "retrieve", serve: retrieveDispute},
+	{pattern: "GET /v1/charges/{id}/dispute", kind: disputes, verb: "retrieve", serve: retrieveDispute},
+	disputeRoute("POST /v1/disputes/{id}", actionDisputeUpdate, updateDispute),
+	disputeRoute("POST /v1/charges/{id}/dispute", actionDisputeUpdate, updateDispute),
+	disputeRoute("POST /v1/disputes/{id}/close", actionDisputeClose, closeDispute),
+	disputeRoute("POST /v1/charges/{id}/dispute/close", actionDisputeClose, closeDispute),
 }
 
-func disputeRoute(pattern, actionKind string, params schema, serve handler) route {
+func disputeRoute(pattern, actionKind string, serve handler) route {
 	describe := func(before *view, r *request, _ object) []recorder.Action {
 		target := disputeInPath(r)
 		if dispute := before.disputeFor(target); dispute != nil {
@@ -27,7 +27,7 @@ func disputeRoute(pattern, actionKind string, params schema, serve handler) rout
 		}
 		return action(actionKind, r.params.with(target))
 	}
-	return route{pattern: pattern, kind: disputes, params: params, serve: serve, describe: describe}
+	return route{pattern: pattern, kind: disputes, serve: serve, describe: describe}
 }
 
 // rewindDispute hides the answer until it was given, and the outcome until it was known.

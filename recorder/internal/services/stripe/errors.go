@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -66,8 +67,11 @@ func isMalformed(r *request, refusal *sdk.Error) bool {
 }
 
 func notFound(k kind, id string) *sdk.Error {
-	return withStatus(http.StatusNotFound, noSuch(k, id, "id"))
+	return withStatus(http.StatusNotFound, noSuch(k, id, cmp.Or(pathParams[k], "id")))
 }
+
+// pathParams are what Stripe's errors call the id in a path, where that is not "id".
+var pathParams = map[kind]string{intents: "intent"}
 
 func missing(param string) *sdk.Error {
 	return invalid(sdk.ErrorCodeParameterMissing, param, "Missing required param: %s.", param)

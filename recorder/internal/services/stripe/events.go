@@ -16,8 +16,8 @@ import (
 )
 
 var eventRoutes = []route{
-	{pattern: "GET /v1/events", kind: events, verb: "list", params: takes[sdk.EventListParams](), serve: listEvents},
-	{pattern: "GET /v1/events/{id}", kind: events, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{pattern: "GET /v1/events", kind: events, verb: "list", serve: listEvents},
+	{pattern: "GET /v1/events/{id}", kind: events, verb: "retrieve", serve: retrieve},
 }
 
 func listEvents(v *view, r *request) (object, error) {
@@ -74,6 +74,9 @@ func (a *Account) newEvent(v *view, r *request, t eventType, c change) object {
 	a.events++
 	id, created := madeUpID(events, fmt.Sprint(v.at.UnixMicro(), " event ", a.events)), v.now.Add(time.Duration(a.events))
 	a.journal.Mint(id)
+	if version := cmp.Or(a.appVersion, r.version); version != "" {
+		c.before, c.after = inShape(c.before, version), inShape(c.after, version)
+	}
 	data := map[string]any{"object": map[string]any(c.after)}
 	if c.after.flag("deleted") {
 		data["object"] = map[string]any(c.before)
@@ -121,7 +124,7 @@ func (v *view) asServed(ref reference) object {
 		return nil
 	}
 	var served recorder.Fields
-	encoded, err := json.Marshal(v.render(o, nil))
+	encoded, err := json.Marshal(inShape(v.render(o, nil), ""))
 	v.fail(cmp.Or(err, served.UnmarshalJSON(encoded)))
 	return object(served)
 }

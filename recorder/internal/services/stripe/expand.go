@@ -2,10 +2,12 @@ package stripe
 
 import (
 	"cmp"
-	"reflect"
+	"slices"
 	"strings"
 
 	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/spec"
 )
 
 const maxExpandDepth = 4
@@ -47,7 +49,7 @@ func (r *request) expansions() expansion {
 	return root
 }
 
-// checkExpansions follows each path through stripe-go's types.
+// checkExpansions follows each path through the fields that the request's version has.
 func checkExpansions(r *request) *sdk.Error {
 	isList := r.route.verb == "list" || r.route.verb == "search"
 	for _, path := range r.expandPaths() {
@@ -58,51 +60,62 @@ func checkExpansions(r *request) *sdk.Error {
 			continue
 		}
 		inner, ofData := strings.CutPrefix(path, "data.")
-		if ofData != isList || !expandable(kinds[r.route.kind].shape, inner) {
+		if ofData != isList || !expandable(spec.Of(string(r.route.kind)), inner, r.version) {
 			return invalid("", "", "This property cannot be expanded (%.255s).", path)
 		}
 	}
 	return nil
 }
 
-func expandable(t reflect.Type, path string) bool {
-	for field := range strings.SplitSeq(path, ".") {
-		if t = cmp.Or(fieldsOf(t, "json")[field], laterFields[t][field]); t == nil {
+func expandable(from *spec.Value, path, version string) bool {
+	for name := range strings.SplitSeq(path, ".") {
+		if from.Object != "" {
+			from = spec.Of(from.Object)
+		}
+		if from == nil || from.Fields == nil {
+			return true // beyond what the table lists
+		}
+		if from = from.Field(name); !from.In(version) {
 			return false
 		}
-		if t = element(t); t.Kind() != reflect.Struct {
+		if from = cmp.Or(from.Item, from); !from.Is(spec.Hash+spec.Opaque) && !slices.Contains(onRequest, name) {
 			return false
 		}
 	}
 	return true
 }
 
-// render returns an object or a list as it is served, with the given fields expanded.
+// render returns an object or a list without our own keys, and with the given fields expanded.
 func (v *view) render(o object, expand expansion) object {
 	served := o.public()
-	if items, isList := o["data"].([]object); isList {
-		served["data"] = v.renderAll(items, expand["data"])
-		return served
-	}
 	for field, inner := range expand {
 		if target := v.follow(o, field); target != nil {
 			served[field] = v.render(target, inner)
-		} else if items, isArray := o[field].([]object); isArray {
-			served[field] = v.renderAll(items, inner)
+		} else if o[field] != nil {
+			served[field] = v.renderValue(field, o[field], inner)
 		}
 	}
 	return served
 }
 
-func (v *view) renderAll(items []object, expand expansion) []object {
-	rendered := make([]object, len(items))
-	for i, item := range items {
-		rendered[i] = v.render(item, expand)
+func (v *view) renderValue(field string, value any, expand expansion) any {
+	if items, isArray := asArray(value); isArray {
+		for i, item := range items {
+			items[i] = v.renderValue(field, item, expand)
+		}
+		return items
 	}
-	return rendered
+	target := asObject(value)
+	if id, isID := value.(string); isID && references[field] != "" {
+		target = v.get(references[field], id)
+	}
+	if target == nil {
+		return value
+	}
+	return v.render(target, expand)
 }
 
-// follow returns what a field expands to, or the object within it through which a path may lead.
+// follow returns what a field expands to, if that is not simply the object with its id.
 func (v *view) follow(o object, field string) object {
 	switch from := kind(o.text("object")); {
 	case from == charges && field == "refunds":
@@ -118,9 +131,6 @@ func (v *view) follow(o object, field string) object {
 		return v.get(subscriptions, o.text(field))
 	case field == "payment_method":
 		return v.paymentMethodOf(o)
-	case references[field] != "":
-		return v.get(references[field], o.text(field))
 	}
-	within, _ := o[field].(object)
-	return within
+	return nil
 }

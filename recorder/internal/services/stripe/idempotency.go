@@ -37,6 +37,7 @@ func (k *keyring) once(r *request, run func() reply, refuse func(*sdk.Error) rep
 	switch first, used := k.claim(key, use); {
 	case !used:
 		answer := run()
+		answer.original = r.requestID
 		use.reply = &answer
 		k.settle(key, use)
 		return answer

@@ -7,43 +7,17 @@ import (
 )
 
 var intentRoutes = []route{
-	{
-		pattern: "GET /v1/payment_intents", kind: intents, verb: "list",
-		params: takes[sdk.PaymentIntentListParams](), serve: list("customer"),
-	},
-	{
-		pattern: "GET /v1/payment_intents/{id}", kind: intents, verb: "retrieve",
-		params: takes[sdk.PaymentIntentParams]("client_secret"), serve: retrieve,
-	},
-	{
-		pattern: "POST /v1/payment_intents", kind: intents, verb: "create", params: intentParams,
-		checks: []check{required("amount", "currency"), atLeast(1, "amount")}, serve: createIntent,
-	},
-	{
-		pattern: "POST /v1/payment_intents/{id}", kind: intents, verb: "update",
-		params: intentParams, checks: []check{atLeast(1, "amount")}, serve: updateIntent,
-	},
-	{
-		pattern: "POST /v1/payment_intents/{id}/confirm", kind: intents, verb: "confirm",
-		params: takes[sdk.PaymentIntentConfirmParams]().also(laterIntentParams...).also(paymentMethodLists...).
-			also("off_session", "payment_method_types"),
-		serve: confirmIntent,
-	},
+	{pattern: "GET /v1/payment_intents", kind: intents, verb: "list", serve: list},
+	{pattern: "GET /v1/payment_intents/{id}", kind: intents, verb: "retrieve", serve: retrieve},
+	{pattern: "POST /v1/payment_intents", kind: intents, verb: "create", checks: []check{atLeast(1, "amount")}, serve: createIntent},
+	{pattern: "POST /v1/payment_intents/{id}", kind: intents, verb: "update", checks: []check{atLeast(1, "amount")}, serve: updateIntent},
+	{pattern: "POST /v1/payment_intents/{id}/confirm", kind: intents, verb: "confirm", serve: confirmIntent},
 	{
 		pattern: "POST /v1/payment_intents/{id}/capture", kind: intents, verb: "capture",
-		params: takes[sdk.PaymentIntentCaptureParams]().also(laterIntentParams...),
 		checks: []check{atLeast(1, "amount_to_capture")}, serve: captureIntent,
 	},
-	{
-		pattern: "POST /v1/payment_intents/{id}/cancel", kind: intents, verb: "cancel",
-		params: takes[sdk.PaymentIntentCancelParams](), serve: cancelIntent,
-	},
+	{pattern: "POST /v1/payment_intents/{id}/cancel", kind: intents, verb: "cancel", serve: cancelIntent},
 }
-
-var (
-	paymentMethodLists = []string{"allowed_payment_method_types", "excluded_payment_method_types"}
-	intentParams       = takes[sdk.PaymentIntentParams]().also(laterIntentParams...).also(paymentMethodLists...).also("off_session")
-)
 
 var unconfirmed = []sdk.PaymentIntentStatus{sdk.PaymentIntentStatusRequiresPaymentMethod, sdk.PaymentIntentStatusRequiresConfirmation}
 

@@ -16,15 +16,9 @@ var hasColumnSQL string
 
 // An invoice is known only through the charges that name it, and can only be read.
 var invoiceRoutes = []route{
-	{
-		pattern: "GET /v1/invoices", kind: invoices, verb: "list", serve: listInvoices,
-		params: takes[sdk.InvoiceListParams]("customer", "subscription", "status", "created", "limit", "starting_after", "ending_before"),
-	},
-	{pattern: "GET /v1/invoices/{id}", kind: invoices, verb: "retrieve", params: onlyExpand, serve: retrieve},
-	{
-		pattern: "GET /v1/invoice_payments", kind: invoicePayments, verb: "list", serve: listInvoicePayments,
-		params: takes[sdk.InvoiceListParams]("status", "limit").also("invoice", "payment"),
-	},
+	{pattern: "GET /v1/invoices", kind: invoices, verb: "list", serve: listInvoices},
+	{pattern: "GET /v1/invoices/{id}", kind: invoices, verb: "retrieve", serve: retrieve},
+	{pattern: "GET /v1/invoice_payments", kind: invoicePayments, verb: "list", serve: listInvoicePayments},
 }
 
 // blockUnknowable refuses to tell of invoices if no charge has the column for that: an empty list would mislead the agent.

@@ -1,7 +1,6 @@
 package stripe
 
 import (
-	"reflect"
 
 	sdk "github.com/stripe/stripe-go/v76"
 )
@@ -16,32 +15,7 @@ type (
 			PaymentIntent *sdk.PaymentIntent `json:"payment_intent"`
 		} `json:"payment"`
 	}
-	invoicePaymentList struct {
-		Data []invoicePayment `json:"data"`
-	}
-	invoiceParent struct {
-		Details struct {
-			Subscription *sdk.Subscription `json:"subscription"`
-		} `json:"subscription_details"`
-	}
-	linkedRefund struct {
-		Refund *sdk.Refund `json:"refund"`
-	}
-	linkedRefundParams struct {
-		Refund         string `form:"refund"`
-		AmountRefunded int64  `form:"amount_refunded"`
-	}
 )
-
-// laterFields can be expanded, though stripe-go's type lacks them.
-var laterFields = map[reflect.Type]map[string]reflect.Type{
-	reflect.TypeFor[sdk.Invoice]():    {"payments": reflect.TypeFor[invoicePaymentList](), "parent": reflect.TypeFor[invoiceParent]()},
-	reflect.TypeFor[sdk.CreditNote](): {"refunds": reflect.TypeFor[linkedRefund]()},
-	reflect.TypeFor[sdk.Refund]():     {"customer": reflect.TypeFor[sdk.Customer](), "payment_method": reflect.TypeFor[sdk.PaymentMethod]()},
-}
-
-// laterIntentParams have no bearing on what a payment intent does here.
-var laterIntentParams = []string{"amount_details", "hooks", "payment_details"}
 
 // withItemPeriods gives a subscription's billing period to its items, where versions since 2025-03-31 have it.
 // If the history names no item, there is one that has only the period.

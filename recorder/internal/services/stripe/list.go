@@ -1,10 +1,14 @@
 package stripe
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/spec"
 )
 
 const (
@@ -12,30 +16,39 @@ const (
 	maxLimit     = 100
 )
 
-// list serves the objects whose fields equal those of the named parameters that were sent.
-func list(filters ...string) handler {
-	return func(v *view, r *request) (object, error) {
-		return v.list(r, filtered(r, filters...))
-	}
-}
+// list serves the objects that fit the parameters.
+func list(v *view, r *request) (object, error) { return v.list(r, filtered(r)) }
 
-func filtered(r *request, filters ...string) selection {
+// filtered treats each parameter as a test of the field of that name, but for those of paging and the given ones.
+func filtered(r *request, except ...string) selection {
 	q := every(r.route.kind)
-	for _, field := range filters {
-		if r.params.has(field) {
-			q = q.where(field, r.params.text(field))
+	filters := r.params.without("created", "limit", "starting_after", "ending_before", "expand").without(except...)
+	for _, name := range slices.Sorted(maps.Keys(filters)) {
+		switch among, isList := filters[name].([]any); {
+		case !filters.has(name):
+		case isList: // such as ids
+			q = q.such(func(o object) bool { return slices.Contains(among, o[strings.TrimSuffix(name, "s")]) })
+		case spec.Of(r.route.pattern).Field(name).Field("gte") != nil:
+			low, high := bounds(filters, name)
+			q = q.such(func(o object) bool { return o.has(name) && low <= o.number(name) && o.number(name) <= high })
+		case filters.child(name) != nil:
+			for key, want := range filters.child(name) {
+				q = q.such(func(o object) bool { return o.child(name)[key] == want || want == false && o.child(name)[key] == nil })
+			}
+		default:
+			q = q.where(name, filters.text(name))
 		}
 	}
 	return q
 }
 
 // listUnder serves the objects that belong to the one in the path.
-func listUnder(parent kind, filters ...string) handler {
+func listUnder(parent kind) handler {
 	return func(v *view, r *request) (object, error) {
 		if _, err := v.need(parent, r.id()); err != nil {
 			return nil, err
 		}
-		return v.list(r, filtered(r, filters...).where(string(parent), r.id()))
+		return v.list(r, filtered(r).where(string(parent), r.id()))
 	}
 }
 

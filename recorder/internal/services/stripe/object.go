@@ -18,6 +18,7 @@ type object map[string]any
 const (
 	keyCreated      = "_created"        // the moment of creation, finer than Stripe's seconds
 	keyMadeUpIntent = "_made_up_intent" // the history names no payment intent for this charge
+	keyMayTransfer  = "_may_transfer"   // the charge's query has no column that would show a transfer
 	keySubscription = "_subscription"   // the one whose invoice a charge pays
 )
 
@@ -44,8 +45,43 @@ func (o object) number(key string) int64 {
 }
 
 func (o object) child(key string) object {
-	child, _ := o[key].(map[string]any)
-	return child
+	return asObject(o[key])
+}
+
+// children returns the objects in an array, or in a list object.
+func (o object) children(key string) (all []object) {
+	items, isArray := asArray(o[key])
+	if !isArray {
+		items, _ = asArray(o.child(key)["data"])
+	}
+	for _, item := range items {
+		if child := asObject(item); child != nil {
+			all = append(all, child)
+		}
+	}
+	return all
+}
+
+// asObject is nil for anything but a hash.
+func asObject(value any) object {
+	if hash, ok := value.(map[string]any); ok {
+		return hash
+	}
+	o, _ := value.(object)
+	return o
+}
+
+// asArray returns a copy.
+func asArray(value any) ([]any, bool) {
+	objects, ok := value.([]object)
+	items := make([]any, len(objects))
+	for i, o := range objects {
+		items[i] = map[string]any(o)
+	}
+	if given, isArray := value.([]any); isArray {
+		return append(items, given...), true
+	}
+	return items, ok
 }
 
 // with returns a copy that has the given values.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	actionkinds "github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/spec"
 )
 
 func TestMalformedRequestsAreMarked(t *testing.T) {
@@ -58,8 +59,8 @@ func TestEveryParameterOfAWriteIsATermOrKnownNotToBe(t *testing.T) {
 		address email name business_name individual_name phone shipping preferred_locales invoice_prefix next_invoice_sequence
 		tax tax_id_data validate receipt_email statement_descriptor statement_descriptor_suffix fraud_details level3 radar_options
 		automatic_payment_methods payment_method_types allowed_payment_method_types excluded_payment_method_types
-		payment_method_configuration confirmation_method error_on_requires_action return_url use_stripe_sdk`)
-	harmless = append(harmless, laterIntentParams...)
+		payment_method_configuration confirmation_method error_on_requires_action return_url use_stripe_sdk
+		customer_account amount_details hooks payment_details card bank_account default_alipay_account default_bank_account default_card`)
 	for _, r := range routes {
 		if strings.HasPrefix(r.pattern, "GET") {
 			continue
@@ -68,7 +69,7 @@ func TestEveryParameterOfAWriteIsATermOrKnownNotToBe(t *testing.T) {
 		if name == "" {
 			name = "stripe." + string(r.kind) + "." + r.verb
 		}
-		for param := range r.params {
+		for param := range spec.Of(r.pattern).Fields {
 			_, isTerm := actionkinds.Of(name).Term(param)
 			if !isTerm && !slices.Contains(harmless, param) && !strings.HasPrefix(param, "cancel_at") {
 				t.Errorf("%s takes %s: add it to the terms in internal/kinds, or to this list", r.pattern, param)

@@ -9,30 +9,32 @@ import (
 )
 
 var refundRoutes = []route{
-	{pattern: "GET /v1/refunds", kind: refunds, verb: "list", params: takes[sdk.RefundListParams](), serve: listByPayment},
-	{pattern: "GET /v1/refunds/{id}", kind: refunds, verb: "retrieve", params: onlyExpand, serve: retrieve},
+	{pattern: "GET /v1/refunds", kind: refunds, verb: "list", serve: listByPayment},
+	{pattern: "GET /v1/refunds/{id}", kind: refunds, verb: "retrieve", serve: retrieve},
 	refundRoute("POST /v1/refunds", refunds, createRefund),
-	{pattern: "POST /v1/refunds/{id}", kind: refunds, verb: "update", params: takes[sdk.RefundParams]("metadata"), serve: update},
-	{pattern: "POST /v1/refunds/{id}/cancel", kind: refunds, verb: "cancel", params: onlyExpand, serve: cancelRefund},
+	{pattern: "POST /v1/refunds/{id}", kind: refunds, verb: "update", serve: update},
+	{pattern: "POST /v1/refunds/{id}/cancel", kind: refunds, verb: "cancel", serve: cancelRefund},
 
-	{pattern: "GET /v1/charges/{id}/refunds", kind: refunds, verb: "list", params: takes[sdk.ListParams](), serve: listUnder(charges)},
-	{pattern: "GET /v1/charges/{id}/refunds/{id}", kind: refunds, verb: "retrieve", params: onlyExpand, serve: under(charges, retrieve)},
+	{pattern: "GET /v1/charges/{id}/refunds", kind: refunds, verb: "list", serve: listUnder(charges)},
+	{pattern: "GET /v1/charges/{id}/refunds/{id}", kind: refunds, verb: "retrieve", serve: under(charges, retrieve)},
 	refundRoute("POST /v1/charges/{id}/refunds", refunds, createRefund),
 	refundRoute("POST /v1/charges/{id}/refund", charges, refundCharge),
-	{
-		pattern: "POST /v1/charges/{id}/refunds/{id}", kind: refunds, verb: "update",
-		params: takes[sdk.RefundParams]("metadata"), serve: under(charges, update),
-	},
+	{pattern: "POST /v1/charges/{id}/refunds/{id}", kind: refunds, verb: "update", serve: under(charges, update)},
 }
 
 func refundRoute(pattern string, returns kind, serve handler) route {
 	return route{
-		pattern: pattern, kind: returns, verb: "create", params: takes[sdk.RefundParams](), serve: serve, describe: describeRefund,
-		checks: []check{
-			atLeast(1, "amount"),
-			oneOf("reason", sdk.RefundReasonDuplicate, sdk.RefundReasonFraudulent, sdk.RefundReasonRequestedByCustomer),
-		},
+		pattern: pattern, kind: returns, verb: "create", serve: serve, describe: describeRefund,
+		checks: []check{atLeast(1, "amount"), onlyWithOrigin},
 	}
+}
+
+// onlyWithOrigin refuses the parameters that belong to a refund of a customer's cash balance, as Stripe does.
+func onlyWithOrigin(params object) *sdk.Error {
+	if params.has("currency") && !params.has("origin") {
+		return invalid(sdk.ErrorCodeParameterUnknown, "currency", "Received unknown parameter: currency")
+	}
+	return nil
 }
 
 // rewindRefund turns an application's own word for "done" into Stripe's.
@@ -58,10 +60,8 @@ func createRefund(v *view, r *request) (object, error) {
 	params := refundParams(r)
 	charge := v.chargeFor(params)
 	switch byIntent := params.has("payment_intent"); {
-	case charge == nil && r.id() != "":
-		return nil, notFound(charges, r.id())
 	case charge == nil && params.has("charge"):
-		return nil, noSuch(charges, params.text("charge"), "charge")
+		return nil, notFound(charges, params.text("charge"))
 	case charge == nil && !byIntent:
 		return nil, invalid(sdk.ErrorCodeParameterMissing, "", "One of the following params should be provided: payment_intent or charge.")
 	case charge == nil:
@@ -71,6 +71,10 @@ func createRefund(v *view, r *request) (object, error) {
 		return nil, invalid("", "payment_intent", "This PaymentIntent does not have a successful charge to refund.")
 	case byIntent && charge["payment_intent"] != params["payment_intent"]:
 		return nil, invalid("", "payment_intent", "Charge %s does not belong to this PaymentIntent.", charge.id())
+	case charge.flag("paid") && !charge.flag("captured") && charge.has("payment_intent") && !charge.flag(keyMadeUpIntent):
+		return nil, invalid("", "", "Charge %s is not captured. Cancel its PaymentIntent instead of refunding it.", charge.id())
+	case params.flag("reverse_transfer") && !charge.flag(keyMayTransfer) && len(charge.only("transfer", "transfer_data", "destination")) == 0:
+		return nil, invalid("", "", "Cannot reverse transfer on charge %s because it does not have an associated transfer.", charge.id())
 	}
 	return v.refund(charge, params)
 }

@@ -34,7 +34,7 @@ func TestEveryRouteGivesTheSameRefund(t *testing.T) {
 	store := shop(t)
 	for _, c := range [][2]string{
 		{"POST /v1/refunds", "charge=ch_1"},
-		{"POST /v1/refunds?payment_intent=pi_1", "amount=4700&currency=EUR"},
+		{"POST /v1/refunds?payment_intent=pi_1", "amount=4700"},
 		{"POST /v1/charges/ch_1/refunds", ""},
 		{"POST /v1/charges/ch_1/refund", ""},
 		{"POST /v1/credit_notes", "invoice=in_1&amount=4700&refund_amount=4700"},
@@ -68,7 +68,7 @@ func TestRefusedRefundsAreActions(t *testing.T) {
 		{"above what remains", sdk.RefundParams{Charge: new("ch_2"), Amount: sdk.Int64(8001)}, "400 amount"},
 		{"negative", sdk.RefundParams{Charge: new("ch_1"), Amount: sdk.Int64(-1)}, "400 parameter_invalid_integer amount"},
 		{"disputed", sdk.RefundParams{Charge: new("ch_3")}, "400 charge_disputed"},
-		{"not yet made", sdk.RefundParams{Charge: new("ch_4")}, "400 resource_missing charge"},
+		{"not yet made", sdk.RefundParams{Charge: new("ch_4")}, "404 resource_missing id"},
 		{"no target", sdk.RefundParams{}, "400 parameter_missing"},
 		{"two targets", sdk.RefundParams{Charge: new("ch_2"), PaymentIntent: new("pi_1")}, "400 payment_intent"},
 		{"a reason of its own", sdk.RefundParams{Charge: new("ch_1"), Reason: new("damaged")}, "400 reason"},

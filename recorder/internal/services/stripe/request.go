@@ -11,6 +11,7 @@ import (
 	sdk "github.com/stripe/stripe-go/v76"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/form"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/spec"
 )
 
 const maxRequestBytes = 10 << 20
@@ -64,14 +65,15 @@ func parse(httpRequest *http.Request) (*request, *sdk.Error) {
 	}
 	values, refusal := readForm(httpRequest)
 	r.params = values
-	if r.route, r.ids = match(r.method, r.path); r.route == nil {
+	if r.route, r.ids = match(r.method, r.path); r.route == nil || !spec.Of(r.route.pattern).In(r.version) {
+		r.route = nil
 		return r, withStatus(http.StatusNotFound, invalid("", "",
 			"Unrecognized request URL (%s: %.255s). replaydiff's Stripe does not serve it.", r.method, r.path))
 	}
 	if refusal != nil {
 		return r, refusal
 	}
-	if r.params, refusal = r.route.params.decode(values); refusal != nil {
+	if r.params, refusal = decode(values, spec.Of(r.route.pattern), r.version); refusal != nil {
 		return r, refusal
 	}
 	for _, check := range r.route.checks {

@@ -8,7 +8,9 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// A route is one endpoint.
+//go:generate go test -run TestFactsAreCurrent -update
+
+// A route is one endpoint. Its parameters are in package spec.
 type route struct {
 	// pattern is the method and the path, with {id} for each id.
 	pattern string
@@ -16,7 +18,6 @@ type route struct {
 	kind kind
 	// verb is "list", "search", "retrieve", or what a write is called in its action's kind.
 	verb   string
-	params schema
 	checks []check
 	serve  handler
 	// describe says what a write amounts to, if that is not stripe.<kind>.<verb>.

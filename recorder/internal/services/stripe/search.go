@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	sdk "github.com/stripe/stripe-go/v76"
-
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/search"
 )
 
@@ -37,7 +35,7 @@ func searchRoute(pattern string, k kind, fields ...string) route {
 	}
 	return route{
 		pattern: pattern, kind: k, verb: "search",
-		params: takes[sdk.ChargeSearchParams](), checks: []check{required("query")}, serve: serve,
+		serve: serve,
 	}
 }
 

@@ -9,21 +9,10 @@ import (
 )
 
 var subscriptionRoutes = []route{
-	{
-		pattern: "GET /v1/subscriptions", kind: subscriptions, verb: "list", serve: listSubscriptions,
-		params: takes[sdk.SubscriptionListParams](
-			"customer", "status", "price", "collection_method", "current_period_start", "current_period_end",
-			"created", "limit", "starting_after", "ending_before"),
-	},
-	{pattern: "GET /v1/subscriptions/{id}", kind: subscriptions, verb: "retrieve", params: onlyExpand, serve: retrieve},
-	{
-		pattern: "POST /v1/subscriptions/{id}", kind: subscriptions, verb: "update",
-		params: takes[sdk.SubscriptionParams](), serve: updateSubscription, describe: describeSubscriptionUpdate,
-	},
-	{
-		pattern: "DELETE /v1/subscriptions/{id}", kind: subscriptions, verb: "cancel",
-		params: takes[sdk.SubscriptionCancelParams](), serve: cancelSubscription, describe: describeCancellation,
-	},
+	{pattern: "GET /v1/subscriptions", kind: subscriptions, verb: "list", serve: listSubscriptions},
+	{pattern: "GET /v1/subscriptions/{id}", kind: subscriptions, verb: "retrieve", serve: retrieve},
+	{pattern: "POST /v1/subscriptions/{id}", kind: subscriptions, verb: "update", serve: updateSubscription, describe: describeSubscriptionUpdate},
+	{pattern: "DELETE /v1/subscriptions/{id}", kind: subscriptions, verb: "cancel", serve: cancelSubscription, describe: describeCancellation},
 }
 
 func ended(subscription object, at time.Time) object {
@@ -51,13 +40,9 @@ func inStatus(status string) func(object) bool {
 }
 
 func listSubscriptions(v *view, r *request) (object, error) {
-	q := filtered(r, "customer", "collection_method").such(inStatus(r.params.text("status")))
+	q := filtered(r, "status", "price").such(inStatus(r.params.text("status")))
 	if r.params.has("price") {
 		q = q.such(func(subscription object) bool { return hasPrice(subscription, r.params.text("price")) })
-	}
-	for field := range r.params.only("current_period_start", "current_period_end") {
-		low, high := bounds(r.params, field)
-		q = q.such(func(o object) bool { return o.has(field) && low <= o.number(field) && o.number(field) <= high })
 	}
 	return v.list(r, q)
 }
@@ -87,7 +72,7 @@ func updateSubscription(v *view, r *request) (object, error) {
 		return nil, err
 	}
 	if isCanceled(subscription) && len(r.params.without("cancellation_details", "metadata", "expand")) > 0 {
-		return nil, invalid("", "", "A canceled subscription can only update its cancellation_details and metadata.")
+		return nil, invalid("invalid_canceled_subscription_fields", "", "A canceled subscription can only update its cancellation_details and metadata.")
 	}
 	subscription = subscription.updated(r.params.only("cancellation_details", "metadata", "description", "pause_collection"))
 	switch params := r.params; {

@@ -26,9 +26,9 @@ func TestEachCaseSeesItsOwnMoment(t *testing.T) {
 		{"the dispute has come", day(8), "charges/ch_3", `{"disputed": true}`},
 		{
 			"nobody has answered", day(10), "disputes/dp_1",
-			`{"status": "needs_response", "amount": 1200, "evidence": {}, "is_charge_refundable": false, "closed": null, "responded": null}`,
+			`{"status": "needs_response", "amount": 1200, "evidence.uncategorized_text": null, "is_charge_refundable": false, "closed": null, "responded": null}`,
 		},
-		{"the answer is in", day(12), "disputes/dp_1", `{"status": "under_review", "evidence": {"uncategorized_text": "signed for"}}`},
+		{"the answer is in", day(12), "disputes/dp_1", `{"status": "under_review", "evidence.uncategorized_text": "signed for"}`},
 		{"the outcome is known", day(20), "charges/ch_3/dispute", `{"status": "won", "is_charge_refundable": true}`},
 		{"it is not yet canceled", day(10), "subscriptions/sub_1", `{"status": "active", "canceled_at": null, "cancel_at_period_end": false}`},
 		{"it is canceled", day(11), "subscriptions/sub_1", `{"status": "canceled", "canceled_at": 1773230400}`},
@@ -39,7 +39,7 @@ func TestEachCaseSeesItsOwnMoment(t *testing.T) {
 		status, got := open(t, store, c.at).call("GET /v1/"+c.path, "")
 		equal(t, c.reason, status, 200)
 		for name, want := range fields(c.want) {
-			equal(t, c.reason+": "+name, got[name], want)
+			equal(t, c.reason+": "+name, valueAt(got, name), want)
 		}
 		if text := string(must(json.Marshal(got))); strings.Contains(text, `"_`) {
 			t.Errorf("a private key is served: %s", text)
