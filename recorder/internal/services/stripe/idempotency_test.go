@@ -26,7 +26,7 @@ func TestKeyUsedTwice(t *testing.T) {
 		actions                                int
 	}{
 		{"other parameters", "charge=ch_1&amount=1", "refunds", "charge=ch_1&amount=2", "idempotency_error", 2},
-		{"another endpoint", "charge=ch_1&amount=1", "charges/ch_1/refunds", "charge=ch_1&amount=1", "idempotency_error", 2},
+		{"another endpoint", "charge=ch_1&amount=1", "charges/ch_1/refunds", "amount=1", "idempotency_error", 2},
 		{"the order of parameters is no difference", "charge=ch_1&amount=1", "refunds", "amount=1&charge=ch_1", "", 1},
 		{"a refusal is stored", "charge=ch_3", "refunds", "charge=ch_3", "invalid_request_error", 1},
 		{"a failed validation is not", "charge=ch_1&amout=1", "refunds", "charge=ch_1&amount=1", "", 2},
