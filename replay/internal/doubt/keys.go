@@ -50,7 +50,7 @@ func (x *Index) byName(table *catalog.Table, column string) domain {
 			return domain{other, key[0]}
 		}
 	}
-	if isUnique(table, column) {
+	if isUnique(table, column) || column == "id" {
 		return domain{table, column}
 	}
 	return domain{}

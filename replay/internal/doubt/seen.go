@@ -165,7 +165,8 @@ func (n *seen) leadsTo(row *suspect) bool {
 			wholeKey = wholeKey && found
 		}
 		own := domain{row.table, r.column}
-		alone := !partOfKey || len(row.Key) == 1 || r.domain != own
+		// Of a key of several columns, the first or the id is enough to look a row up by.
+		alone := !partOfKey || r.domain != own || r.column == "id" || slices.Index(row.table.Key(), r.column) == 0
 		if found && alone && (how.asked || isUnique(row.table, r.column) || slices.ContainsFunc(how.read, func(d domain) bool { return d != own })) {
 			return true
 		}

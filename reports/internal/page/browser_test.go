@@ -32,6 +32,7 @@ func TestInBrowser(t *testing.T) {
 		{"route", testRoute},
 		{"case", testCase},
 		{"trials", testTrials},
+		{"doubts and rows", testDoubtsAndRows},
 		{"paging", testPaging},
 		{"text stays text", testTextStaysText},
 		{"narrow screen", testNarrowScreen},
