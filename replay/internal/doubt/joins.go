@@ -43,6 +43,9 @@ func (n *seen) followJoins(ctx context.Context, conn *pgx.Conn) error {
 
 // follow reads the keys of the rows that have a seen value in a column.
 func (n *seen) follow(ctx context.Context, conn *pgx.Conn, by domain, done map[domain]map[string]bool) error {
+	if !n.findsRows(by) {
+		return nil
+	}
 	if done[by] == nil {
 		done[by] = map[string]bool{}
 	}

@@ -85,3 +85,9 @@ func (x *Index) domainOf(table *catalog.Table, column string) domain {
 	x.domains.Store(domain{table, column}, d)
 	return d
 }
+
+// findsRows is false of a lesser part of a key of several columns, such as a line's number within its order.
+func (x *Index) findsRows(c domain) bool {
+	stands := x.domainOf(c.table, c.column)
+	return slices.Index(c.table.Key(), c.column) <= 0 || c.column == "id" || stands != c
+}

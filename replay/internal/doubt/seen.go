@@ -160,14 +160,11 @@ func (n *seen) leadsTo(row *suspect) bool {
 	wholeKey := true
 	for _, r := range row.references {
 		how, found := n.values[r.keyValue]
-		partOfKey := row.Key[r.column] != nil
-		if partOfKey && row.table.Column(r.column).Category != "D" {
+		if row.Key[r.column] != nil && row.table.Column(r.column).Category != "D" {
 			wholeKey = wholeKey && found
 		}
 		own := domain{row.table, r.column}
-		// Of a key of several columns, the first or the id is enough to look a row up by.
-		alone := !partOfKey || r.domain != own || r.column == "id" || slices.Index(row.table.Key(), r.column) == 0
-		if found && alone && (how.asked || isUnique(row.table, r.column) || slices.ContainsFunc(how.read, func(d domain) bool { return d != own })) {
+		if found && n.findsRows(own) && (how.asked || isUnique(row.table, r.column) || slices.ContainsFunc(how.read, func(d domain) bool { return d != own })) {
 			return true
 		}
 	}
