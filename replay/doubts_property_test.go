@@ -85,7 +85,7 @@ func answerTo(t *testing.T, conn *pgx.Conn, sql string) map[string]string {
 	return answer
 }
 
-// checkReads counts the rows that were not as in truth. One that a join missed may be explained by a doubt about the row before it.
+// checkReads counts the rows that were not as in truth. A doubt about an order explains a customer that the join missed or added.
 func checkReads(t *testing.T, result differ.Result, c lookedUp, backups []pasttest.State) (wrong int) {
 	t.Helper()
 	if result.Verdict != differ.Match || strings.Contains(result.Log, "ERROR") {
@@ -99,13 +99,14 @@ func checkReads(t *testing.T, result differ.Result, c lookedUp, backups []pastte
 	both := maps.Clone(read)
 	maps.Copy(both, c.truth)
 	for name := range both {
-		missedByJoin := read[name] == "" && strings.Contains(result.Input["sql"].(string), "join")
+		byJoin := (read[name] == "" || c.truth[name] == "") && strings.Contains(result.Input["sql"].(string), "join")
 		cameAndWent := backups[c.backup][name] == backups[c.backup+1][name]
 		if read[name] == c.truth[name] || cameAndWent {
 			continue
 		}
 		wrong++
-		if !slices.ContainsFunc(result.Doubts, func(d recorder.Doubt) bool { return missedByJoin || pasttest.Name(d.Table, d.Key) == name }) {
+		explains := func(d recorder.Doubt) bool { return byJoin && d.Table == "orders" || pasttest.Name(d.Table, d.Key) == name }
+		if !slices.ContainsFunc(result.Doubts, explains) {
 			t.Errorf("case %s read %s wrongly by %s, and has the doubts %v", result.Case, name, result.Input["sql"], result.Doubts)
 		}
 	}
