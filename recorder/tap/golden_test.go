@@ -118,7 +118,7 @@ func TestGoldenRecordings(t *testing.T) {
 				goldenCalls[name](c)
 				recording, err := trial.End(t.Context())
 				must(t, cmp.Or(err, trial.Undo(t.Context())))
-				return map[string]any{"replies": c.replies, "recording": recording}
+				return map[string]any{"replies": c.replies, "recording": whatServicesWrite(recording)}
 			}
 			trials := []any{record(tap.Take{Number: 1})}
 			if name == "stripe" {
@@ -137,11 +137,14 @@ func failSmallRefunds(send recorder.Send) tap.Fault {
 	return tap.Fault{Note: "answered 503", Status: http.StatusServiceUnavailable, NoRetry: true}
 }
 
+func whatServicesWrite(r recorder.Recording) map[string]any {
+	return map[string]any{"Actions": r.Actions, "Events": r.Events, "Problems": r.Problems, "Sends": r.Sends, "Usage": r.Usage}
+}
+
 func wantGolden(t *testing.T, name string, value any) {
 	t.Helper()
 	encoded, err := json.MarshalIndent(value, "", " ")
 	must(t, err)
-	encoded = regexp.MustCompile(`\n *"Unjudged": null,`).ReplaceAll(encoded, nil) // pinned only where a service sets it
 	file, got := "testdata/golden/"+name+".json", ticking.ReplaceAllString(string(encoded), "${1}${2}${3}0")+"\n"
 	if *update {
 		must(t, os.WriteFile(file, []byte(got), 0o644))
