@@ -84,13 +84,11 @@ func (w *watch) poll(ctx context.Context, last bool) error {
 	if pgserver.Bytes(lag) > w.MaxLag || time.Since(w.light) > maxHeld {
 		return fmt.Errorf("%w: it held %s of WAL", errLag, pgserver.Bytes(held))
 	}
-	if !snapped {
+	if !snapped || !last && time.Now().Before(w.lookAgain) {
 		return nil
 	}
-	if last || time.Now().After(w.lookAgain) {
-		if err := w.lookForMigration(ctx, p.at); err != nil {
-			return err
-		}
+	if err := w.lookForMigration(ctx, p.at); err != nil {
+		return err
 	}
 	p.needs = pglogrepl.LSN(inserted)
 	w.probes.add(p, pglogrepl.LSN(flushed))
@@ -107,7 +105,7 @@ func (w *watch) lookForMigration(ctx context.Context, now time.Time) error {
 		w.known = w.tables
 	}
 	migration := w.server.compare(w.known, tables)
-	w.known, w.lookAgain = tables, began.Add(50*time.Since(began)) // a large catalog is read less often
+	w.known, w.lookAgain = tables, began.Add(min(20*time.Since(began), 10*time.Second)) // a large catalog is read less often
 	w.probes.note(migration, now)
 	if migration != nil && len(migration.Unsent) > 0 && !isClosed(w.stale) {
 		close(w.stale)

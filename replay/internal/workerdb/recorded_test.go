@@ -132,7 +132,9 @@ func TestRowsFromARecordingAreTrue(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			f, random := newRecordedDB(t, seed), rand.New(rand.NewPCG(seed, 1))
-			f.exec([]string{"select", `alter table "Stock" replica identity full`, "alter table customers replica identity using index customers_email_key"}[seed])
+			f.exec([]string{
+				"select", `alter table "Stock" replica identity full`, "alter table customers replica identity using index customers_email_key",
+			}[seed])
 			stop, _ := f.record()
 			for step := range 60 {
 				f.play(5)
@@ -223,10 +225,13 @@ func TestARecordingOutlastsMigrations(t *testing.T) {
 	stop, copies := f.record()
 	f.play(30)
 	f.addCase()
+	f.exec(`insert into "Stock" select 'bulk', n, 0 from generate_series(1, 4000) n; update "Stock" set count = count + 1;
+		delete from "Stock" where sku = 'bulk' and "the shelf" % 500 > 0`) // more changes than are read at once
 	f.exec(`alter table customers rename note to remark; update customers set remark = 'renamed'`)
 	f.addCase()
 	f.awaitRecorded()
-	f.exec(`update orders set total = total + 1; create table orders_9 partition of orders for values in (9); alter table "Stock" alter count type bigint`)
+	f.exec(`update orders set total = total + 1; create table orders_9 partition of orders for values in (9);
+		alter table "Stock" alter count type bigint`)
 	<-copies
 	f.addCase()
 	f.exec(`update orders set region = 9; update "Stock" set count = 99; update customers set remark = 'again'`)
