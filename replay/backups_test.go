@@ -64,16 +64,18 @@ rewind: {backups: [{dump: "old/*.sql"}], created: {"*": created_at}, keep: {user
 role: {select: [customers, codes, added, loose, users]}`,
 	}, []probe{
 		{reason: "a renamed table, with renamed and retyped columns", sql: "select city || level from customers where id = 1", log: "Gent1"},
-		{reason: "an added column, and one whose old values do not fit, stay", sql: "select price || ' ' || vip from customers where id = 1", log: "5 true"},
+		{reason: "unfit and added columns stay", sql: "select price || ' ' || vip from customers where id = 1", log: "5 true"},
 		{reason: "a deleted row comes back", sql: "select name from customers where id = 4", log: "Dan"},
 		{reason: "a renamed key that is only unique", sql: "select meaning from codes where id = 'a'", log: "first"},
 		{reason: "a new table's rows are dated", sql: "select id from added", log: "1"},
 		{reason: "a table with no key stays", sql: "select n from loose", log: "2"},
 		{reason: "a kept row is not hidden", sql: "select string_agg(name, ',' order by id) from users", log: "Old,Support agent"},
 	})
-	wantWarnings(t, run, "former clients", "former town", "former code", "customers.vip was added", "customers.price", "loose has no key", "no table added")
+	wantWarnings(t, run, "former clients", "former town", "former code",
+		"customers.vip was added", "customers.price", "loose has no key", "no table added")
 	want := []recorder.Coverage{
-		{Table: "added", Rewind: recorder.FromBackups}, {Table: "codes", Rewind: recorder.FromBackups}, {Table: "customers", Rewind: recorder.Trimmed},
+		{Table: "added", Rewind: recorder.FromBackups}, {Table: "codes", Rewind: recorder.FromBackups},
+		{Table: "customers", Rewind: recorder.Trimmed},
 		{Table: "loose", Rewind: recorder.AsToday}, {Table: "users", Rewind: recorder.FromBackups},
 	}
 	if !slices.Equal(run.Manifest.Coverage, want) {
@@ -101,7 +103,8 @@ role: {select: [audited, plain]}`, restored.URL()),
 }
 
 const deskTables = `
-	create table tickets (id int primary key, status text not null default 'new', tag text, body text, created_at timestamptz, updated_at timestamptz);
+	create table tickets (id int primary key, status text not null default 'new', tag text, body text,
+		created_at timestamptz, updated_at timestamptz);
 	create table orders (id int primary key, status text not null default 'paid', note text, created_at timestamptz);`
 
 func TestAnswersInNewRowsGoBackToTheirDefaults(t *testing.T) {
@@ -121,7 +124,8 @@ human:
   - {kind: db.orders.update, query: "select 1 as case_id, 1 as id, 'refunded' as status"}
 rewind: {backups: [{dump: old.sql, at: 2024-05-01T00:00:00Z}], created: {"*": created_at}}
 role: {select: [tickets, orders]}`,
-		Agent: projecttest.SQL("select concat_ws(' ', id, status, tag, body) from tickets where id > 0 order by id; select status || note from orders"),
+		Agent: projecttest.SQL("select concat_ws(' ', id, status, tag, body) from tickets where id > 0 order by id;" +
+			"select status || note from orders"),
 	}.Replay(t, replay.Options{Workers: 1})
 	for id, want := range map[string]string{"1": "1 new first\npaidgift", "2": "1 solved refund first\n2 new second\nrefundedgift"} {
 		if got := strings.TrimSpace(run.Case(t, id).Log); got != want {
@@ -158,7 +162,8 @@ role: {select: [people, notes]}`,
 	_, err := replay.TakeSnapshot(t.Context(), dir, replay.Options{Config: config})
 	snapshotCheck(t, err)
 	snapshotCheck(t, os.Remove(filepath.Join(filepath.Dir(config), "2024-02-01.sql")))
-	if frozen := projecttest.Replay(t, replay.Options{Config: config, Snapshot: dir}).Case(t, "1").Log; frozen != direct || !strings.HasPrefix(direct, "1\n") {
+	frozen := projecttest.Replay(t, replay.Options{Config: config, Snapshot: dir}).Case(t, "1").Log
+	if frozen != direct || !strings.HasPrefix(direct, "1\n") {
 		t.Errorf("want the same stand-ins in each place, and from the snapshot too; got\n%s\nand\n%s", direct, frozen)
 	}
 	file, err := os.Open(filepath.Join(dir, "data.sql.gz"))
@@ -205,7 +210,8 @@ cases: {query: "select 1 as id, date '2024-03-01' as at"}
 human: [{kind: note, optional: true, query: select 1 as case_id where false}]
 rewind: {backups: [{dump: "b/*"}]}
 role: {select: [orders, items]}`}.Try(t, replay.Options{})
-			if message := fmt.Sprint(err); !strings.Contains(message, test.want) || !strings.Contains(message, "b/") || strings.Contains(message, "source.dump") {
+			message := fmt.Sprint(err)
+			if !strings.Contains(message, test.want) || !strings.Contains(message, "b/") || strings.Contains(message, "source.dump") {
 				t.Errorf("got %v, want %q and the backup's name", err, test.want)
 			}
 		})

@@ -98,7 +98,8 @@ func Read(t testing.TB, conn *pgx.Conn) State {
 	state := State{}
 	err := pgx.BeginTxFunc(t.Context(), conn, pgx.TxOptions{BeginQuery: "begin; set local timezone = 'UTC'"}, func(tx pgx.Tx) error {
 		for table := range keys {
-			rows, _ := tx.Query(t.Context(), "select to_jsonb(t), t::text from "+pgx.Identifier{table}.Sanitize()+" t") // ForEachRow reports the error
+			sql := "select to_jsonb(t), t::text from " + pgx.Identifier{table}.Sanitize() + " t"
+			rows, _ := tx.Query(t.Context(), sql) // ForEachRow reports the error
 			var row recorder.Fields
 			var text string
 			if _, err := pgx.ForEachRow(rows, []any{&row, &text}, func() error { state[Name(table, row)] = text; return nil }); err != nil {

@@ -118,7 +118,8 @@ func (l *loader) stepBack(ctx context.Context, b *backup, at time.Time) error {
 		}
 		if judged++; tally.Strangers*10 > earlier.Count*9 {
 			strange = append(strange, table.Name())
-			l.store.Warn(past.Backups, "nearly all rows of %s are replaced from one copy to the next. Check that all are of one database.", table.Name())
+			l.store.Warn(past.Backups, "nearly all rows of %s are replaced from one copy to the next. Check that all are of one database.",
+				table.Name())
 		}
 	}
 	if len(strange)*2 > judged {
@@ -233,8 +234,8 @@ func (l *loader) rowsOf(ctx context.Context, b *backup, table *catalog.Table, at
 		return nil, usererr.New("it is partial: it lacks most tables, such as %s, whose rows are older", table.Name()).Fix("Leave it out")
 	}
 	if rows.Count > 0 {
-		l.store.Lose(past.Backups, table, "%s has no table %s, though %d of its rows are older. Unless a migration filled it, that backup is partial. "+
-			"Older cases see those rows as they were later.", b.name, table.Name(), rows.Count)
+		l.store.Lose(past.Backups, table, "%s has no table %s, though %d of its rows are older. "+
+			"Unless a migration filled it, that backup is partial. Older cases see those rows as they were later.", b.name, table.Name(), rows.Count)
 	} else {
 		l.store.Warn(past.Backups, "%s has no table %s, so that is taken to be newer. If the backup is partial, leave it out.", b.name, table.Name())
 	}

@@ -35,7 +35,8 @@ func (p *Plan) readKeeps(ctx context.Context, conn *pgx.Conn) error {
 		if err != nil {
 			return usererr.New("%w", err).At(condition.Place).Fix("Name a table of the source")
 		}
-		k := &keep{place: condition.Place, from: "from " + table.SQL() + " where (\n" + query.Clean(condition.SQL) + "\n)", rows: map[string]map[string]bool{}}
+		from := "from " + table.SQL() + " where (\n" + query.Clean(condition.SQL) + "\n)"
+		k := &keep{place: condition.Place, from: from, rows: map[string]map[string]bool{}}
 		rows, _ := conn.Query(ctx, "select "+rowDigest(table)+" "+k.from) // CollectRows reports the error
 		digests, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if err != nil {

@@ -76,7 +76,8 @@ func playDays(t *testing.T, db pgtest.DB, dir string, seed uint64) (truths map[s
 		}
 		maps.Copy(later, pasttest.Read(t, db.Conn))
 	}
-	return truths, fmt.Sprintf("%ssource: {url: %q}\ncases: {query: %q}", yaml, db.URL(), "select * from (values "+strings.Join(cases, ", ")+") c (id, at)")
+	query := "select * from (values " + strings.Join(cases, ", ") + ") c (id, at)"
+	return truths, fmt.Sprintf("%ssource: {url: %q}\ncases: {query: %q}", yaml, db.URL(), query)
 }
 
 func TestRowsFromBackupsAreTrueOrInDoubt(t *testing.T) {
