@@ -31,7 +31,11 @@ type clock struct {
 }
 
 func newClock(r Result) clock {
-	run := time.Duration(r.Millis * float64(time.Millisecond))
+	millis := r.Millis
+	if len(r.Events) > 0 { // jobs and webhooks go on after the agent
+		millis = max(millis, r.Events[len(r.Events)-1].Millis)
+	}
+	run := time.Duration(millis * float64(time.Millisecond))
 	return clock{at: r.At, end: cmp.Or(r.End, r.Until), started: r.Started, run: run + clockSlack, zone: zoneNamed(r.Timezone)}
 }
 

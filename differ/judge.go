@@ -91,6 +91,7 @@ func Rejudge(stored Result, rules Rules) Result {
 	}
 
 	result.Findings, result.Pairs = j.layOut(stored.Case, problems)
+	explainMissing(result.Findings, stored.Unjudged)
 	result.Verdict = verdict(problems, result.Findings, j.escalated)
 	result.HumanDid, result.AgentDid = conduct(j.human), conduct(j.agent)
 	result.Overpaid, result.Underpaid = j.balance()

@@ -107,3 +107,13 @@ func (j *judgement) listUnjudged(stored []recorder.Unjudged) []recorder.Unjudged
 	observed := slices.DeleteFunc(slices.Clone(stored), func(u recorder.Unjudged) bool { return !u.Observed })
 	return append(observed, slices.CompactFunc(j.unjudged, func(x, y recorder.Unjudged) bool { return order(x, y) == 0 })...)
 }
+
+// explainMissing says beside each missing action that a job did not run, or failed.
+func explainMissing(findings []Finding, unjudged []recorder.Unjudged) {
+	i := slices.IndexFunc(unjudged, func(u recorder.Unjudged) bool { return u.Reason == recorder.JobDue || u.Reason == recorder.JobFailed })
+	for n := range findings {
+		if i >= 0 && findings[n].Code == Missing {
+			findings[n].Message += " " + unjudged[i].Message
+		}
+	}
+}

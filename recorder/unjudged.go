@@ -12,3 +12,9 @@ type Unjudged struct {
 	// Observed marks what the replay saw. Judging a result again keeps those, and works the others out anew.
 	Observed bool `json:"observed,omitempty"`
 }
+
+// The reasons of an [Unjudged] that may be why an action is missing.
+const (
+	JobDue    = "job_due"    // nothing ran a job
+	JobFailed = "job_failed" // a job failed for good
+)

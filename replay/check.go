@@ -12,6 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/settle"
 	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
@@ -53,6 +54,9 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 		return Checkup{}, err
 	}
 	if r.app, err = app.New(r.config); err != nil {
+		return Checkup{}, err
+	}
+	if r.settle, err = settle.NewPlan(r.config, app.EnvNames(r.config)); err != nil {
 		return Checkup{}, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()

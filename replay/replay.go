@@ -27,6 +27,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/settle"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
@@ -60,6 +61,7 @@ type Replay struct {
 	config    *config.Config
 	agent     *agent.Agent
 	app       *app.App
+	settle    *settle.Plan
 	server    *pgserver.Server
 	network   *tap.Network
 	template  *workerdb.Template
@@ -89,6 +91,9 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 		return nil, err
 	}
 	if r.app, err = app.New(r.config); err != nil {
+		return nil, err
+	}
+	if r.settle, err = settle.NewPlan(r.config, app.EnvNames(r.config)); err != nil {
 		return nil, err
 	}
 	if err := r.config.ReadKeys(); err != nil {

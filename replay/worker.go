@@ -53,6 +53,9 @@ func (r *Replay) withWorker(ctx context.Context, number int, use func(*trial.Wor
 	if w.App, err = r.app.NewInstance(w.DB); err != nil {
 		return errors.Join(err, w.Close(ctx))
 	}
+	if w.Watch, err = r.settle.NewWatch(w.DB, r.template); err != nil {
+		return errors.Join(err, w.Close(ctx))
+	}
 	if r.agent != nil {
 		w.Runner = r.agent.NewRunner()
 	}

@@ -32,6 +32,8 @@ type Taps struct {
 	processes []Process
 	// receivers take the events of a service, by its key.
 	receivers map[string][]webhooks.Receiver
+	// aside is nil unless [Taps.ListenAside] was called.
+	aside *pgproxy.Proxy
 
 	network *Network
 	rows    *rowcapture.Capture
@@ -105,6 +107,9 @@ func (t *Taps) Unrecorded(ctx context.Context, f func() error) error {
 
 // Close stops listening.
 func (t *Taps) Close() (err error) {
+	if t.aside != nil {
+		err = t.aside.Close()
+	}
 	for _, a := range t.actors() {
 		err = errors.Join(err, a.close())
 	}

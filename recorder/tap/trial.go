@@ -29,6 +29,8 @@ type Take struct {
 	// Quiet is set for a served agent, whose idle database connections then outlive the trial.
 	// The trial ends once the wires have been silent for that long.
 	Quiet time.Duration
+	// Settles says that the caller waits for that silence. Polls says that the agent asks a job queue for work, also between trials.
+	Settles, Polls bool
 }
 
 // A Trial is one replay of one case.
@@ -60,7 +62,7 @@ func (t *Taps) Begin(ctx context.Context, c recorder.Case, take Take) (*Trial, e
 	}
 	t.postgres.Use(trial.journal.As(t.name))
 	t.trial.Store(trial)
-	queried := t.postgres.Resume()
+	queried := t.postgres.Resume() && !take.Polls
 	trial.releaseApp()
 	if previous != nil && previous.isGap && (previous.endGap() || queried) {
 		trial.reportLateWork()
@@ -126,7 +128,7 @@ func (t *Trial) Runaway() <-chan struct{} { return t.gate.Ceilings.Runaway() }
 
 // End cuts the agent off from the wires and returns what it did.
 func (t *Trial) End(ctx context.Context) (recorder.Recording, error) {
-	if t.served() {
+	if t.served() && !t.take.Settles {
 		t.awaitQuiet()
 	}
 	if err := t.hangUp(ctx); err != nil {
@@ -170,6 +172,7 @@ func (t *Trial) hangUp(ctx context.Context) error {
 	defer t.requests.Unlock()
 	t.ended = true
 	if t.served() {
+		t.awaitPoll()
 		t.taps.postgres.Pause()
 	} else if t.taps.postgres.Disconnect() {
 		t.reportCancelledStatement()

@@ -201,3 +201,12 @@ func (c *Capture) undo(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Writes counts the committed changes that await undo, but for those in some tables, whose names are SQL.
+func (c *Capture) Writes(ctx context.Context, except []string) (count int, err error) {
+	const sql = "select count(*) from replaydiff.row_log where rel not in (select coalesce(to_regclass(name)::oid, 0) from unnest($1::text[]) name)"
+	if err := c.conn.QueryRow(ctx, sql, except).Scan(&count); err != nil {
+		return 0, fmt.Errorf("count the row changes: %w", err)
+	}
+	return count, nil
+}

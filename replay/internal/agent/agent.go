@@ -64,7 +64,7 @@ func New(cfg *config.Config, provided []string) (*Agent, error) {
 			Fix("Name its program and arguments, as in command: [node, agent.js]")
 	}
 	a, err := newAgent(cfg, "agent", provided)
-	if err == nil && a.Served() && len(cfg.Processes) == 0 {
+	if err == nil && a.Served() && !cfg.Settles() {
 		a.warn("The agent outlives its cases (agent.serve), so work that it puts off is counted in a later case, or not at all.")
 	}
 	return a, err

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -111,3 +112,19 @@ func (p *Process) Stop() { p.runner.Stop() }
 
 // Close stops it and removes its home.
 func (p *Process) Close() error { return p.runner.Close() }
+
+// Run runs the program once, in a home of its own, and returns its redacted output. It fails unless the exit status is 0.
+func (p *Program) Run(ctx context.Context, wires Wires, now time.Time) (_ string, err error) {
+	folder, err := newScratch()
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, folder.remove()) }()
+	l, err := p.agent.prepare(wires, folder, now, nil)
+	if err != nil {
+		return "", err
+	}
+	output := newLog(secrets(p.agent.fixed, wires.Env))
+	_, err = l.run(ctx, nil, output)
+	return output.String(), err
+}

@@ -112,6 +112,3 @@ func (d *decoder) validateProcess(p Process) {
 	d.validateEnv(key+".env", p.Env)
 	d.validateRole(key+".role", p.Role)
 }
-
-// Settles reports whether a case waits for work that goes on after the agent is done.
-func (c *Config) Settles() bool { return len(c.Processes) > 0 }

@@ -31,6 +31,7 @@ type Config struct {
 	Role       Role               `yaml:"role"`
 	Agent      Agent              `yaml:"agent"`
 	App        map[string]Process `yaml:"app"`
+	Settle     *Settle            `yaml:"settle"`
 	Compare    differ.Rules       `yaml:"compare"`
 	Network    Network            `yaml:"network"`
 	Limits     Limits             `yaml:"limits"`

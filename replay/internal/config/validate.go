@@ -24,6 +24,7 @@ func (d *decoder) validate(c *Config) {
 	d.validateRole("role", c.Role)
 	d.validateAgent(c.Agent)
 	d.validateApp(c.Processes)
+	d.validateSettle(c.SettleSection())
 	d.validateRules(c.Compare)
 	d.validateNetwork(c.Network)
 	for _, section := range c.Services {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 )
 
 // A library keeps an audit trail in a table that is known by its columns.
@@ -132,4 +133,9 @@ func (d *draft) addHistoricalTable(l library, t *table) {
 	}
 	e.SQL = render(l.recipe, data)
 	d.Changes = append(d.Changes, e)
+}
+
+// IsTrail reports whether a table has the columns of a known audit trail.
+func IsTrail(t *catalog.Table) bool {
+	return slices.ContainsFunc(libraries, func(l library) bool { return (&table{Table: t}).has(strings.Fields(l.columns)...) })
 }

@@ -3,50 +3,124 @@ package trial
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/replay/internal/settle"
 )
 
 const (
 	// quietTime covers the step from one piece of work to the next, as from a reply to the call that follows it.
-	quietTime  = 100 * time.Millisecond
-	settleTime = 30 * time.Second
-	lookEvery  = 5 * time.Millisecond
+	quietTime = 100 * time.Millisecond
+	lookEvery = 10 * time.Millisecond
+	// maxNamed is how many pending things a timeout names.
+	maxNamed = 8
 )
 
-// Settle waits until the application has done what the agent set off. If that takes too long, the case is a timeout.
+// A look is what is seen of the work at one time.
+type look struct {
+	// progress grows whenever anything happens.
+	progress int
+	// pending is on the wires, and jobs in the queues.
+	pending, jobs []string
+	next          *settle.Delayed
+}
+
+func (l look) idle() bool { return len(l.pending)+len(l.jobs) == 0 }
+
+// Settle waits until all is done that the agent set off. If that takes too long, the case is a timeout.
+//
+// Work moves between the wires, the queues and what the config counts, and these cannot be read at one instant. So the
+// counts are taken between two looks that find nothing, and hold only if nothing happened from the one to the other.
+// A job that waits only for the clock is started last, as all else would be done by its time.
 func (t *Trial) Settle(ctx context.Context) error {
-	if t.worker.App == nil {
+	watch := t.worker.Watch
+	if !watch.Settles() {
 		return nil
 	}
-	taps, started := t.worker.DB.Taps, time.Now()
-	for activity, since := -1, started; ctx.Err() == nil; time.Sleep(lookEvery) {
-		if err := t.worker.App.Alive(); err != nil {
+	limit := watch.Section().Limit()
+	s := settling{Trial: t, since: time.Now(), limit: limit, deadline: time.Now().Add(limit)}
+	for ; ctx.Err() == nil; time.Sleep(lookEvery) {
+		if settled, err := s.step(ctx); settled || err != nil {
 			return err
 		}
-		if latest := taps.Activity(); latest != activity {
-			activity, since = latest, time.Now()
-		}
-		pending := taps.Pending()
-		if len(pending) == 0 && time.Since(since) >= quietTime {
-			return nil
-		}
-		if time.Since(started) > settleTime {
-			t.unsettled(pending)
+		if time.Now().After(s.deadline) && (len(s.pending) > 0 || s.since.After(s.deadline)) {
+			t.unsettled(limit, s.pending)
 			return nil
 		}
 	}
 	return ctx.Err()
 }
 
-func (t *Trial) unsettled(pending []string) {
+// A settling is the state of one wait.
+type settling struct {
+	*Trial
+	limit time.Duration
+	// since is when progress was last made, or work last seen.
+	since, deadline time.Time
+	progress        int
+	// pending is what the last step found. Counted is the part that the config counts, which is not asked at each step.
+	pending, counted []string
+}
+
+func (s *settling) step(ctx context.Context) (settled bool, err error) {
+	before, err := s.look(ctx)
+	if err != nil {
+		return false, err
+	}
+	// A poll is on the wires for a moment, and makes no progress.
+	if before.progress != s.progress || len(before.jobs) > 0 {
+		s.progress, s.since = before.progress, time.Now()
+	}
+	s.pending = slices.Concat(before.pending, before.jobs, s.counted)
+	quiet := time.Since(s.since) >= max(quietTime, s.taps.QuietTime())
+	if (!before.idle() || !quiet) && time.Now().Before(s.deadline) {
+		return false, nil
+	}
+	if before.next != nil && before.idle() {
+		s.pending = append(s.pending, before.next.String())
+		return false, s.worker.Watch.Hurry(ctx, *before.next)
+	}
+	if s.counted, err = s.worker.Watch.Counts(ctx, s.taps.Now(), s.limit); err != nil {
+		return false, err
+	}
+	if s.pending = slices.Concat(before.pending, before.jobs, s.counted); len(s.pending) > 0 || !quiet {
+		if len(s.counted) > 0 { // what follows that work has its quiet time too
+			s.since = time.Now()
+		}
+		return false, nil
+	}
+	after, err := s.look(ctx)
+	return after.idle() && after.next == nil && after.progress == before.progress, err
+}
+
+// look reads the progress last, so that it covers whatever ended meanwhile.
+func (t *Trial) look(ctx context.Context) (l look, err error) {
+	if err := t.worker.App.Alive(); err != nil {
+		return l, err
+	}
+	taps, watch := t.worker.DB.Taps, t.worker.Watch
+	l.pending = append(taps.Pending(), t.taps.AgentPending()...)
+	if l.jobs, l.next, err = watch.Jobs(ctx); err != nil {
+		return l, err
+	}
+	writes, err := watch.Writes(ctx)
+	l.progress = writes + taps.Activity()
+	return l, err
+}
+
+func (t *Trial) unsettled(limit time.Duration, pending []string) {
+	pending = slices.Compact(slices.Sorted(slices.Values(pending)))
 	if len(pending) == 0 {
 		pending = []string{"work that keeps coming"}
+	} else if len(pending) > maxNamed {
+		pending = append(pending[:maxNamed], "more")
 	}
 	t.problems = append(t.problems, recorder.Problem{
 		Code: recorder.Timeout, Subject: "settle",
-		Message: fmt.Sprintf("The case did not settle within %s. Still under way: %s.", settleTime, strings.Join(pending, ", ")),
+		Message: fmt.Sprintf("The case did not settle within %s (settle.timeout). Still under way: %s.", limit, text.Printable(strings.Join(pending, "; "))),
 	})
 }

@@ -75,6 +75,9 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	if err != nil {
 		return recording, err
 	}
+	if err := t.worker.Watch.Finish(ctx, &recording); err != nil {
+		return recording, err
+	}
 	statements := t.taps.TakeStatements()
 	recording.Unjudged = append(recording.Unjudged, t.worker.DB.UnorderedReads(statements)...)
 	if recording.Uses, err = t.worker.DB.Uses(ctx, statements); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/app"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/settle"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
 
@@ -25,6 +26,7 @@ type Worker struct {
 	Runner *agent.Runner
 	// App is nil if the config has none.
 	App   *app.Instance
+	Watch *settle.Watch
 	Rules differ.Rules
 	Masks *mask.Key
 }
@@ -64,14 +66,21 @@ func (w *Worker) begin(ctx context.Context, c *history.Case, take tap.Take) (_ *
 	if t.problems, err = w.DB.Rewind(ctx, c); err != nil {
 		return nil, err
 	}
+	if err := w.Watch.Reset(ctx); err != nil {
+		return nil, err
+	}
 	if w.App != nil {
 		if err := w.App.Ready(ctx, c.At); err != nil {
+			return nil, err
+		}
+		if err := w.Watch.Reset(ctx); err != nil { // a process may have made a queue, or a job
 			return nil, err
 		}
 		if err := w.DB.SetClock(ctx, c.At); err != nil { // the time that this took is not the agent's
 			return nil, err
 		}
 	}
+	take.Settles, take.Polls = w.Watch.Settles(), w.Watch.AgentPolls()
 	t.taps, err = w.DB.Taps.Begin(ctx, c.Case, take)
 	return t, err
 }

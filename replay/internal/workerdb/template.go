@@ -63,7 +63,7 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.connect(ctx, past.Drop, t.supplyChanges, t.planLeakCheck, t.planDefaults, t.emptyUnreachable); err != nil {
 		return err
 	}
-	if err := t.connect(ctx, t.rewindToNewest, t.indexDoubts, t.measure); err != nil {
+	if err := t.connect(ctx, t.emptyQueues, t.rewindToNewest, t.indexDoubts, t.measure); err != nil {
 		return err
 	}
 	if err := t.dryRun(ctx); err != nil {
