@@ -19,7 +19,7 @@ var (
 )
 
 func (d *draft) planMasks() {
-	for _, t := range slices.Concat(d.own(), d.copies, d.platform) {
+	for _, t := range slices.Concat(d.own(), d.copies, d.platform, d.bookkeeping) {
 		if slices.Contains(d.Exclude, t.Name()) {
 			continue
 		}

@@ -25,7 +25,7 @@ func (d *draft) planRole() {
 	d.PolicyRoles = slices.Compact(slices.Sorted(slices.Values(d.PolicyRoles)))
 	d.planCreated(readable)
 	needed := append(readable, d.tickets, d.mails, d.refunds)
-	for _, t := range slices.Concat(d.own(), d.platform) {
+	for _, t := range slices.Concat(d.own(), d.platform, d.bookkeeping) {
 		isLog := t.is("log", "event", "view", "visit", "session", "job", "metric", "analytic", "impression", "click", "activity",
 			"log_entry", "refresh_token", "amr_claim")
 		if isLog && t.Rows >= largeLog && !slices.Contains(needed, t) && !d.leadsToCases(t) && !strings.ContainsAny(t.Relation, ".*") {

@@ -136,7 +136,8 @@ func (s *schema) guessLinks() {
 // own lists the tables of the application's own data.
 func (d *draft) own() []*table {
 	return slices.DeleteFunc(slices.Clone(d.tables), func(t *table) bool {
-		return t.ofExtension || slices.Contains(d.trails, t) || slices.Contains(d.copies, t) || slices.Contains(d.platform, t)
+		return t.ofExtension || slices.Contains(d.trails, t) || slices.Contains(d.copies, t) || slices.Contains(d.platform, t) ||
+			slices.Contains(d.bookkeeping, t)
 	})
 }
 

@@ -43,9 +43,12 @@ type draft struct {
 	found []string
 	// trails hold history, copies are Stripe's objects, and platform is Supabase's. None is the application's own data.
 	trails, copies, platform []*table
+	// bookkeeping is that of queues, migrations and webhooks.
+	bookkeeping []*table
 	// The tables that play a part. Each is nil if none was found.
 	tickets, refunds, mails, charges, subscriptions *table
 
+	App                    application
 	UTC                    bool
 	Cases                  entry
 	Human, Changes, Stripe []entry
@@ -72,7 +75,10 @@ func Write(ctx context.Context, url string) (Draft, error) {
 	}
 	d.findSyncedStripe()
 	d.findSupabase()
-	for _, t := range slices.Concat(d.own(), d.platform) {
+	if err := d.findApplication(ctx, conn); err != nil {
+		return Draft{}, err
+	}
+	for _, t := range slices.Concat(d.own(), d.platform, d.bookkeeping) {
 		if err := t.sample(ctx, conn); err != nil {
 			return Draft{}, err
 		}

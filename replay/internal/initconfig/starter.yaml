@@ -108,3 +108,31 @@ mask:{{range .Mask}}
 agent:
   {{mark "Name the command that starts your agent."}}
   command: [./your-agent]
+{{- with .App}}{{if or .Queues .Ignore}}
+
+# Your backend, started for each worker (docs/app.md). The agent finds it at ${APP_BACKEND_URL}.
+{{- if .Queues}}
+# A case waits for the jobs of {{join .Queues " and "}}, whose own rows are not judged.
+{{- end}}
+app:
+  {{mark "Give the commands and paths of your backend. If the agent neither calls it nor queues jobs, delete this section."}}
+  backend:
+    command: {{.Server}}
+    ready: tcp
+    {{if not .Ignore}}# {{end}}webhooks: {stripe: /webhooks/stripe}
+{{- if .Worker}}
+  worker:
+    command: {{.Worker}}
+{{- end}}
+{{- if .Ignore}}
+
+# The application's log of webhooks, which no person wrote.
+compare:
+  ignore: {{list .Ignore}}
+{{- end}}
+{{- else}}
+
+# If the agent calls your backend, each worker starts one (docs/app.md). The agent finds it at ${APP_BACKEND_URL}.
+# app:
+#   backend: {command: {{.Server}}, ready: /health}
+{{- end}}{{end}}

@@ -43,8 +43,14 @@ var libraries = []library{
 		name: "Graphile Worker", file: "graphile", jobs: "jobs", columns: "run_at task_identifier payload max_attempts locked_at",
 		backlog: "job_queues", others: graphileTables, channels: graphileTopics,
 	},
-	{name: "River", file: "river", jobs: "river_job", columns: "scheduled_at kind args state errors", others: "river_*", channels: "*river_*"},
-	{name: "Oban", file: "oban", jobs: "oban_jobs", columns: "scheduled_at worker args state errors", others: "oban_*", channels: "*oban_*"},
+	{
+		name: "River", file: "river", jobs: "river_job", columns: "scheduled_at kind args state errors",
+		others: "river_*", channels: "river_* *.river_*",
+	},
+	{
+		name: "Oban", file: "oban", jobs: "oban_jobs", columns: "scheduled_at worker args state errors",
+		others: "oban_*", channels: "oban_* *.oban_*",
+	},
 	{
 		name: "GoodJob", file: "good_job", jobs: "good_jobs", columns: "scheduled_at serialized_params performed_at finished_at",
 		others: "good_job_*", channels: "good_job",

@@ -32,7 +32,8 @@ func shop(config string, cases []jobCase) projecttest.Project {
 cases: {query: "select id, at, '/' || how || '/' || id as path from cases"}
 human:
   - {kind: db.orders.update, query: "select id as case_id, id, 'refunded' as status from cases where how <> 'later'"}
-  - {kind: job.refund, query: "select id as case_id, id::text as order, at + interval '72 hours' as run_at from cases where how = 'later'"}
+  - {kind: job.refund, optional: true,
+     query: "select id as case_id, id::text as order, at + interval '72 hours' as run_at from cases where how = 'later'"}
 `, SQL: `
 create table public.orders (id int primary key, status text);
 insert into public.orders select n, 'paid' from generate_series(0, 99) n;

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -62,8 +63,7 @@ func (w *Watch) finishQueue(ctx context.Context, q jobqueue.Queue, r *recorder.R
 	}
 	tables := q.Tables()
 	r.Actions = slices.DeleteFunc(r.Actions, func(a recorder.Action) bool {
-		channel, _ := a.Fields["channel"].(string)
-		own := slices.Contains(tables, kinds.Of(a.Kind).Table) || a.Kind == kinds.Notify && q.Notifies(channel)
+		own := slices.Contains(tables, kinds.Of(a.Kind).Table) || a.Kind == kinds.Notify && isFor(q, a)
 		// With nothing to work the queue, a change to an older job is the agent's own doing.
 		changesOlder := !w.Settles() && kinds.Of(a.Kind).Table == q.Table() && a.Kind != insert
 		return own && !changesOlder && !w.recorded[a.Kind]
@@ -72,6 +72,15 @@ func (w *Watch) finishQueue(ctx context.Context, q jobqueue.Queue, r *recorder.R
 		w.addJob(r, q, job, queued[job.ID])
 	}
 	return nil
+}
+
+// channelName finds the words of a statement and its parameters that may be one.
+var channelName = regexp.MustCompile(`[\w.:]+`)
+
+// isFor reports whether a notification is on a channel of the queue's.
+func isFor(q jobqueue.Queue, a recorder.Action) bool {
+	words := channelName.FindAllString(fmt.Sprintln(a.Fields["channel"], a.Fields["statement"], a.Fields["params"]), -1)
+	return slices.ContainsFunc(words, q.Notifies)
 }
 
 // addJob says what became of a job that the row queued.

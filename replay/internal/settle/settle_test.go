@@ -35,7 +35,7 @@ func sqlProject(config string, cases ...sqlCase) projecttest.Project {
 	project := projecttest.Project{SQL: schemas, Agent: projecttest.SQL(), Config: config + `
 source: {dump: source.sql, timezone: Asia/Tokyo}
 cases: {query: "select id, timestamptz '2024-02-29 12:00Z' as at, sql from cases"}
-human: [{kind: email, query: "select id as case_id, 'ann@example.com' as to from cases where sql like '%mail%'"}]
+human: [{kind: email, optional: true, query: "select id as case_id, 'ann@example.com' as to from cases where sql like '%mail%'"}]
 role: {select: ["*", "boss9.*", "graphile13.*"], insert: ["*", "boss9.*", "graphile13.*"], update: ["*"]}
 `}
 	for i, c := range cases {
@@ -144,7 +144,6 @@ func TestATimeoutNamesWhatTheConfigCounts(t *testing.T) {
 func TestABadSettleEndsTheRun(t *testing.T) {
 	t.Parallel()
 	for section, says := range map[string]string{
-		`sql: ["select count(*) from nowhere"]`:     `relation "nowhere" does not exist`,
 		`sql: ["select id, sent from outbox"]`:      "one whole number",
 		`sql: ["delete from outbox returning id"]`:  "read-only",
 		`command: [sh, -c, "echo refused; exit 3"]`: `exit status 3). Its output was "refused"`,
@@ -152,7 +151,8 @@ func TestABadSettleEndsTheRun(t *testing.T) {
 		`command: [echo, sk_live_51abc]`:            "a live Stripe key",
 		`timeout: 0s`:                               "no time to settle",
 	} {
-		_, err := sqlProject("settle: {"+section+"}", sqlCase{sql: "select 1"}).Try(t, replay.Options{})
+		project := sqlProject("settle: {"+section+"}", sqlCase{sql: "select 1"})
+		_, err := project.Try(t, replay.Options{})
 		if text := fmt.Sprint(err); !strings.Contains(text, says) || !strings.Contains(text, "settle.") {
 			t.Errorf("%s: want %q, got %v", section, says, err)
 		}

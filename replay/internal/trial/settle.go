@@ -81,8 +81,7 @@ func (s *settling) step(ctx context.Context) (settled bool, err error) {
 		return false, nil
 	}
 	if before.next != nil && before.idle() {
-		s.pending = append(s.pending, before.next.String())
-		return false, s.worker.Watch.Hurry(ctx, *before.next)
+		return false, s.hurry(ctx, *before.next)
 	}
 	if s.counted, err = s.worker.Watch.Counts(ctx, s.taps.Now(), s.limit); err != nil {
 		return false, err
@@ -95,6 +94,17 @@ func (s *settling) step(ctx context.Context) (settled bool, err error) {
 	}
 	after, err := s.look(ctx)
 	return after.idle() && after.next == nil && after.progress == before.progress, err
+}
+
+func (s *settling) hurry(ctx context.Context, job settle.Delayed) error {
+	if err := s.worker.Watch.Hurry(ctx, job); err != nil {
+		return err
+	}
+	after, err := s.look(ctx)
+	if s.pending = append(s.pending, after.jobs...); len(after.jobs) == 0 {
+		s.pending = append(s.pending, job.String())
+	}
+	return err
 }
 
 // look reads the progress last, so that it covers whatever ended meanwhile.
