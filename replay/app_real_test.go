@@ -121,7 +121,7 @@ func TestAShellAndADrillReachTheApplication(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, d := range drills {
-		if d.Result != audit.Held || len(d.Trials) == 0 {
+		if d.Result != audit.Held || len(d.Trials) == 0 || d.Trials[0].Paid["eur"] != 500 {
 			t.Fatalf("got %+v", d)
 		}
 		if send := d.Trials[0].Starts[0].Sends[0]; d.Name == "outage" && send.Status != 503 {

@@ -195,7 +195,7 @@ func (c *call) record() {
 		c.journal.Action(recorder.Action{
 			Kind: kinds.App + c.to.Name, Status: recorder.Refused, Source: recorder.Observed, IdempotencyKey: key,
 			Fields:  recorder.Fields{"method": fmt.Sprintf("%.20s", c.request.Method), "path": shown(c.request.URL.Path, hidden)},
-			Refusal: strings.TrimSpace(fmt.Sprintf("%d %s %.200s", c.status, http.StatusText(c.status), reply)),
+			Refusal: strings.TrimSpace(fmt.Sprintf("%d %s %.200s", c.status, http.StatusText(c.status), strings.Join(strings.Fields(reply), " "))),
 		})
 	}
 }
