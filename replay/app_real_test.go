@@ -78,7 +78,8 @@ func TestAnAllowedPortThatOurOwnProcessOpenedIsAnError(t *testing.T) {
 	}
 	listener.Close()
 	project.Agent = []string{"env", fmt.Sprint("PORT=", address.Port), "${REPLAYDIFF_BIN}", "-shop"}
-	if _, err := project.Try(t, replay.Options{}); !strings.Contains(fmt.Sprint(err), "network.allow[0]") || !strings.Contains(err.Error(), "under app") {
+	_, err = project.Try(t, replay.Options{})
+	if !strings.Contains(fmt.Sprint(err), "network.allow[0]") || !strings.Contains(err.Error(), "under app") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -115,7 +115,10 @@ func TestWhatAProcessDoesAsItStartsStaysAndIsNoAction(t *testing.T) {
 		appCase{reason: "a table that it made is captured", calls: add, log: "200 2", outcome: "differs extra"},
 		appCase{reason: "and so is its sequence", calls: add, log: "200 2", outcome: "differs extra"},
 		appCase{reason: "undo goes back to the start and no further", calls: look, log: "200 1seen"},
-		appCase{reason: "a change to the schema is an action", calls: "POST /sql drop table queue.jobs", log: "500 no rows in result set", outcome: "differs extra refused"},
+		appCase{
+			reason: "a change to the schema is an action", calls: "POST /sql drop table queue.jobs",
+			log: "500 no rows in result set", outcome: "differs extra refused",
+		},
 		appCase{reason: "after which the application starts on a new copy", calls: look, log: "200 1seen"},
 	)
 }

@@ -105,7 +105,9 @@ func checkReads(t *testing.T, result differ.Result, c lookedUp, backups []pastte
 			continue
 		}
 		wrong++
-		explains := func(d recorder.Doubt) bool { return byJoin && d.Table == "orders" || pasttest.Name(d.Table, d.Key) == name }
+		explains := func(d recorder.Doubt) bool {
+			return byJoin && d.Table == "orders" || pasttest.Name(d.Table, d.Key) == name
+		}
 		if !slices.ContainsFunc(result.Doubts, explains) {
 			t.Errorf("case %s read %s wrongly by %s, and has the doubts %v", result.Case, name, result.Input["sql"], result.Doubts)
 		}

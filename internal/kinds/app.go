@@ -5,7 +5,7 @@ const App = "app."
 
 func init() {
 	Register("app", Kind{
-		Name: App + "*", Noun: "call to the application",
+		Name: App + "*", Noun: "call to the application", Verb: Verb{Do: "call", Did: "called"},
 		Object: func(v Values) string { return v.Field("method") + " " + v.Field("path") + " of the application" },
 	})
 }

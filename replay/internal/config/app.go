@@ -98,7 +98,8 @@ func (d *decoder) validateProcess(p Process) {
 	d.Require(p.Ready == "" || p.Ready == "tcp" || pathForm.MatchString(p.Ready), key+".ready",
 		"%q is neither a path nor tcp.\nWrite a path that answers 2xx, such as /health, or tcp", p.Ready)
 	_, _, byRequest := p.ResetRequest()
-	d.Require(p.Reset == "" || p.Restarts() || byRequest, key+".reset", "%q is no way to reset.\nWrite restart, or a request such as POST /flush", p.Reset)
+	d.Require(p.Reset == "" || p.Restarts() || byRequest, key+".reset",
+		"%q is no way to reset.\nWrite restart, or a request such as POST /flush", p.Reset)
 	d.Require(p.Ready != "" || !byRequest && len(p.Hosts)+len(p.Webhooks) == 0, key+".ready",
 		"the process takes requests, but nothing says when it is ready for them.\nAdd ready: with a path such as /health, or tcp")
 	senders := slices.Sorted(maps.Keys(tap.WebhookSenders()))
@@ -108,7 +109,8 @@ func (d *decoder) validateProcess(p Process) {
 		d.Require(pathForm.MatchString(p.Webhooks[service]), at, "%q is not a path.\nWrite one such as /webhooks/stripe", p.Webhooks[service])
 	}
 	_, ownPort := p.Env["PORT"]
-	d.Require(!ownPort || p.Env["PORT"] == "${PORT}", key+".env.PORT", "every worker's process would have this one port.\nRemove it: each is given a PORT")
+	d.Require(!ownPort || p.Env["PORT"] == "${PORT}", key+".env.PORT",
+		"every worker's process would have this one port.\nRemove it: each is given a PORT")
 	d.validateEnv(key+".env", p.Env)
 	d.validateRole(key+".role", p.Role)
 }
