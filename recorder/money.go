@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	units "github.com/replaydiff/replaydiff/internal/currency"
 )
 
 // Amounts are sums of money in minor units, by lower-case currency code.
@@ -31,24 +33,13 @@ func FormatMoney(minor int64, currency string) string {
 		return sign + groupThousands(digits) + " minor units"
 	}
 	prefix := strings.ToUpper(currency) + " " + sign
-	places := decimals(currency)
+	places := units.Decimals(currency)
 	if places == 0 {
 		return prefix + groupThousands(digits)
 	}
 	digits = strings.Repeat("0", max(0, places+1-len(digits))) + digits
 	point := len(digits) - places
 	return prefix + groupThousands(digits[:point]) + "." + digits[point:]
-}
-
-// decimals follows Stripe rather than ISO 4217: Stripe sends ISK and UGX with two.
-func decimals(currency string) int {
-	switch strings.ToLower(currency) {
-	case "bif", "clp", "djf", "gnf", "jpy", "kmf", "krw", "mga", "pyg", "rwf", "vnd", "vuv", "xaf", "xof", "xpf":
-		return 0
-	case "bhd", "jod", "kwd", "omr", "tnd":
-		return 3
-	}
-	return 2
 }
 
 func groupThousands(digits string) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 )
 
 func (r *Replay) openServices(ctx context.Context) (err error) {
@@ -45,20 +46,30 @@ func (r *Replay) newDatabase(ctx context.Context, name string) (*pgx.ConnConfig,
 // loadServices fills the services from the config's queries, and adds to the history what they find wrong with it.
 func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.History) error {
 	r.loaded = map[string]map[string]int{}
-	shared := &tap.History{Read: func(q config.Query, load func(iter.Seq2[recorder.Fields, error]) (int, error)) error {
+	loaded := func(service, resource string, count int) {
+		if r.loaded[service] == nil {
+			r.loaded[service] = map[string]int{}
+		}
+		r.loaded[service][resource] += count
+	}
+	shared := &tap.History{Loaded: loaded, Read: func(q config.Query, load func(iter.Seq2[recorder.Fields, error]) (int, error)) error {
 		source, err := query.Describe(ctx, conn, q)
 		if err != nil {
 			return err
 		}
 		service, resource, _ := strings.Cut(q.Place.Path, ".")
-		if r.loaded[service] == nil {
-			r.loaded[service] = map[string]int{}
-		}
-		if r.loaded[service][resource], err = load(rowsOf(ctx, conn, source)); err != nil {
+		count, err := load(rowsOf(ctx, conn, source))
+		if err != nil {
 			return source.Failed(err)
 		}
+		loaded(service, resource, count)
 		return nil
 	}}
+	if held, err := saved.Held(ctx, conn); err != nil {
+		return err
+	} else if held {
+		shared.Saved = func(key string) saved.Objects { return saved.Read(ctx, conn, key) }
+	}
 	for _, c := range h.Cases {
 		shared.Cases = append(shared.Cases, c.Case)
 	}
@@ -67,7 +78,8 @@ func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.Hi
 			s.Add(h.Cases[i], action)
 			shared.Cases[i].Human = h.Cases[i].Human
 		}
-		shared.Sources = append(shared.Sources, tap.Source{From: s.Config.From, About: s.Config.About, Subjects: s.Subjects, Add: add})
+		doubt := func(i int, d recorder.Doubt) { h.Cases[i].Doubts = append(h.Cases[i].Doubts, d) }
+		shared.Sources = append(shared.Sources, tap.Source{From: s.Config.From, About: s.Config.About, Subjects: s.Subjects, Add: add, Doubt: doubt})
 	}
 	err := r.network.Load(ctx, shared)
 	for _, c := range h.Cases {

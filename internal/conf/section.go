@@ -1,6 +1,8 @@
 // Package conf is what a part of the program needs to bring its own section of replaydiff.yaml.
 package conf
 
+import "iter"
+
 // A Section is a pointer to the value of one key, which holds the defaults until the file is read into it.
 //
 // A field's yaml tag is its key, and any other key is an error. A field tagged
@@ -38,3 +40,9 @@ type Data string
 
 // A Supplier is a section whose service knows what people did. Supplies is its name in "from:" under human.
 type Supplier interface{ Supplies() string }
+
+// A Saver is a section that names files of its service's own objects. Masks and snapshots cover them.
+type Saver interface {
+	// Saved gives the file or folder, which is empty if none is named, and its objects as JSON with [encoding/json.Number].
+	Saved() (path string, objects iter.Seq2[map[string]any, error])
+}

@@ -15,11 +15,25 @@ type History struct {
 	Cases []recorder.Case
 	// Read runs a query of the config on the copy. The function counts the objects that it made of the rows.
 	Read func(conf.Query, func(iter.Seq2[recorder.Fields, error]) (int, error)) error
+	// Saved gives a [conf.Saver]'s objects as the copy holds them: masked, or from a snapshot. It gives nil if the copy has none.
+	Saved func(key string) iter.Seq2[map[string]any, error]
+	// Loaded is told how many objects of a resource a service has from elsewhere than a query.
+	Loaded func(key, resource string, count int)
 	// Sources are the entries of human that have a from. A [conf.Supplier] adds the actions of its own when it loads.
 	Sources []Source
 	// Problems make cases invalid, by their id. Warnings are about the whole run.
 	Problems map[string][]recorder.Problem
 	Warnings []string
+}
+
+// SavedOr gives a service's saved objects from the copy, or else those of its files.
+func (h *History) SavedOr(key string, files iter.Seq2[map[string]any, error]) iter.Seq2[map[string]any, error] {
+	if h.Saved != nil {
+		if copied := h.Saved(key); copied != nil {
+			return copied
+		}
+	}
+	return files
 }
 
 // A Source is an entry of human such as {from: stripe, about: …}. The cases' windows are already cut by its subjects.
@@ -30,6 +44,8 @@ type Source struct {
 	Subjects map[string]map[string]string
 	// Add gives one of the person's actions to the case of some index.
 	Add func(index int, action recorder.Action)
+	// Doubt notes that what the person did on that case, or found there, is not known for sure.
+	Doubt func(index int, doubt recorder.Doubt)
 }
 
 // A Loader fills its service from the history, once a run.

@@ -48,5 +48,5 @@ from pg_class c
 join pg_namespace n on n.oid = c.relnamespace
 where c.relkind in ('r', 'p', 'v', 'm', 'f')
   and n.nspname !~ '^pg_'
-  and n.nspname not in ('information_schema', 'replaydiff', 'replaydiff_past')
+  and n.nspname not in ('information_schema', 'replaydiff', 'replaydiff_past', 'replaydiff_saved')
 order by n.nspname <> 'public', n.nspname, c.relname

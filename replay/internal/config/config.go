@@ -69,6 +69,8 @@ type Human struct {
 	From string `yaml:"from"`
 	// About maps a column of the case to what its value is the key of. That is the case's subject.
 	About map[string]string `yaml:"about"`
+	// Customer is for from: stripe. It names the column of the case that has a customer's id or address.
+	Customer string `yaml:"customer"`
 	// Tables and Links are for from: changes.
 	Tables []string          `yaml:"tables"`
 	Links  map[string]string `yaml:"links"`

@@ -55,6 +55,8 @@ func (s span) openAt(at time.Time) bool {
 
 // readSubjects finds what each case is about, and cuts its window at the same subject's next case.
 func (h *History) readSubjects(ctx context.Context, conn *pgx.Conn, cases *query.Select, until string, human config.Human) error {
+	var key string
+	key, human.About = human.Subjects()
 	s := &Supplied{HumanQuery{Config: human, Query: &query.Select{Place: human.Query.Place}}, map[string]map[string]string{}}
 	h.Supplied = append(h.Supplied, s)
 	for _, c := range h.Cases {
@@ -64,15 +66,15 @@ func (h *History) readSubjects(ctx context.Context, conn *pgx.Conn, cases *query
 	spans := map[string][]span{}
 	for _, column := range slices.Sorted(maps.Keys(human.About)) {
 		if !cases.Has(column) || slices.Contains([]string{"at", "handled_by", until}, column) {
-			return usererr.New("about names %q, which is not the id or an input of the cases (they have %s)", column, strings.Join(cases.Names(), ", ")).
-				At(s.Query.Place).Fix("Select it in cases.query")
+			return usererr.New("%s names %q, which is not the id or an input of the cases (they have %s)", key, column, strings.Join(cases.Names(), ", ")).
+				At(s.Query.Place).Fix("Select it in cases.query, or name another column in %s", key)
 		}
 		var one span
 		var value string
 		var end pgtype.Timestamptz
 		rows, _ := conn.Query(ctx, subjectsSQL, column) // ForEachRow reports the error
 		if _, err := pgx.ForEachRow(rows, []any{&one.Case, &one.At, &end, &value}, func() error {
-			one.Subject, one.until = human.About[column]+" "+value, end.Time
+			one.Subject, one.until = subjectOf(human.About[column], value), end.Time
 			starts, spans[one.Subject] = append(starts, one.Start), append(spans[one.Subject], one)
 			if selected := s.Subjects[one.Case]; selected != nil {
 				selected[column] = value
@@ -84,9 +86,19 @@ func (h *History) readSubjects(ctx context.Context, conn *pgx.Conn, cases *query
 	}
 	h.CutWindows(starts)
 	for _, c := range h.Cases {
-		s.refuseOverlap(c, spans)
+		if key == "about" { // a customer's next case just ends the window
+			s.refuseOverlap(c, spans)
+		}
 	}
 	return nil
+}
+
+// subjectOf gives a mail address one spelling.
+func subjectOf(what, value string) string {
+	if strings.Contains(value, "@") {
+		value = strings.ToLower(strings.TrimSpace(value))
+	}
+	return what + " " + value
 }
 
 const subjectsSQL = `
@@ -96,7 +108,7 @@ const subjectsSQL = `
 func (s *Supplied) refuseOverlap(c *Case, spans map[string][]span) {
 	own := span{Start{At: c.At}, c.Until}
 	for _, column := range slices.Sorted(maps.Keys(s.Subjects[c.ID])) {
-		subject := s.Config.About[column] + " " + s.Subjects[c.ID][column]
+		subject := subjectOf(s.Config.About[column], s.Subjects[c.ID][column])
 		for _, other := range spans[subject] {
 			if other.Case != c.ID && (other.openAt(c.At) || own.openAt(other.At)) {
 				s.Invalidate(c, fmt.Sprintf("cases %s and %s were open at the same time about %s, so nothing tells which of them a change was for. "+

@@ -52,6 +52,9 @@ func subscriptionsQuery(t *table) entry {
 		canceled = cmp.Or(canceled, t.named(times+numbers, "canceled_at", "ended_at", "ends_at"))
 	}
 	q.add(canceled, "canceled_at")
+	if ended := t.named(times+numbers, "ended_at", "ends_at"); t.is("subscription", "membership") && ended != canceled {
+		q.add(ended, "ended_at") // cancelling may only have asked for it
+	}
 	if stripeCustomer(t) == "" && len(q.joined) == 0 {
 		q.marks = append(q.marks, "No cus_ id was found, so one is made up. If the agent knows Stripe's customers, select theirs.")
 	}

@@ -13,7 +13,7 @@ var syncedTables = []struct{ name, needs, also, where string }{
 	{name: "refunds", needs: "id charge amount created", also: "reason status"},
 	{name: "disputes", needs: "id charge amount created", also: "reason"},
 	{name: "customers", needs: "id created", also: "email name"},
-	{name: "subscriptions", needs: "id customer created", also: "canceled_at"},
+	{name: "subscriptions", needs: "id customer created", also: "status canceled_at cancel_at cancel_at_period_end ended_at trial_end"},
 }
 
 func (d *draft) findSyncedStripe() {

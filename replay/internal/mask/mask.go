@@ -71,6 +71,9 @@ func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner str
 			if err := m.rewritePast(ctx, holders); err != nil {
 				return err
 			}
+			if err := m.rewriteSaved(ctx); err != nil {
+				return err
+			}
 			return refresh(ctx, tx, tables)
 		})
 	})
@@ -133,6 +136,9 @@ func (m *masker) learn(ctx context.Context, tables []*table, changes []config.Qu
 		if err := m.learnChanges(ctx, q); err != nil {
 			return err
 		}
+	}
+	if err := m.learnSaved(ctx); err != nil {
+		return err
 	}
 	return m.learnPast(ctx, tables)
 }

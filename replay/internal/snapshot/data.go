@@ -19,6 +19,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/imports"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 )
 
 // Data is all that a config's queries see: the source and the imports, masked.
@@ -32,6 +33,8 @@ type Data struct {
 	// key is set once the data are masked.
 	key  *mask.Key
 	past Past
+	// freezing is set for a snapshot.
+	freezing bool
 }
 
 // Key masks what the agent knows from elsewhere. It is nil without masks, and until the data were copied.
@@ -98,6 +101,11 @@ func (r *maskedContent) open() (err error) {
 		}
 		r.files = append(r.files, file)
 	}
+	for _, files := range saved.Named(r.config.Services) {
+		if _, err := os.Stat(files.Path); err != nil {
+			return usererr.New("%w", err).At(r.config.Place(files.Key + ".history")).Fix("Name a file or a folder, relative to the config")
+		}
+	}
 	if len(r.config.Mask) > 0 {
 		r.secret, r.warnings, err = mask.Secret(r.config.Dir)
 	}
@@ -107,7 +115,7 @@ func (r *maskedContent) open() (err error) {
 // restore masks before the copy is analyzed, or its statistics would hold real values.
 func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, error) {
 	at, err := r.content.restore(ctx, t)
-	if err != nil || len(r.files) == 0 && r.secret == "" && r.data.past == nil {
+	if err != nil || len(r.files) == 0 && r.secret == "" && r.data.past == nil && len(r.saved()) == 0 {
 		return at, err
 	}
 	if err := t.dropOutbound(ctx); err != nil {
@@ -151,14 +159,28 @@ func (r *maskedContent) load(ctx context.Context, t *target, tx pgx.Tx) error {
 		}
 		t.warnings = append(t.warnings, warnings...)
 	}
+	if named := r.saved(); len(named) > 0 {
+		return saved.Load(ctx, tx, named)
+	}
 	return nil
 }
 
-// identity digests the dump, the imports and the secret.
+// saved lists the services' files that must pass through the copy. With no mask and no snapshot, a service reads its own.
+func (r *maskedContent) saved() []saved.Files {
+	if r.secret == "" && !r.data.freezing {
+		return nil
+	}
+	return saved.Named(r.config.Services)
+}
+
+// identity digests the dump, the imports, the services' files and the secret.
 func (r *maskedContent) identity(dump string) (string, error) {
 	paths := []string{dump}
 	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
 		paths = append(paths, r.config.Imports[name].File)
+	}
+	for _, files := range saved.Named(r.config.Services) {
+		paths = append(paths, files.Path)
 	}
 	parts := []string{r.secret}
 	for _, path := range paths {

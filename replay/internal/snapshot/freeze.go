@@ -19,6 +19,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/usererr"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 )
 
 const (
@@ -58,6 +59,7 @@ func leftovers(dir string) (paths []string, err error) {
 
 // Freeze copies the data to the server, where they are masked, and only from there into dir. It returns the snapshot's ID.
 func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) (info Info, id string, err error) {
+	d.freezing = true
 	if info, err = d.Whole.CopyTo(ctx, server, server.Name(frozenDatabase), Options{}); err != nil {
 		return info, "", err
 	}
@@ -65,6 +67,9 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 		Format: plainSnapshot, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
 		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
 		Key: d.key.Excerpt(d.config),
+	}
+	for _, files := range saved.Named(d.config.Services) {
+		m.Saved = append(m.Saved, files.Key)
 	}
 	if d.past != nil {
 		m.Format = snapshotWithPast

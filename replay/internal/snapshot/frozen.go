@@ -15,6 +15,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 )
 
 const (
@@ -42,7 +43,9 @@ type manifest struct {
 	Mask     map[string]string        `json:"mask,omitempty"`
 	Key      mask.Excerpt             `json:"key,omitzero"`
 	Imports  map[string]config.Import `json:"imports,omitempty"`
-	Warnings []string                 `json:"warnings,omitempty"`
+	// Saved names the services whose own files are in the schema replaydiff_saved.
+	Saved    []string `json:"saved,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func (m manifest) identity() string {
@@ -102,6 +105,11 @@ func (f *frozen) suits(cfg *config.Config) error {
 	}
 	if f.Format == plainSnapshot && cfg.Rewind.Recorded != "" {
 		return errors.New("it was made without the config's rewind.recorded")
+	}
+	for _, files := range saved.Named(cfg.Services) {
+		if !slices.Contains(f.Saved, files.Key) {
+			return fmt.Errorf("it was made without the config's %s.history", files.Key)
+		}
 	}
 	if differing := differences(f.Imports, cfg.Imports); differing != nil {
 		return fmt.Errorf("it was made with other imports than the config's, for %s", list(differing))

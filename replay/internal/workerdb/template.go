@@ -20,6 +20,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/leak"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/rewind"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 )
 
 // A Template is what the workers clone.
@@ -60,7 +61,7 @@ func (t *Template) prepare(ctx context.Context) error {
 	if err := t.Read(ctx, t.rewind.ReadChanges); err != nil {
 		return err
 	}
-	if err := t.connect(ctx, past.Drop, t.supplyChanges, t.planLeakCheck, t.planDefaults, t.emptyUnreachable); err != nil {
+	if err := t.connect(ctx, past.Drop, saved.Drop, t.supplyChanges, t.planLeakCheck, t.planDefaults, t.emptyUnreachable); err != nil {
 		return err
 	}
 	if err := t.connect(ctx, t.emptyQueues, t.rewindToNewest, t.indexDoubts, t.measure); err != nil {

@@ -124,6 +124,9 @@ func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 			actions[0].Minted = v.minted
 		}
 	}
+	for _, doubt := range v.doubts {
+		a.journal.Doubt(doubt)
+	}
 	a.recordActions(actions, r, answer)
 	return answer
 }

@@ -19,17 +19,24 @@ var always = time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
 func (s *Store) Owners(ctx context.Context, name string) (owners []string, err error) {
 	v := s.view(ctx, always)
 	if strings.Contains(name, "@") {
-		q := every(customers).such(func(o object) bool { return strings.EqualFold(o.text("email"), name) })
+		q := every(customers)
 		q.term = term("email", name)
-		for _, customer := range v.find(q, maxOwners) {
-			owners = append(owners, customer.id())
+		rows, err := s.page(ctx, q, maxOwners)
+		v.fail(err)
+		for _, row := range rows {
+			has := func(o object) bool { return strings.EqualFold(o.text("email"), name) }
+			if has(row) || slices.ContainsFunc(changesOf(row), func(c revision) bool { return has(c.before) || has(c.after) }) {
+				owners = append(owners, row.id())
+			}
 		}
 		return owners, v.err
 	}
 	if v.get(customers, name) != nil {
 		return []string{name}, v.err
 	}
-	for _, o := range []object{v.chargeNamed(name), v.get(subscriptions, name)} {
+	for _, o := range []object{
+		v.chargeNamed(name), v.stored(subscriptions, name), v.stored(invoices, name), v.stored(creditNotes, name), v.stored(paymentMethods, name),
+	} {
 		if o.has("customer") {
 			owners = append(owners, o.text("customer"))
 		}
@@ -50,7 +57,7 @@ func (v *view) chargeNamed(id string) object {
 	return v.latestCharge(id)
 }
 
-// Settled returns the refunds and cancellations that were made by a moment, for the customers and on the objects named.
+// Settled returns the refunds, credits and cancellations that were made by a moment, for the customers and on the objects named.
 func (s *Store) Settled(ctx context.Context, at time.Time, names []string) (found recorder.Background, err error) {
 	v := s.view(ctx, at)
 	var paid, subscribed []object
@@ -72,13 +79,23 @@ func (s *Store) Settled(ctx context.Context, at time.Time, names []string) (foun
 		}
 	}
 	for _, subscription := range subscribed {
-		if isCanceled(subscription) {
+		if isCanceled(subscription) || isEnding(subscription) {
 			canceled, _ := moment(subscription["canceled_at"])
 			add(actionCancel, object{"subscription": subscription.id()}, canceled)
 		}
 	}
+	for _, name := range names {
+		for _, entry := range v.all(every(adjustments).where("customer", name)) {
+			if amount := entry.number("amount"); amount < 0 {
+				add(actionCredit, entry.only("customer", "currency").with(object{"amount": number(-amount)}), entry.position().created)
+			}
+		}
+	}
 	if len(paid) > 0 && s.has(refunds) {
 		found.Complete = append(found.Complete, actionRefund)
+	}
+	if s.has(adjustments) && slices.ContainsFunc(names, func(name string) bool { return v.stored(customers, name) != nil }) {
+		found.Complete = append(found.Complete, actionCredit)
 	}
 	if len(subscribed) > 0 {
 		found.Complete = append(found.Complete, actionCancel)

@@ -84,6 +84,9 @@ func stateAfter(row object, changes []revision, past int, at time.Time) object {
 		state = state.with(changes[past-1].after)
 	}
 	delete(state, "deleted")
+	if kind(row.text("object")) == invoices || kind(row.text("object")) == subscriptions {
+		state = withStamps(state, changes)
+	}
 	if past > 0 && changes[past-1].stage() > 0 && kind(row.text("object")) != subscriptions {
 		state["deleted"] = true
 	}
@@ -99,4 +102,17 @@ func stampedWithin(o object, after, until time.Time) bool {
 		}
 	}
 	return false
+}
+
+// withStamps dates a voiding or an end by its event, where the object lacks the timestamp.
+func withStamps(o object, changes []revision) object {
+	for _, c := range changes {
+		switch at, times := number(c.at.Unix()), o.child("status_transitions"); {
+		case c.name == "invoice.voided" && o.text("status") == "void" && !times.has("voided_at"):
+			o["status_transitions"] = map[string]any(times.with(object{"voided_at": at}))
+		case c.name == "customer.subscription.deleted" && isCanceled(o):
+			o = o.with(object{"ended_at": at, "canceled_at": at}).with(o.only("ended_at", "canceled_at"))
+		}
+	}
+	return o
 }

@@ -45,11 +45,8 @@ var sources = map[string]source{
 		today: []string{"balance", "cash_balance", "invoice_credit_balance", "deleted", "delinquent", "discount", "subscriptions"},
 	},
 	"subscriptions": {
-		kind: subscriptions, required: []string{"customer"}, times: []string{"created", "canceled_at"},
-		today: []string{
-			"status", "ended_at", "cancel_at", "cancel_at_period_end", "cancellation_details",
-			"pause_collection", "pending_update", "latest_invoice",
-		},
+		kind: subscriptions, required: []string{"customer"}, times: []string{"created", "canceled_at", "cancel_at", "ended_at"},
+		today: []string{"cancellation_details", "pause_collection", "pending_update", "latest_invoice"},
 	},
 }
 

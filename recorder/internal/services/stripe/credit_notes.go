@@ -135,7 +135,7 @@ func describeCreditNote(before *view, r *request, result object) []recorder.Acti
 		credit = action(actionCredit, fields.with(object{"amount": r.params["credit_amount"]}))
 	}
 	if moves("out_of_band_amount") || refund == nil && credit == nil {
-		note = describeCall(r, r.params, result)
+		note = describeCall(r, r.params.with(noteFields(result)), result)
 	}
 	return slices.Concat(refund, credit, note)
 }

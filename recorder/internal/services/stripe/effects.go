@@ -49,7 +49,9 @@ func plain(field string) aspect {
 var subscriptionAspects = []aspect{
 	{"items", itemsOf},
 	{"coupon", couponsOf},
-	{"pause_collection", func(o object) any { return orFalse(map[string]any(o.child("pause_collection").only("behavior", "resumes_at"))) }},
+	{"pause_collection", func(o object) any {
+		return orFalse(map[string]any(o.child("pause_collection").only("behavior", "resumes_at")))
+	}},
 	plain("trial_end"), plain("default_payment_method"), plain("collection_method"),
 }
 

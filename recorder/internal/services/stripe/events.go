@@ -41,8 +41,8 @@ func (a *Account) doubtEarlierEvents(r *request, list object) {
 	if r.route.kind != events || list["has_more"] != false || r.params.has("ending_before") {
 		return
 	}
-	if from, _ := bounds(r.params, "created"); from < a.journal.At().Unix() {
-		a.journal.Doubt(recorder.Doubt{Table: "stripe.events", Why: "The list has the events of this case, and none from before it."})
+	if from, _ := bounds(r.params, "created"); from < a.journal.At().Unix() && !a.store.eventsReach(time.Unix(from, 0), a.journal.At()) {
+		a.journal.Doubt(recorder.Doubt{Table: "stripe.events", Why: "The list lacks the events from before the history's first."})
 	}
 }
 

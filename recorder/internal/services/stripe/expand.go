@@ -88,6 +88,7 @@ func expandable(from *spec.Value, path, version string) bool {
 // render returns an object or a list without our own keys, and with the given fields expanded.
 func (v *view) render(o object, expand expansion) object {
 	served := o.public()
+	v.doubts = append(v.doubts, doubtsOn(o)...)
 	for field, inner := range expand {
 		if target := v.follow(o, field); target != nil {
 			served[field] = v.render(target, inner)

@@ -1,7 +1,6 @@
 package stripe
 
 import (
-
 	sdk "github.com/stripe/stripe-go/v76"
 )
 

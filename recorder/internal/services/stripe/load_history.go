@@ -16,7 +16,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
-	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/saved"
 )
 
@@ -27,6 +26,8 @@ var (
 	sightingsSQL string
 	//go:embed sql/link.sql
 	linkSQL string
+	//go:embed sql/unlisted_refunds.sql
+	unlistedRefundsSQL string
 )
 
 // Where sightings of one object differ in a field, the highest rank is believed. An event's is its time, below these.
@@ -55,7 +56,7 @@ type intake struct {
 
 // LoadHistory adds API objects and events of any type and version. It comes before any query's [Store.Load].
 // After an error nothing has been added.
-func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[recorder.Fields, error]) error {
+func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[map[string]any, error]) error {
 	in := &intake{kinds: map[kind]bool{}}
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if err := in.receive(ctx, tx, objects); err != nil {
@@ -72,7 +73,7 @@ func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[recorder.Fiel
 		if err := merge(ctx, tx, customers, strings.Replace(impliedSQL, "from incoming", "from "+datedSightings, 1)); err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, linkSQL)
+		_, err := tx.Exec(ctx, linkSQL+unlistedRefundsSQL)
 		return err
 	})
 	if err != nil {
@@ -81,14 +82,17 @@ func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[recorder.Fiel
 	for k := range in.kinds {
 		s.loaded.Store(k, true)
 	}
-	s.firstEvent = in.firstEvent
+	if in.kinds[charges] { // a charge says how much of it was refunded
+		s.loaded.Store(refunds, true)
+	}
+	s.firstEvent, s.saved = in.firstEvent, true
 	s.recent.forget()
 	return nil
 }
 
 const datedSightings = "(select * from received where created is not null and jsonb_typeof(data -> 'customer') = 'string') as dated"
 
-func (in *intake) receive(ctx context.Context, tx pgx.Tx, objects iter.Seq2[recorder.Fields, error]) error {
+func (in *intake) receive(ctx context.Context, tx pgx.Tx, objects iter.Seq2[map[string]any, error]) error {
 	if _, err := tx.Exec(ctx, receivedSQL); err != nil {
 		return err
 	}
@@ -127,7 +131,7 @@ func (in *intake) rows(o object) (rows [][]any, _ error) {
 	}
 	for _, seen := range sightingsIn(o) {
 		k := kind(seen.object.text("object"))
-		if !seen.object.has("id") || !kindName.MatchString(string(k)) || slices.Contains([]kind{"received", "merged", "paid", "incoming"}, k) {
+		if !seen.object.has("id") || !kindName.MatchString(string(k)) || slices.Contains([]kind{"received", "merged", "paid", "rest", "listed", "incoming"}, k) {
 			continue
 		}
 		row, err := in.row(k, seen)
@@ -148,9 +152,13 @@ func (in *intake) row(k kind, seen sighting) ([]any, error) {
 		return nil, usererr.New("\"created\" holds %.40q, which is not a time", o.text("created")).Fix("Give Unix seconds, as the API does.")
 	} else if strings.HasSuffix(seen.change.text("type"), ".created") {
 		created, _ = moment(seen.change["at"])
+	} else if seen.rank == rankOwn && slices.Contains([]kind{refunds, creditNotes, adjustments}, k) {
+		return nil, usererr.New("it has no \"created\", so nothing tells whether it came before a case or is its answer").Fix("Save it whole.")
 	}
-	if o.has("amount") && o.text("amount") != number(o.number("amount")).String() && slices.Contains(moneyKinds, k) {
-		return nil, usererr.New("its amount, %.40s, is not a whole number of minor units", o.text("amount")).Fix("Save it as the API gave it.")
+	for field := range o.only("amount", "amount_refunded") {
+		if o.text(field) != number(o.number(field)).String() && slices.Contains(moneyKinds, k) {
+			return nil, usererr.New("its %s, %.40s, is not a whole number of minor units", field, o.text(field)).Fix("Save it as the API gave it.")
+		}
 	}
 	terms := termsOf(o)
 	if seen.change != nil {

@@ -17,13 +17,16 @@ func (v *view) rewind(k kind, row object) object {
 	if state.flag("deleted") {
 		return state.only("id", "object", "deleted", keyCreated)
 	}
+	if why := v.doubtOf(k, row, state); why != "" {
+		state[keyDoubt] = why
+	}
 	switch k {
 	case charges:
 		// The links are ours, and an event may lack them.
 		state = state.with(row.only("invoice", keySubscription)).without("dispute", "review")
 		linkIntent(state)
 	case refunds:
-		state = state.with(row.only("charge"))
+		state = state.with(row.only("charge", "amount", "currency"))
 	case disputes:
 		state = state.with(row.only("charge")).with(disputeTimes(row))
 	case customers:
@@ -85,11 +88,16 @@ func (v *view) stored(k kind, id string) object {
 
 // storedWith gives the rows of all times that have a value in an indexed field, oldest first and not rewound.
 func (v *view) storedWith(k kind, field, value string) []object {
+	return slices.DeleteFunc(v.storedNear(k, field, value), func(row object) bool { return row.text(field) != value })
+}
+
+// storedNear also gives those that once had the value, or have it in another case.
+func (v *view) storedNear(k kind, field, value string) []object {
 	q := every(k).where(field, value)
-	q.oldestFirst = true
+	q.oldestFirst, q.after.created = true, startOfTime.Add(-time.Second)
 	rows, err := v.store.page(v.ctx, q, 1<<30)
 	v.fail(err)
-	return slices.DeleteFunc(slices.Clone(rows), func(row object) bool { return row.text(field) != value })
+	return slices.Clone(rows)
 }
 
 func isLater(o object, field string, at time.Time) bool {
@@ -204,6 +212,9 @@ func (v *view) rewindInvoice(o object) object {
 		}
 	}
 	o = v.withoutLaterCreditNotes(o)
+	if o.has(keyDoubt) {
+		o["status"] = string(sdk.InvoiceStatusOpen)
+	}
 	unpaid := object{"status": string(sdk.InvoiceStatusOpen), "paid": false, "amount_paid": number(0), "amount_remaining": o["amount_due"]}
 	reopened := isLater(times, "voided_at", v.at) || isLater(times, "paid_at", v.at)
 	undo("voided_at", unpaid)

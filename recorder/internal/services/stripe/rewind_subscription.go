@@ -2,7 +2,6 @@ package stripe
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	sdk "github.com/stripe/stripe-go/v76"
@@ -14,15 +13,16 @@ var runningStatuses = []string{"active", "trialing", "past_due", "unpaid", "paus
 // rewindSubscription goes by canceled_at for when an end was asked for, and by ended_at for the end itself.
 func (v *view) rewindSubscription(o object) object {
 	at := v.at
-	o = withItemPeriods(v.withoutLaterItems(v.withPeriodOfTheTime(o)), at.Unix())
 	end, ends := endOf(o)
+	o = withItemPeriods(v.withoutLaterItems(v.withPeriodOfTheTime(o)), at.Unix())
 	asked := happened(o, "canceled_at", at)
 	if ends && !end.After(at) {
 		status := string(sdk.SubscriptionStatusCanceled)
 		if o.text("status") == string(sdk.SubscriptionStatusIncompleteExpired) {
 			status = o.text("status")
 		}
-		return inSeconds(o.with(object{"status": status, "ended_at": end.Unix()}), "canceled_at", "cancel_at")
+		o = o.with(object{"status": status, "ended_at": end.Unix(), "canceled_at": end.Unix()}).with(o.only("canceled_at"))
+		return inSeconds(o, "canceled_at", "cancel_at")
 	}
 	o = o.with(object{"status": runningStatus(o, at), "ended_at": nil})
 	switch {
@@ -41,18 +41,19 @@ func (v *view) rewindSubscription(o object) object {
 
 // endOf is when a subscription ended, if it has. With nothing else to go by, that is when it was canceled.
 func endOf(o object) (time.Time, bool) {
-	status := strings.ToLower(o.text("status"))
 	switch {
 	case o.has("ended_at"):
 		return moment(o["ended_at"])
-	case o.flag(keyOwn) && slices.Contains(runningStatuses, status), !o.has("canceled_at") && !o.flag(keyOwn):
+	case o.flag(keyOwn) && slices.Contains(runningStatuses, o.text("status")):
 		return time.Time{}, false
-	case o.has("cancel_at") && (o.flag("cancel_at_period_end") || !o.flag(keyOwn) || !o.has("canceled_at")):
+	case o.has("cancel_at"):
 		return moment(o["cancel_at"])
-	case o.flag("cancel_at_period_end") && o.flag(keyOwn) && o.has("current_period_end"):
+	case o.flag("cancel_at_period_end") && o.has("current_period_end") && (o.has("canceled_at") || isCanceled(o)):
 		return moment(o["current_period_end"])
-	case !o.has("canceled_at") && status != "": // it ended at a time unknown, which is no earlier than its last period began
+	case !o.has("canceled_at") && o.flag(keyOwn) && isCanceled(o): // at the latest
 		return moment(o["current_period_end"])
+	case o.text("status") == string(sdk.SubscriptionStatusIncompleteExpired) && !o.has("canceled_at"):
+		return o.position().created.Add(23 * time.Hour), true
 	}
 	return moment(o["canceled_at"])
 }

@@ -37,6 +37,14 @@ func Service() service.Service { return &section{Mode: "embedded"} }
 
 func (*section) Key() string { return "stripe" }
 
+// Supplies implements [conf.Supplier].
+func (*section) Supplies() string { return "stripe" }
+
+// Saved implements [conf.Saver].
+func (s *section) Saved() (string, iter.Seq2[map[string]any, error]) {
+	return s.History, saved.Read(s.History)
+}
+
 func (s *section) Validate(c *conf.Checker) {
 	s.History = c.Absolute(s.History)
 	c.RequireOneOf("stripe.mode", s.Mode, "embedded", "test")
@@ -77,9 +85,12 @@ type Backend struct {
 
 // Load implements [service.Loader].
 func (b Backend) Load(ctx context.Context, h *service.History) error {
-	if b.section.History != "" {
-		if err := b.LoadHistory(ctx, saved.Read(b.section.History)); err != nil {
+	if path, objects := b.section.Saved(); path != "" {
+		if err := b.LoadHistory(ctx, h.SavedOr("stripe", objects)); err != nil {
 			return fmt.Errorf("stripe.history: %w", err)
+		}
+		if err := b.report(ctx, h); err != nil {
+			return err
 		}
 	}
 	for _, from := range []struct {
@@ -95,11 +106,27 @@ func (b Backend) Load(ctx context.Context, h *service.History) error {
 		if from.query.SQL == "" {
 			continue
 		}
+		units := &unitCheck{query: from.query}
 		load := func(rows iter.Seq2[recorder.Fields, error]) (int, error) {
-			return b.Store.Load(ctx, from.resource, rows)
+			return b.Store.Load(ctx, from.resource, units.watch(from.resource, rows))
 		}
 		if err := h.Read(from.query, load); err != nil {
 			return err
+		}
+		h.Warnings = append(h.Warnings, units.warnings()...)
+	}
+	return b.supply(ctx, h)
+}
+
+// report says how many objects the history gave of each resource that a query could give.
+func (b Backend) report(ctx context.Context, h *service.History) error {
+	for resource, from := range sources {
+		var count int
+		if err := b.pool.QueryRow(ctx, "select count(*) from "+from.kind.table()).Scan(&count); err != nil {
+			return fmt.Errorf("read the Stripe history: %w", err)
+		}
+		if count > 0 && h.Loaded != nil {
+			h.Loaded("stripe", resource, count)
 		}
 	}
 	return nil

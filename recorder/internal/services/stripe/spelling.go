@@ -104,10 +104,11 @@ func linkByOldNames(k kind, o object) object {
 		}
 	case "line_item", "invoiceitem":
 		parent := o.child("parent")
-		details := parent.child("invoice_item_details").with(parent.child("subscription_item_details"))
+		details := parent.child("subscription_details").with(parent.child("invoice_item_details")).with(parent.child("subscription_item_details"))
 		for field := range details.only("proration", "subscription", "subscription_item", "invoice_item") {
 			fill(field, details[field])
 		}
+		fill("created", o["date"])
 		if price := o.child("pricing").child("price_details"); price.has("price") {
 			fill("price", map[string]any(price.only("product").with(whole(price["price"]))))
 		}

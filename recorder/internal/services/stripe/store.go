@@ -52,6 +52,7 @@ type Store struct {
 	loaded   sync.Map  // the kinds that a query was given for, or that the history has
 	// firstEvent is how far back the history's events reach. It is zero if there are none.
 	firstEvent time.Time
+	saved      bool // stripe.history was loaded
 	recent     recent
 }
 
@@ -159,7 +160,7 @@ func (s *Store) query(ctx context.Context, sql string, args ...any) ([]object, e
 
 // indexed are the fields that objects can be looked up by, with metadata. The most selective come first.
 var indexed = []string{
-	"charge", "payment_intent", "invoice", "subscription", "customer", "email", "phone", "name", "code", "product", "amount",
+	"charge", "payment_intent", "invoice", "subscription", "customer", "email", "receipt_email", "phone", "name", "code", "product", "amount",
 }
 
 // term stands for a field's value in the index. It ignores case and may collide, so readers check what they find.

@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/replaydiff/replaydiff/recorder"
 )
 
 // An overlay holds the objects that were made or changed during a case.
@@ -33,8 +35,9 @@ type view struct {
 	started time.Time // the real moment that now stands for
 	earlier overlay
 	written overlay
-	serial  int      // how many ids the case has made
-	minted  []string // those of this request
+	serial  int              // how many ids the case has made
+	minted  []string         // those of this request
+	doubts  []recorder.Doubt // about what this request is served
 	err     error
 }
 

@@ -13,7 +13,8 @@ create table stripe.disputes (
 );
 create type stripe.subscription_status as enum ('active', 'canceled');
 create table stripe.subscriptions (
-  id text primary key, object text, status stripe.subscription_status, canceled_at int, created int, customer text
+  id text primary key, object text, status stripe.subscription_status, canceled_at int, created int, customer text,
+  cancel_at int, cancel_at_period_end boolean, ended_at int, trial_end int
 );
 create function unix(timestamptz) returns int language sql return extract(epoch from $1);
 insert into stripe.customers values ('cus_1', 'customer', 'a@example.com', null, -500, unix('2024-01-01Z'), false);
@@ -26,7 +27,8 @@ insert into stripe.refunds values
   ('re_2', 'refund', 200, 'ch_1', unix('2024-03-02 13:00Z'), 'eur', 'pi_1', 'duplicate', 'succeeded'),
   ('re_3', 'refund', 400, 'ch_1', unix('2024-03-09 13:00Z'), 'eur', 'pi_1', null, 'succeeded');
 insert into stripe.disputes values ('dp_1', 'dispute', 900, 'ch_2', 'fraudulent', 'lost', unix('2024-02-20Z'), '2024-03-15Z');
-insert into stripe.subscriptions values ('sub_1', 'subscription', 'canceled', unix('2024-03-10Z'), unix('2024-01-01Z'), 'cus_1');
+insert into stripe.subscriptions values -- asked for before ticket 2, and ended after ticket 3
+  ('sub_1', 'subscription', 'canceled', unix('2024-03-02Z'), unix('2024-01-01Z'), 'cus_1', unix('2024-03-10Z'), true, unix('2024-03-10Z'), null);
 
 create table customers (id int primary key);
 create table tickets (id int primary key, customer_id int references customers, created_at timestamptz);

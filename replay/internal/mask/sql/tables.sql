@@ -35,6 +35,6 @@ select jsonb_build_object(
 from pg_class c
 join pg_namespace n on n.oid = c.relnamespace
 where c.relkind in ('r', 'p') and not c.relispartition
-  and n.nspname !~ '^pg_' and n.nspname not in ('information_schema', 'replaydiff', 'replaydiff_past')
+  and n.nspname !~ '^pg_' and n.nspname not in ('information_schema', 'replaydiff', 'replaydiff_past', 'replaydiff_saved')
   and c.relname <> 'spatial_ref_sys'
 order by n.nspname, c.relname

@@ -18,7 +18,6 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
-	"github.com/replaydiff/replaydiff/recorder"
 )
 
 // A sink takes each object. Its error ends the reading.
@@ -27,8 +26,8 @@ type sink func(map[string]any) error
 var errStopped = errors.New("the caller has stopped")
 
 // Read gives the objects of a file, or of a folder's files in the order of their names. Hidden files are passed over.
-func Read(path string) iter.Seq2[recorder.Fields, error] {
-	return func(yield func(recorder.Fields, error) bool) {
+func Read(path string) iter.Seq2[map[string]any, error] {
+	return func(yield func(map[string]any, error) bool) {
 		count := 0
 		err := walk(path, func(o map[string]any) error {
 			if count++; !yield(o, nil) {
@@ -89,13 +88,13 @@ func parse(file io.Reader, take sink) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	switch head = bytes.TrimSpace(head); {
-	case len(head) == 0:
+	switch start := bytes.TrimSpace(head); {
+	case len(start) == 0:
 		return nil
-	case head[0] == '{' || head[0] == '[':
+	case start[0] == '{' || start[0] == '[':
 		return readJSON(r, take)
 	}
-	return unknown("it is not JSON")
+	return readCSV(r, head, take)
 }
 
 func unknown(why string) error {
