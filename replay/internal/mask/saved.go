@@ -106,11 +106,10 @@ func holderOf(field string, object map[string]any) string {
 }
 
 // scanSaved passes the objects on in batches, between which the connection is free.
-func (m *masker) scanSaved(ctx context.Context, change func(string, kind) string, then func([]savedObject) error) error {
+func (m *masker) scanSaved(ctx context.Context, w savedWalker, then func([]savedObject) error) error {
 	if held, err := saved.Held(ctx, m.tx.Conn()); !held {
 		return err
 	}
-	w := savedWalker{m.usedKinds(), change}
 	const page = "select seq, object from replaydiff_saved.objects where seq > $1 order by seq limit 1000"
 	for last := int64(0); ; {
 		batch, err := collect(ctx, m.tx, pgx.RowToStructByPos[savedObject], page, last)
@@ -128,13 +127,15 @@ func (m *masker) scanSaved(ctx context.Context, change func(string, kind) string
 }
 
 func (m *masker) learnSaved(ctx context.Context) error {
-	return m.scanSaved(ctx, m.learnValue, func([]savedObject) error { return nil })
+	return m.scanSaved(ctx, savedWalker{m.usedKinds(), m.learnValue}, func([]savedObject) error { return nil })
 }
 
 func (m *masker) rewriteSaved(ctx context.Context) error {
 	const update = `update replaydiff_saved.objects o set object = m."Object"
 		from jsonb_to_recordset($1) m ("Seq" bigint, "Object" jsonb) where seq = m."Seq" and seq between $2 and $3`
-	return m.scanSaved(ctx, m.known.mask, func(batch []savedObject) error {
+	used := m.usedKinds()
+	used[prose] = true // which replaces only what is known, but parts of names too
+	return m.scanSaved(ctx, savedWalker{used, m.known.mask}, func(batch []savedObject) error {
 		_, err := m.tx.Exec(ctx, update, batch, batch[0].Seq, batch[len(batch)-1].Seq)
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"slices"
 	"time"
 
@@ -87,6 +88,9 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	if err != nil {
 		return recording, err
 	}
+	recording.Doubts = slices.DeleteFunc(recording.Doubts, func(read recorder.Doubt) bool { // the case may have it whatever is read
+		return slices.ContainsFunc(doubts, func(d recorder.Doubt) bool { return reflect.DeepEqual(d, read) })
+	})
 	recording.Doubts, recording.Problems = append(recording.Doubts, doubts...), append(recording.Problems, unsound...)
 	t.worker.Runner.Redact(&recording)
 	t.worker.Masks.Align(t.Case.Human, &recording)

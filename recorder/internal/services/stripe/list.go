@@ -108,6 +108,7 @@ func (v *view) page(q selection, size int, url string) object {
 	items := make([]object, min(size, len(found)))
 	for i := range items {
 		items[i] = v.derive(q.kind, found[i])
+		v.doubts = append(v.doubts, doubtsOn(items[i])...)
 	}
 	if q.oldestFirst {
 		slices.Reverse(items)

@@ -46,7 +46,7 @@ var shopHistory = [][2]string{
 		 "created": "2026-03-08T12:00:00Z", "responded": "2026-03-12T12:00:00Z", "closed": "2026-03-20T12:00:00Z"}`},
 	{"customers", `{"id": "cus_ann", "email": "Ann@example.com", "name": "Ann", "balance": -500, "created": "2026-03-15T12:00:00Z"}`},
 	{"subscriptions", `
-		{"id": "sub_1", "customer": "cus_ann", "created": 1767225600, "status": "canceled", "cancel_at_period_end": true,
+		{"id": "sub_1", "customer": "cus_ann", "created": 1767225600, "status": "canceled", "cancel_at_period_end": false,
 		 "canceled_at": "2026-03-11T12:00:00Z", "current_period_end": "2026-04-01T00:00:00Z"}`},
 }
 

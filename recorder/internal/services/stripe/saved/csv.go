@@ -9,6 +9,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -101,6 +104,11 @@ func (s *sheet) readRows(reader *csv.Reader, take sink) error {
 			return usererr.New("line %d: %w", broken.StartLine+s.line, broken.Err).Fix("Export it again, and leave it as it is.")
 		} else if err != nil {
 			return err
+		}
+		for i, cell := range cells {
+			if !utf8.ValidString(cell) { // Excel's Western encoding
+				cells[i], _ = charmap.Windows1252.NewDecoder().String(cell) // it takes any byte
+			}
 		}
 		line, _ := reader.FieldPos(0)
 		r := &row{sheet: s, cells: cells, line: line + s.line}

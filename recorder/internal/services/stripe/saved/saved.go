@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -83,7 +83,7 @@ func readFile(path string, take sink) error {
 
 // parse goes by the content, whatever the file is called.
 func parse(file io.Reader, take sink) error {
-	r := bufio.NewReaderSize(text.NewReader(file, charmap.Windows1252), 1<<16)
+	r := bufio.NewReaderSize(text.NewReader(file, encoding.Nop), 1<<16)
 	head, err := r.Peek(1 << 16)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
