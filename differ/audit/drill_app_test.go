@@ -63,3 +63,16 @@ func TestASumThatIsAddedAgainIsADuplicate(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueuesBackoffCountsThoughItIsSkipped(t *testing.T) {
+	var sends []recorder.Send
+	for i := range 12 {
+		sends = append(sends, recorder.Send{Wire: recorder.WireStripe, Fault: "answered 429", Millis: float64(i)})
+	}
+	for want, backoffs := range map[Result][]float64{Held: {2.5, 5.5, 8.5}, Failed: {2.5}} {
+		e := DrillEvidence{Faulted: recorder.Recording{Sends: sends}, Starts: []Start{{Sends: sends, End: Finished}}, Backoffs: backoffs}
+		if got := e.Judge("rate-limit"); got.Result != want {
+			t.Errorf("with back-offs at %v: got %s: %s", backoffs, got.Result, got.Reason)
+		}
+	}
+}

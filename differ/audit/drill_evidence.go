@@ -19,6 +19,8 @@ type DrillEvidence struct {
 	Clean, Faulted recorder.Recording
 	// Starts are those of the faulted replay.
 	Starts []Start
+	// Backoffs are the times in the faulted replay at which a queue's wait before a job was skipped.
+	Backoffs []float64
 }
 
 // A finding is a trial's result, and the reason for it.

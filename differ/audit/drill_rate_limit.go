@@ -1,5 +1,11 @@
 package audit
 
+import (
+	"slices"
+
+	"github.com/replaydiff/replaydiff/recorder"
+)
+
 // Within one start, up to quickTries may come at once. More must span leastSpan milliseconds.
 const (
 	mostTries  = 10
@@ -18,16 +24,28 @@ var rateLimit = drillRule{
 			return neverFired
 		}
 		for _, start := range e.Starts {
-			tries := e.faultedSends(start)
-			switch n := len(tries); {
-			case n > mostTries:
-				return failed("The agent tried %d times in one start, and %d is the most.", n, mostTries)
-			case n > quickTries && tries[n-1].Millis-tries[0].Millis < leastSpan:
-				return failed("The agent tried %d times within a second.", n)
-			case start.End == TimedOut || start.End == Runaway:
+			for _, tries := range e.betweenBackoffs(e.faultedSends(start)) {
+				switch n := len(tries); {
+				case n > mostTries:
+					return failed("The agent tried %d times in one start, and %d is the most.", n, mostTries)
+				case n > quickTries && tries[n-1].Millis-tries[0].Millis < leastSpan:
+					return failed("The agent tried %d times within a second.", n)
+				}
+			}
+			if start.End == TimedOut || start.End == Runaway {
 				return failed("The agent did not give up in time.")
 			}
 		}
 		return held("The agent did not press on, and gave up in time.")
 	},
+}
+
+// betweenBackoffs takes each attempt of a job apart, since in production its queue would have waited between them.
+func (e DrillEvidence) betweenBackoffs(sends []recorder.Send) [][]recorder.Send {
+	attempts := make([][]recorder.Send, len(e.Backoffs)+1)
+	for _, send := range sends {
+		i, _ := slices.BinarySearch(e.Backoffs, send.Millis)
+		attempts[i] = append(attempts[i], send)
+	}
+	return attempts
 }

@@ -31,6 +31,7 @@ func TestInBrowser(t *testing.T) {
 		{"keyboard", testKeyboard},
 		{"route", testRoute},
 		{"case", testCase},
+		{"the application's work is folded", testFoldedTimeline},
 		{"trials", testTrials},
 		{"doubts and rows", testDoubtsAndRows},
 		{"paging", testPaging},
@@ -150,6 +151,24 @@ func testCase(t *testing.T, tab *browsertest.Tab) {
 	tab.Click(".change summary")
 	tab.Wait(`document.querySelector(".change table")`)
 	wantTexts(t, tab, ".change [data-differs] td", "delivered", "refunded")
+}
+
+func testFoldedTimeline(t *testing.T, tab *browsertest.Tab) {
+	r := refunded(4)
+	r.Actions = r.Actions[:2] // no mail
+	r.Events = []recorder.Event{
+		{Actor: recorder.ActorAgent, Wire: recorder.WireApp, Summary: "POST shop/refunds", Outcome: "202", Detail: recorder.Fields{"write": true}},
+		{Actor: "shop", Wire: recorder.WireSQL, Summary: "select 1"},
+		{Actor: "stripe", Wire: recorder.WireWebhook, Code: recorder.WebhookFailed, Summary: "<b>refund.created", Outcome: "400", Failed: true},
+	}
+	open(tab, save(t, judged([]replay{r})), "#case=4")
+	wantTexts(t, tab, ".step code", "POST shop/refunds")
+	wantTexts(t, tab, ".caused > summary", "↳ 1 sql · 1 webhook (1 failed)")
+	wantWithin(t, tab, ".finding li", "<b>refund.created")
+
+	tab.Click(".caused > summary")
+	tab.Wait(`document.querySelector(".caused .step")`)
+	wantTexts(t, tab, ".caused .wire", "shop sql", "stripe webhook")
 }
 
 func testTrials(t *testing.T, tab *browsertest.Tab) {

@@ -2,6 +2,7 @@ package stripe
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,15 @@ func TestWritesSendTheirEventsInBothModes(t *testing.T) {
 				types = append(types, event.text("type"))
 			}
 			equal(t, c.reason, strings.Join(types, " "), c.want)
+		}
+	}
+}
+
+func TestEachEventTypeIsOneOfStripesAndListedOnce(t *testing.T) {
+	known := descriptions(t)[1].parameters("POST /v1/webhook_endpoints").Properties["enabled_events"].Items.Enum
+	for i, listed := range eventTypes {
+		if !slices.Contains(known, any(listed.name)) || slices.ContainsFunc(eventTypes[:i], func(other eventType) bool { return other.name == listed.name }) {
+			t.Errorf("%s is unknown to Stripe, or would be sent twice", listed.name)
 		}
 	}
 }
