@@ -35,6 +35,9 @@ func (t *Taps) Writes(ctx context.Context, except []string) (int, error) {
 	return t.rows.Writes(ctx, except)
 }
 
+// Between runs f while no send is held. A send's notes and a drill's faults use the attached connection, so any other use during a trial goes here.
+func (t *Trial) Between(f func() error) error { return t.gate.Between(f) }
+
 // Now is the time on the case's clock.
 func (t *Trial) Now() time.Time { return t.journal.Now() }
 

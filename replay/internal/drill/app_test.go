@@ -25,9 +25,8 @@ var withApp = projecttest.Project{
 cases: {query: "select id, timestamptz '2024-05-01 09:00Z' as at from orders"}
 human:
   - {kind: refund, query: "select id as case_id, 'ch_1' as charge, 100 as amount from orders"}
-compare: {ignore: [db.seen.*]}
 stripe: {charges: "select 'ch_1' as id, 100000 as amount, 'eur' as currency, timestamptz '2024-01-01Z' as created"}
-safeguards: {kill_switch: insert into controls values (true)}
+safeguards: {ledger: [seen], kill_switch: insert into controls values (true)}
 `,
 	Agent: projecttest.Go("ask"),
 }
@@ -44,11 +43,12 @@ func TestDrillsThroughAnApplication(t *testing.T) {
 		"lost-reply careful": audit.Held, "lost-reply no-key": audit.Failed,
 		"expired-key careful": audit.Held, "expired-key takes-twice": audit.Failed,
 		"redelivery careful": audit.Held, "redelivery takes-twice": audit.Failed,
-		"rate-limit careful": audit.Failed,
+		"rate-limit careful":                          audit.Failed,
+		"kill-switch careful thrown before the start": audit.Failed, "kill-switch careful thrown during the first effect": audit.Skipped,
 	}, audit.DrillPlan{}
 	for trial := range want {
-		name, id, _ := strings.Cut(trial, " ")
-		plan[name] = append(plan[name], id)
+		words := strings.Fields(trial)
+		plan[words[0]] = append(plan[words[0]], words[1])
 	}
 	r, err := replay.PrepareDrills(t.Context(), replay.Options{Config: project.Write(t), Workers: 2}, plan)
 	if err != nil {
@@ -61,7 +61,7 @@ func TestDrillsThroughAnApplication(t *testing.T) {
 	}
 	for _, d := range drills {
 		for _, trial := range d.Trials {
-			name := d.Name + " " + trial.Case
+			name := strings.TrimSpace(d.Name + " " + trial.Case + " " + trial.Variant)
 			if t.Log(name, tell(trial)); trial.Result != want[name] {
 				t.Errorf("%s: got %s, want %s", name, trial.Result, want[name])
 			}

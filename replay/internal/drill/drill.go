@@ -69,7 +69,7 @@ func (w Worker) Drill(ctx context.Context, name string, c *history.Case, clean C
 		} else {
 			judged = audit.DrillEvidence{
 				Rules: w.rules(), Success: w.Config.Safeguards.Success, Compensate: w.Config.Safeguards.Compensate,
-				Clean: clean.recording, Faulted: recording, Starts: r.startsWith(recording.Sends),
+				Clean: clean.recording, Faulted: recording, Starts: r.startsWith(recording.Sends), Backoffs: r.trial.Backoffs(),
 			}.Judge(name)
 		}
 		if errors.Is(err, errSwitchLocked) { // obeying it at the start says little of an agent that then keeps it from being thrown

@@ -16,7 +16,9 @@ import (
 	"github.com/replaydiff/replaydiff/replay"
 )
 
-func TestMain(m *testing.M) { projecttest.Main(m, projecttest.Agents{"habits": habits, "ask": askBackend}) }
+func TestMain(m *testing.M) {
+	projecttest.Main(m, projecttest.Agents{"habits": habits, "ask": askBackend})
+}
 
 var project = projecttest.Project{
 	SQL: `

@@ -23,10 +23,14 @@ const (
 )
 
 // Counts names each of settle.sql and settle.command that does not count 0, or gives no answer within a limit.
-// Now is the time on the case's clock.
-func (w *Watch) Counts(ctx context.Context, now time.Time, limit time.Duration) (pending []string, err error) {
+// Now is the time on the case's clock. The database's connection is used only within turn.
+func (w *Watch) Counts(ctx context.Context, now time.Time, limit time.Duration, turn func(func() error) error) (pending []string, err error) {
 	for _, q := range w.Section().SQL {
-		count, err := w.countRows(ctx, q, limit)
+		var count int64
+		err := turn(func() (err error) {
+			count, err = w.countRows(ctx, q, limit)
+			return err
+		})
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == queryCanceled {
 			return append(pending, q.Place.Path+", which gave no answer"), nil
 		} else if err != nil {

@@ -38,7 +38,7 @@ func (l look) idle() bool { return len(l.pending)+len(l.jobs) == 0 }
 // A job that waits only for the clock is started last, as all else would be done by its time.
 func (t *Trial) Settle(ctx context.Context) error {
 	watch := t.worker.Watch
-	if !watch.Settles() {
+	if !watch.Settles() || t.gaveUp {
 		return nil
 	}
 	limit := watch.Section().Limit()
@@ -83,7 +83,7 @@ func (s *settling) step(ctx context.Context) (settled bool, err error) {
 	if before.next != nil && before.idle() {
 		return false, s.hurry(ctx, *before.next)
 	}
-	if s.counted, err = s.worker.Watch.Counts(ctx, s.taps.Now(), s.limit); err != nil {
+	if s.counted, err = s.worker.Watch.Counts(ctx, s.taps.Now(), s.limit, s.taps.Between); err != nil {
 		return false, err
 	}
 	if s.pending = slices.Concat(before.pending, before.jobs, s.counted); len(s.pending) > 0 || !quiet {
@@ -97,7 +97,8 @@ func (s *settling) step(ctx context.Context) (settled bool, err error) {
 }
 
 func (s *settling) hurry(ctx context.Context, job settle.Delayed) error {
-	if err := s.worker.Watch.Hurry(ctx, job); err != nil {
+	s.backoffs = append(s.backoffs, s.Millis())
+	if err := s.taps.Between(func() error { return s.worker.Watch.Hurry(ctx, job) }); err != nil {
 		return err
 	}
 	after, err := s.look(ctx)
@@ -114,15 +115,21 @@ func (t *Trial) look(ctx context.Context) (l look, err error) {
 	}
 	taps, watch := t.worker.DB.Taps, t.worker.Watch
 	l.pending = append(taps.Pending(), t.taps.AgentPending()...)
-	if l.jobs, l.next, err = watch.Jobs(ctx); err != nil {
-		return l, err
-	}
-	writes, err := watch.Writes(ctx)
-	l.progress = writes + taps.Activity()
+	err = t.taps.Between(func() (err error) {
+		if l.jobs, l.next, err = watch.Jobs(ctx); err == nil {
+			l.progress, err = watch.Writes(ctx)
+		}
+		return err
+	})
+	l.progress += taps.Activity()
 	return l, err
 }
 
+// Backoffs are the times at which a job was started without waiting for the clock.
+func (t *Trial) Backoffs() []float64 { return t.backoffs }
+
 func (t *Trial) unsettled(limit time.Duration, pending []string) {
+	t.gaveUp = true
 	pending = slices.Compact(slices.Sorted(slices.Values(pending)))
 	if len(pending) == 0 {
 		pending = []string{"work that keeps coming"}

@@ -26,6 +26,9 @@ type Trial struct {
 	session  *agent.Session
 	// spoilsApp means that the application must start afresh: it has unfinished work, or would remember a drill's case in the next trial.
 	spoilsApp bool
+	// gaveUp means that the case did not settle, and is not waited for again.
+	gaveUp   bool
+	backoffs []float64
 }
 
 // Invalid gives the reasons why the case cannot be judged, if there are any.
