@@ -95,8 +95,9 @@ stripe:
   {{.Name}}: {{sql 4 .SQL}}
 {{- end}}
 {{- else}}
-# No table of charges was found.
+# No table of charges was found. Give Stripe's own objects or exports, and then {from: stripe} under human, or a query.
 # stripe:
+#   history: stripe/
 #   charges: select charge_id as id, total_cents as amount, currency, paid_at as created from orders
 {{- end}}
 

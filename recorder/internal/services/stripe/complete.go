@@ -22,6 +22,9 @@ var ErrUnknown error = service.Unknown("Stripe")
 // its resource was loaded, the action comes back as it was with [ErrUnknown].
 func (s *Store) Complete(ctx context.Context, at time.Time, a recorder.Action) (recorder.Action, error) {
 	v := s.view(ctx, at)
+	if a.Kind == "stripe.subscription.update" || a.Kind == "stripe.customer.update" {
+		a.Fields = recorder.Fields(v.asEffects(object(a.Fields)))
+	}
 	known, err := v.knownOf(a)
 	if v.err != nil {
 		return a, fmt.Errorf("read the Stripe history: %w", v.err)

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -35,12 +36,23 @@ func (v *view) doubtOf(k kind, row, state object) string {
 		return "No event says since when this subscription is paused."
 	case k == subscriptions && undated && (isCanceled(state) || isEnding(state)) && !state.has("canceled_at"):
 		return "Nothing says when this subscription was canceled." + pull
+	case k == subscriptions && v.lacksDiscount(state):
+		return "The history has only the id of this subscription's discount, so it is served without." + pull
 	case k == invoices && undated && status == "void" && !state.child("status_transitions").has("voided_at"):
 		return "Nothing says when this invoice was voided, so it is served as open." + pull
 	case k == disputes && undated && status != "" && !strings.HasSuffix(status, "needs_response") && !happened(disputeTimes(row), "closed", v.at):
 		return "No event says when this dispute was answered or closed."
 	}
 	return ""
+}
+
+func (v *view) lacksDiscount(o object) bool {
+	named, _ := o["discounts"].([]any)
+	return slices.ContainsFunc(named, func(id any) bool {
+		row, err := v.store.get(v.ctx, discounts, whole(id).id(), always)
+		v.fail(err)
+		return row == nil
+	})
 }
 
 func doubtsOn(o object) []recorder.Doubt {

@@ -171,3 +171,38 @@ func describeEffects(before, after *view, r *request) (actions []recorder.Action
 	}
 	return actions
 }
+
+// asEffects respells an update that a query or a declaration gives as the call's parameters.
+func (v *view) asEffects(given object) object {
+	fields := given.with(nil)
+	if coupons := couponsOf(given); coupons != false {
+		fields = fields.without("discounts").with(object{"coupon": coupons})
+	}
+	if given["discounts"] == "" {
+		fields = fields.without("discounts").with(object{"coupon": ""})
+	}
+	for _, field := range []string{"coupon", "pause_collection"} {
+		if fields[field] == "" {
+			fields[field] = false
+		}
+	}
+	changes := objectsIn(given["items"])
+	if !slices.ContainsFunc(changes, func(item object) bool { return item.has("id") }) {
+		return fields
+	}
+	items := objectsIn(v.get(subscriptions, given.id()).child("items")["data"])
+	for _, change := range changes {
+		i := slices.IndexFunc(items, func(item object) bool { return item.id() == change.id() })
+		switch {
+		case i < 0 && change.has("id"): // the history lacks the items, so the agent's call is recorded as it is too
+			return fields
+		case i < 0:
+			items = append(slices.Clip(items), change)
+		case change.flag("deleted"):
+			items = slices.Concat(items[:i], items[i+1:])
+		default:
+			items = slices.Concat(items[:i], []object{items[i].with(change)}, items[i+1:])
+		}
+	}
+	return fields.with(object{"items": itemsOf(object{"items": map[string]any{"data": items}})})
+}

@@ -37,8 +37,11 @@ const (
 	rankOwn
 )
 
-// kindName is safe within SQL, and is none of our own tables.
-var kindName = regexp.MustCompile(`^[a-z][a-z0-9_.]{1,60}$`)
+// A kind's name is its table's, so it must be safe within SQL, and none of those that loading uses.
+var (
+	kindName   = regexp.MustCompile(`^[a-z][a-z0-9_.]{1,60}$`)
+	workTables = []kind{"received", "merged", "paid", "rest", "listed", "incoming"}
+)
 
 // A sighting is one mention of an object.
 type sighting struct {
@@ -131,7 +134,7 @@ func (in *intake) rows(o object) (rows [][]any, _ error) {
 	}
 	for _, seen := range sightingsIn(o) {
 		k := kind(seen.object.text("object"))
-		if !seen.object.has("id") || !kindName.MatchString(string(k)) || slices.Contains([]kind{"received", "merged", "paid", "rest", "listed", "incoming"}, k) {
+		if !seen.object.has("id") || !kindName.MatchString(string(k)) || slices.Contains(workTables, k) {
 			continue
 		}
 		row, err := in.row(k, seen)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe/saved"
 )
 
@@ -50,6 +51,7 @@ func shown(t testing.TB, store *Store, at time.Time, k kind, id string, paths ..
 
 func TestHistoryIsServedAsItWas(t *testing.T) {
 	store := historyOf(t, `{"format": 1}`, `{"object": "list", "data": [
+		{"id": "TEN", "object": "coupon", "created": @1, "valid": false, "max_redemptions": 1, "times_redeemed": 1},
 		{"id": "prod_1", "object": "product", "created": @1, "name": "Pro"},
 		{"id": "cus_1", "object": "customer", "created": @1, "email": "new@example.com", "balance": -700, "currency": "eur"},
 		{"id": "cbtxn_1", "customer": "cus_1", "amount": -200, "ending_balance": -200, "currency": "eur", "created": @3},
@@ -79,11 +81,14 @@ func TestHistoryIsServedAsItWas(t *testing.T) {
 	}{
 		{10, "product", "prod_1", "name", "Pro"},
 		{0, "product", "prod_1", "name", "null"},
+		{10, "coupon", "TEN", "valid times_redeemed", "true 0"},
+		{14, "coupon", "TEN", "valid times_redeemed", "false 1"},
 		{2, customers, "cus_1", "balance", "0"},
 		{10, customers, "cus_1", "email balance phone", "old@example.com -200 +31 20 555"},
 		{16, customers, "cus_1", "email balance", "new@example.com -700"},
 		{8, subscriptions, "sub_1", "items.data.price.id", "price_a"},
-		{10, subscriptions, "sub_1", "status cancel_at_period_end canceled_at discounts customer items.data.price.id", "active false null [] cus_1 price_b"},
+		{10, subscriptions, "sub_1", "status cancel_at_period_end canceled_at discounts customer items.data.price.id",
+			"active false null [] cus_1 price_b"},
 		{20, subscriptions, "sub_1", "status cancel_at_period_end ended_at discount.coupon.id current_period_end", "active true null TEN 1775044800"},
 		{33, subscriptions, "sub_1", "status ended_at", "canceled 1775044800"},
 		{10, invoices, "in_1", "status amount_remaining status_transitions.voided_at subscription", "open 900 null sub_1"},
@@ -94,6 +99,9 @@ func TestHistoryIsServedAsItWas(t *testing.T) {
 	} {
 		equal(t, c.id+" "+c.paths, shown(t, store, day(c.day), c.kind, c.id, strings.Fields(c.paths)...), c.want)
 	}
+	asked := recorder.Action{Kind: "stripe.subscription.update", Fields: fields(`{"id": "sub_1", "items": [{"id": "si_1", "price": "price_c"}]}`)}
+	equal(t, "parameters as their effect", must(store.Complete(t.Context(), day(10), asked)).Fields,
+		fields(`{"id": "sub_1", "items": [{"price": "price_c", "quantity": 1}]}`))
 	_, found := open(t, store, day(10)).call("GET /v1/customers?email=old@example.com", "")
 	equal(t, "found by the address of the time", ids(found), "cus_1")
 }

@@ -30,9 +30,19 @@ func (v *view) rewind(k kind, row object) object {
 	case disputes:
 		state = state.with(row.only("charge")).with(disputeTimes(row))
 	case customers:
-		state = v.withDiscounts(k, state).with(object{"balance": number(v.balanceOf(row, state))})
+		state = v.withDiscounts(k, state).with(object{"balance": number(v.balanceOf(row, state))}).without("invoice_credit_balance")
+		state = v.withoutLater(state, "default_source", "card")
+		if settings := state.child("invoice_settings"); settings != nil {
+			state["invoice_settings"] = map[string]any(v.withoutLater(settings, "default_payment_method", paymentMethods))
+		}
 	case subscriptions:
-		state = v.withDiscounts(k, state)
+		state = v.withoutLater(v.withDiscounts(k, state), "default_payment_method", paymentMethods)
+		state = v.withoutLater(v.withoutLater(state, "latest_invoice", invoices), "schedule", "subscription_schedule")
+		if !v.eventsReach(row) {
+			state["pending_update"] = nil
+		}
+	case "coupon", "promotion_code":
+		state = v.withRedemptionsOfTheTime(k, state, row.has(keyChanges))
 	}
 	return v.rewindState(k, state)
 }
@@ -67,16 +77,43 @@ func (v *view) rewindState(k kind, state object) object {
 		}
 	case discounts, "promotion_code":
 		return v.withCoupon(o)
-	case "coupon":
-		if o.has("redeem_by") && !o.has("max_redemptions") {
-			return o.with(object{"valid": isLater(o, "redeem_by", v.at)})
-		}
 	case "invoiceitem":
 		if o.has("invoice") && v.store.has(invoices) && v.stored(invoices, o.text("invoice")) == nil {
 			return o.with(object{"invoice": nil})
 		}
 	}
 	return o
+}
+
+// withoutLater clears a field that names an object which was made after the case's moment.
+func (v *view) withoutLater(o object, field string, k kind) object {
+	row, err := v.store.get(v.ctx, k, o.text(field), always)
+	if v.fail(err); row != nil && row.position().created.After(v.at) {
+		return o.with(object{field: nil})
+	}
+	return o
+}
+
+// withRedemptionsOfTheTime keeps a coupon or a promotion code usable that has run out since, maybe by the person's use of it.
+func (v *view) withRedemptionsOfTheTime(k kind, o object, hasEvents bool) object {
+	usable, until := "valid", "redeem_by"
+	if k != "coupon" {
+		usable, until = "active", "expires_at"
+	}
+	usedUp := func(times int64) bool { return o.has("max_redemptions") && times >= o.number("max_redemptions") }
+	times := o.number("times_redeemed")
+	if times > 0 && !hasEvents {
+		q := every(discounts).newerThan(position{created: v.at.Add(time.Microsecond)})
+		q.term = term(string(k), o.id())
+		later, err := v.store.page(v.ctx, q, int(min(times, 10_000)))
+		v.fail(err)
+		times -= int64(len(later))
+	}
+	then := object{"times_redeemed": number(times)}
+	if usedUp(o.number("times_redeemed")) || o.has(until) && (k == "coupon" || happened(o, until, time.Now())) {
+		then[usable] = !usedUp(times) && !happened(o, until, v.at)
+	}
+	return o.with(then)
 }
 
 // stored gives a row of the history that was created by the case's moment, not rewound.
@@ -170,8 +207,8 @@ func (v *view) withDiscounts(k kind, o object) object {
 	for _, row := range v.storedWith(discounts, string(k), o.id()) {
 		// One that was taken off since is known by the event that says so.
 		removed := slices.ContainsFunc(changesOf(row), func(c revision) bool { return c.stage() > 0 && c.at.After(v.at) })
-		if (removed || row.has("end")) && len(row.only("invoice", "invoice_item", "subscription_item")) == 0 && row.has("subscription") == (k != customers) &&
-			(removed || !v.eventsReach(o)) {
+		own := len(row.only("invoice", "invoice_item", "subscription_item")) == 0 && row.has("subscription") == (k != customers)
+		if own && (removed || row.has("end") && !v.eventsReach(o)) {
 			named = append(named, row.id())
 		}
 	}
@@ -227,6 +264,9 @@ func (v *view) rewindInvoice(o object) object {
 		"status": string(sdk.InvoiceStatusDraft), "number": nil, "hosted_invoice_url": nil, "invoice_pdf": nil, "payment_intent": nil,
 		"effective_at": nil, "ending_balance": nil,
 	})
+	if !o.has("amount_remaining") && o.has("amount_due") {
+		o["amount_remaining"] = number(o.number("amount_due") - o.number("amount_paid"))
+	}
 	charge := v.lastAttempt(o.id())
 	if o.has("charge") && v.store.has(charges) && v.stored(charges, o.text("charge")) == nil {
 		o["charge"] = nil

@@ -176,6 +176,9 @@ func termsOf(o object) []int64 {
 			terms = append(terms, term(field, o.text(field)))
 		}
 	}
+	for field := range o.only("coupon", "promotion_code") {
+		terms = append(terms, term(field, whole(o[field]).id()))
+	}
 	metadata := o.child("metadata")
 	for key := range metadata {
 		terms = append(terms, term("metadata."+key, metadata.text(key)))

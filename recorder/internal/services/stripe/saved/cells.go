@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	amountShape = regexp.MustCompile(`^(-?)(?:[A-Z]{0,3}\p{Sc}?)(-?)(\d{1,15}|[1-9]\d{0,2}(?:[.,]\d{2,3})*?[.,]\d{3})(?:[.,](\d+))?(?:[A-Z]{3}|\p{Sc})?(-?)$`)
+	amountShape = regexp.MustCompile(`^(-?)(?:[A-Z]{0,3}\p{Sc}?)(-?)` +
+		`(\d{1,15}|[1-9]\d{0,2}(?:[.,]\d{2,3})*?[.,]\d{3})(?:[.,](\d+))?(?:[A-Z]{3}|\p{Sc})?(-?)$`)
 	plainAmount = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "−", "-", "(", "-", ")", "")
 	isCurrency  = regexp.MustCompile(`^[a-z]{3}$`).MatchString
 )

@@ -5,6 +5,7 @@ package saved
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -30,6 +33,7 @@ func Read(path string) iter.Seq2[map[string]any, error] {
 	return func(yield func(map[string]any, error) bool) {
 		count := 0
 		err := walk(path, func(o map[string]any) error {
+			tidy("", o)
 			if count++; !yield(o, nil) {
 				return errStopped
 			}
@@ -100,4 +104,34 @@ func parse(file io.Reader, take sink) error {
 func unknown(why string) error {
 	return usererr.New("not a file of Stripe's: %s", why).
 		Fix("Keep only API objects and events as JSON or JSON Lines, and the dashboard's CSV exports, in stripe.history.")
+}
+
+// isCount knows the fields that the API gives as whole numbers, and that other tools write as "4900" or 4900.0.
+var isCount = regexp.MustCompile(`^(created|quantity|total|(ending_)?balance|(unit_)?amount(_[a-z]+)?|` +
+	`[a-z_]+_at|(current_period_|trial_)?(start|end))$`).MatchString
+
+// tidy undoes what other tools do to values, and drops the NUL that Postgres cannot store. It changes hashes and arrays in place.
+func tidy(field string, value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			if field == "metadata" {
+				value[key] = tidy("", inner)
+			} else {
+				value[key] = tidy(key, inner)
+			}
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = tidy("", item)
+		}
+	case json.Number:
+		return json.Number(strings.TrimSuffix(string(value), ".0"))
+	case string:
+		if n, err := strconv.ParseInt(value, 10, 64); err == nil && isCount(field) && !strings.HasSuffix(field, "_decimal") {
+			return json.Number(strconv.FormatInt(n, 10))
+		}
+		return strings.ReplaceAll(value, "\x00", "")
+	}
+	return value
 }

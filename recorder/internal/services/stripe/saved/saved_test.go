@@ -30,7 +30,9 @@ func TestSpellingsGiveOneResult(t *testing.T) {
 			"sep=;\nID;Created (UTC);Amount;Currency;Status\nch_1;10.07.2026 18:37;1.049,50;EUR;Paid\n;;;;\nch_2;20.07.2026 8:00;4.900;JPY;Paid",
 			"Payments\n\nid\tcreated_date_utc\tamount\tcurrency\nch_1\t7/10/26 6:37 PM\t€1,049.5\teur\nch_2\t7/20/26 8:00 AM\t4900.00\tjpy\n",
 		},
-		objects: {"[" + both + "]", `{"data": [` + both + `], "object": "list"}`, `[{"object": "list", "data": [` + both + `]}]`, `{"format": 1}` + objects},
+		objects: {
+			"[" + both + "]", `{"data": [` + both + `], "object": "list"}`, `[{"object": "list", "data": [` + both + `]}]`, `{"format": 1}` + objects,
+		},
 	} {
 		want, err := parsed(plain)
 		if err != nil || plain == payments && !(strings.Contains(want, `"amount":104950,`) && strings.Contains(want, `"amount":4900,`)) {
@@ -98,4 +100,12 @@ func FuzzParse(f *testing.F) {
 			return nil
 		})
 	})
+}
+
+func TestTidy(t *testing.T) {
+	o := map[string]any{"amount": json.Number("4900.0"), "created": "12", "name": "7\x00", "metadata": map[string]any{"amount": "1"}}
+	got, _ := json.Marshal(tidy("", o))
+	if want := `{"amount":4900,"created":12,"metadata":{"amount":"1"},"name":"7"}`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
 }
