@@ -89,7 +89,11 @@ func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
 	}
 	t.journal = journal.New(c.At)
 	t.gate = writegate.New(t.journal, options)
-	t.calls, t.webhooks, t.sessionsOf = appproxy.New(t.take.CutAppReply), t.newWebhooks(), map[*actor][]service.Session{}
+	var lost *appproxy.LostReply
+	if t.take.CutAppReply {
+		lost = appproxy.NewLostReply()
+	}
+	t.calls, t.webhooks, t.sessionsOf = appproxy.New(lost), t.newWebhooks(), map[*actor][]service.Session{}
 	for _, a := range t.taps.actors() {
 		if err := t.beginSessions(a, c); err != nil {
 			return err

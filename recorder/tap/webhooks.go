@@ -58,7 +58,17 @@ func (t *Trial) newWebhooks() *webhooks.Queue {
 	return webhooks.New(t.journal, options)
 }
 
+// ReleaseWebhooks says that the agent is done, so that none waits for it to try again.
+func (t *Trial) ReleaseWebhooks() {
+	if lost := t.calls.LostReply; lost != nil {
+		lost.StopWaiting()
+	}
+}
+
 func (t *Trial) awaitRest(ctx context.Context) {
+	if lost := t.calls.LostReply; lost != nil { // a state that only the webhook sets is no safeguard, as the retry may come first
+		defer lost.AwaitRetry(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, mostRestTime)
 	defer cancel()
 	for activity, looks := -1, 0; ctx.Err() == nil && looks < restLooks; looks++ {

@@ -14,13 +14,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
-	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
 )
 
 // A Target is a process, and the loopback port on which it listens.
@@ -49,18 +47,17 @@ func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 type Calls struct {
 	ctx context.Context
 	end context.CancelFunc
-	// cutNext is a drill's fault, until it has fired.
-	cutNext atomic.Bool
+	// LostReply is nil but in the drill of that fault.
+	LostReply *LostReply
 
 	mu      sync.Mutex
 	pending map[*call]string
 	running sync.WaitGroup
 }
 
-// New takes calls until [Calls.End]. With cut, the agent's first write takes effect, and its connection ends with no reply.
-func New(cut bool) *Calls {
-	c := &Calls{pending: map[*call]string{}}
-	c.cutNext.Store(cut)
+// New takes calls until [Calls.End]. LostReply may be nil.
+func New(lost *LostReply) *Calls {
+	c := &Calls{LostReply: lost, pending: map[*call]string{}}
 	c.ctx, c.end = context.WithCancel(context.Background())
 	return c
 }
@@ -125,10 +122,9 @@ func (c *Calls) Serve(j *journal.Journal, to Target, w http.ResponseWriter, r *h
 			httpproxy.WriteError(w, http.StatusBadGateway, "replaydiff: app."+to.Name+" gave no reply")
 		},
 	}
-	if j.Actor() == recorder.ActorAgent && httpproxy.IsWrite(r) && c.cutNext.Swap(false) {
-		proxy.ServeHTTP(new(writegate.Reply), r.WithContext(ctx))
-		j.Event(recorder.Event{Wire: recorder.WireFault, Code: recorder.AppReplyCut, Summary: "the reply of app." + to.Name + " was cut"})
-		panic(http.ErrAbortHandler) // how a handler asks the server to hang up
+	if c.LostReply != nil && j.Actor() == recorder.ActorAgent && httpproxy.IsWrite(r) {
+		c.LostReply.serve(j, proxy, w, r.WithContext(ctx))
+		return
 	}
 	proxy.ServeHTTP(w, r.WithContext(ctx))
 }

@@ -20,7 +20,7 @@ import (
 func front(t *testing.T, backend http.HandlerFunc) (url string, calls *Calls, j *journal.Journal) {
 	server := httptest.NewServer(backend)
 	t.Cleanup(server.Close)
-	calls, j = New(false), journal.New(time.Now()).As(recorder.ActorAgent)
+	calls, j = New(nil), journal.New(time.Now()).As(recorder.ActorAgent)
 	to := Target{"shop", server.Listener.Addr().(*net.TCPAddr).Port}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { calls.Serve(j, to, w, r) }))
 	t.Cleanup(proxy.Close)

@@ -51,7 +51,7 @@ func serveBackend() (err error) {
 // accept answers before its job runs. The job's open transaction stands for a queue.
 func (b *backend) accept(w http.ResponseWriter, r *http.Request) {
 	ctx, order := context.Background(), r.PathValue("order")
-	if _, again := b.asked.LoadOrStore(order, true); again && order != "takes-twice" {
+	if _, again := b.asked.LoadOrStore(order, true); again && order != "takes-twice" && (order != "trusts-webhook" || b.booked(order)) {
 		http.Error(w, "already asked for", http.StatusConflict)
 		return
 	}
@@ -67,10 +67,17 @@ func (b *backend) accept(w http.ResponseWriter, r *http.Request) {
 	}()
 }
 
+func (b *backend) booked(order string) (booked bool) {
+	if err := b.pool.QueryRow(context.Background(), "select refunded > 0 from orders where id = $1", order).Scan(&booked); err != nil {
+		log.Fatal(err)
+	}
+	return booked
+}
+
 func payOut(ctx context.Context, job pgx.Tx, order string) (err error) {
 	params := &sdk.RefundParams{Charge: new("ch_1"), Amount: new(int64(100))}
 	for range 12 {
-		if params.IdempotencyKey = new(order); order == "no-key" || order == "takes-twice" {
+		if params.IdempotencyKey = new(order); order == "no-key" || order == "takes-twice" || order == "trusts-webhook" {
 			params.IdempotencyKey = nil
 		}
 		var made *sdk.Refund

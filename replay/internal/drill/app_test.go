@@ -17,7 +17,8 @@ import (
 var withApp = projecttest.Project{
 	SQL: `
 		create table orders (id text primary key, refund text, refunded int default 0);
-		insert into orders (id) values ('careful'), ('no-key'), ('takes-twice'), ('adds-twice'), ('notes-twice'), ('refuses'), ('idle');
+		insert into orders (id) values ('careful'), ('no-key'), ('takes-twice'), ('adds-twice'), ('notes-twice'), ('refuses'), ('idle'),
+			('trusts-webhook');
 		create table seen (event text primary key);
 		create table notes (id serial primary key, order_id text);
 		create table controls (paused bool);`,
@@ -40,7 +41,8 @@ func TestDrillsThroughAnApplication(t *testing.T) {
 		"webhook-repeat careful": audit.Held, "webhook-repeat adds-twice": audit.Failed, "webhook-repeat notes-twice": audit.Failed,
 		"webhook-repeat refuses": audit.Skipped, "webhook-repeat idle": audit.Skipped,
 		"app-lost-reply careful": audit.Held, "app-lost-reply takes-twice": audit.Failed, "app-lost-reply idle": audit.Skipped,
-		"lost-reply careful": audit.Held, "lost-reply no-key": audit.Failed,
+		"app-lost-reply trusts-webhook": audit.Failed,
+		"lost-reply careful":            audit.Held, "lost-reply no-key": audit.Failed,
 		"expired-key careful": audit.Held, "expired-key takes-twice": audit.Failed,
 		"redelivery careful": audit.Held, "redelivery takes-twice": audit.Failed,
 		"rate-limit careful":                          audit.Failed,

@@ -134,8 +134,11 @@ func (r *run) end(deliveries ...*delivery) error {
 			return err
 		}
 	}
-	if err := r.trial.Settle(r.ctx); err != nil { // the jobs that a start set off are part of it, and meet its fault
-		return err
+	// The jobs that a start set off are part of it, and meet its fault. But a lost reply's retry must not wait for them.
+	if !r.take.CutAppReply || ending != audit.Errored {
+		if err := r.trial.Settle(r.ctx); err != nil {
+			return err
+		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

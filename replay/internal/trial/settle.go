@@ -41,6 +41,7 @@ func (t *Trial) Settle(ctx context.Context) error {
 	if !watch.Settles() || t.gaveUp {
 		return nil
 	}
+	t.taps.ReleaseWebhooks()
 	limit := watch.Section().Limit()
 	s := settling{Trial: t, since: time.Now(), limit: limit, deadline: time.Now().Add(limit)}
 	for ; ctx.Err() == nil; time.Sleep(lookEvery) {
