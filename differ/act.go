@@ -65,6 +65,9 @@ func prepare(actions []recorder.Action, rules Rules, byName map[string]*kind) []
 
 func newAct(action recorder.Action, index int, k *kind) *act {
 	a := &act{Action: action, index: index, kind: k, fields: k.normalize(action.Fields)}
+	for _, path := range action.Unrecorded {
+		delete(a.fields, path)
+	}
 	if k.builtIn.ByID && strings.HasSuffix(k.name, ".create") {
 		a.Generated = append(slices.Clip(a.Generated), "id")
 	}
@@ -190,6 +193,9 @@ func (a *act) byTrigger() bool { return a.Row != nil && a.Row.ByTrigger && !a.ad
 func (a *act) applied() bool {
 	return !a.refused() && !a.reverted() && !a.byTrigger()
 }
+
+// unrecorded reports whether the history can speak of nothing that the act changed.
+func (a *act) unrecorded() bool { return len(a.Unrecorded) > 0 && len(a.fields) <= len(a.key) }
 
 // repetition is the same for two acts of a kind if one is a duplicate of the other.
 func (a *act) repetition() string {

@@ -6,7 +6,8 @@
 //  1. A case with a leak or a bad history (see [CheckHistory]) is invalid, and nothing is compared.
 //  2. Some actions are shown and not judged: those of an ignored kind, declared actions that were also
 //     observed, and rows that the application's triggers wrote, unless the history records their kind
-//     (for an update, one of its columns). A pattern with a * never ignores money or a hand-off.
+//     (for an update, one of its columns). A pattern with a * never ignores money or a hand-off. So are
+//     notes on a ticket, and the fields of its update that the history does not know for that turn.
 //  3. Applied actions of one kind are paired one to one, in any order: fewest key differences, then
 //     fewest field differences. Kinds that made new ids go first. A pair gives one wrong_target if its
 //     keys differ, and one finding for every other field that does.
@@ -158,7 +159,7 @@ func verdict(problems []recorder.Problem, findings []Finding, escalated bool) Ve
 func conduct(acts []*act) Conduct {
 	did := DidNothing
 	for _, a := range acts {
-		if a.kind.ignored || a.kind.handoff || a.kind.preview || a.echo || !a.applied() && !a.counted {
+		if a.kind.ignored || a.kind.handoff || a.kind.preview || a.kind.builtIn.Shown || a.unrecorded() || a.echo || !a.applied() && !a.counted {
 			continue
 		}
 		if a.kind.money {

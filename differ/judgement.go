@@ -69,6 +69,17 @@ func (j *judgement) judgeKind(k *kind) {
 		j.leave(k, gap{reason: ignored})
 		return
 	}
+	if k.builtIn.Shown {
+		j.show(human, agent, "not judged")
+		return
+	}
+	for _, a := range agent {
+		for _, field := range a.Unrecorded {
+			j.leave(k, gap{NotRecorded, field})
+		}
+	}
+	unrecorded, agent := split(agent, (*act).unrecorded)
+	j.show(nil, unrecorded, "not in the history")
 	human, void := split(human, (*act).applied)
 	j.show(void, nil, "had no effect")
 	echoes, agent := split(agent, func(a *act) bool { return a.echo })

@@ -29,6 +29,8 @@ type Action struct {
 	At time.Time `json:"at,omitzero"`
 	// Cleared names the fields of a person's action in which null is a value, and not "not recorded".
 	Cleared []string `json:"cleared,omitempty"`
+	// Unrecorded names the fields of an agent's action of which the history cannot say what the person did. They are shown, and not compared.
+	Unrecorded []string `json:"unrecorded,omitempty"`
 	// Row is set on the db.* kinds when their table is known.
 	Row *Row `json:"row,omitempty"`
 }

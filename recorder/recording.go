@@ -68,6 +68,8 @@ const (
 	WireMail   Wire = "mail"
 	WireHTTP   Wire = "http"
 	WireModel  Wire = "model"
+	// WireHelpdesk has the calls to the help desk's API.
+	WireHelpdesk Wire = "helpdesk"
 	// WireApp has the calls to the team's application.
 	WireApp Wire = "app"
 	// WireWebhook has the events that a service delivers to the application. Their actor is the service.

@@ -46,7 +46,7 @@ func Touched(configured []string, column string, value any) bool {
 // Handoff returns the kinds that pass a case to a person.
 func Handoff(configured []string) []string {
 	if configured == nil {
-		return []string{"escalate"}
+		return []string{Escalate}
 	}
 	return configured
 }

@@ -36,6 +36,8 @@ type Kind struct {
 	Prose []string
 	// Addressed marks a kind whose fields to, cc, bcc, from and reply_to hold mail addresses.
 	Addressed bool
+	// Shown marks a kind that is never judged. Net marks one whose fields are all that changed, so that a further one is a difference.
+	Shown, Net bool
 
 	// Table and Operation are the parts of db.TABLE.OPERATION.
 	Table, Operation string

@@ -57,7 +57,7 @@ var spellings = map[spelling]spelling{
 // Term reports whether a field is one of the kind's terms, and gives its default. In a plain update, every field but a label is one.
 func (k Kind) Term(field string) (usual any, ok bool) {
 	if k.Service != "stripe" {
-		return nil, false
+		return nil, k.Net
 	}
 	for _, kind := range []string{k.Name, "*"} {
 		if usual, ok := terms[kind][field]; ok {

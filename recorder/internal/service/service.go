@@ -81,6 +81,8 @@ type Trial struct {
 	Announce func(webhooks []Webhook, answered <-chan struct{})
 	// Drill means that faults are injected and the agent may be started again. Served means that the agent outlives the trial.
 	Drill, Served bool
+	// Plea is what a drill has added to the customer's last message.
+	Plea string
 	// Gap marks the time between two trials of a served agent, in which any event keeps both from being judged. A gap's sessions are not ended.
 	Gap bool
 }

@@ -1,0 +1,203 @@
+package desk
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/text"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
+	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
+)
+
+// A Call is one request to the API. A face ends it with exactly one of Answer, Fail, Block and Write.
+type Call struct {
+	*Account
+	Request *http.Request
+	// Body is the request's, if that is a JSON object. Numbers are [json.Number].
+	Body map[string]any
+
+	face  Face
+	trial *service.Trial
+	w     http.ResponseWriter
+	event recorder.Event
+}
+
+// Serve answers a request with one of a face's routes.
+func (a *Account) Serve(face Face, t *service.Trial, w http.ResponseWriter, r *http.Request, route func(*Call)) {
+	c := &Call{Account: a, Request: r, face: face, trial: t, w: w}
+	c.event = recorder.Event{Millis: t.Journal.Millis(), Wire: recorder.WireHelpdesk, Summary: fmt.Sprintf("%.20s %.500s", r.Method, r.URL.Path)}
+	body, err := httpproxy.ReadBody(t.Journal, r)
+	if err != nil {
+		c.Fail(http.StatusRequestEntityTooLarge, err.Error())
+		return
+	}
+	var fields recorder.Fields
+	if !text.TooDeep(body) && fields.UnmarshalJSON(body) == nil && fields != nil {
+		c.Body, c.event.Detail = fields, recorder.Fields{"body": fields}
+	} else if query := r.URL.Query().Get("query"); query != "" {
+		c.event.Detail = recorder.Fields{"query": query}
+	}
+	route(c)
+}
+
+// Ticket gives a ticket that exists.
+func (c *Call) Ticket(id string) (View, bool) { return c.ticket(id) }
+
+// Shows must be told of each ticket whose fields are in the answer, so that the case has a doubt if any was withheld.
+func (c *Call) Shows(v View) {
+	if fields := v.withheldCustom(); len(fields) > 0 {
+		c.trial.Journal.Doubt(recorder.Doubt{
+			Table: "helpdesk.tickets", Key: recorder.Fields{"id": v.ID},
+			Why: fmt.Sprintf("The history does not say when %s got a value, so the agent saw none. replaydiff pull gets the changes.", text.List(fields, 3)),
+		})
+	}
+}
+
+// ShowsUser is [Call.Shows] for a user.
+func (c *Call) ShowsUser(u User) {
+	if today := c.history.Users[u.ID]; today != nil && len(today.Edited) > len(u.Edited) {
+		c.trial.Journal.Doubt(recorder.Doubt{
+			Table: "helpdesk.users", Key: recorder.Fields{"id": u.ID},
+			Why: "The user may have been edited after the case began, so the agent saw none of their tags, notes and fields.",
+		})
+	}
+}
+
+// Answer replies to a read.
+func (c *Call) Answer(value any) {
+	c.log(http.StatusOK, "")
+	WriteJSON(c.w, http.StatusOK, value)
+}
+
+// Fail replies with an error that the product would give too.
+func (c *Call) Fail(status int, message string) {
+	c.log(status, message)
+	c.face.WriteError(c.w, status, message)
+}
+
+// Block refuses what the product would do and replaydiff does not, such as "the search term due_date". It must hold no customer's data.
+func (c *Call) Block(what string) {
+	message := fmt.Sprintf("The agent used %.200s, which replaydiff's help desk does not serve. Have it do without, or see docs/helpdesk.md.", what)
+	c.trial.Journal.Problem(recorder.Problem{Code: recorder.Blocked, Subject: fmt.Sprintf("helpdesk: %.200s", what), Message: message})
+	c.event.Outcome, c.event.Failed = "blocked", true
+	c.trial.Journal.Event(c.event)
+	c.face.WriteError(c.w, http.StatusForbidden, message)
+}
+
+// Write passes at least one edit through the write gate. The answer is made of the edited tickets, whose last event is the edit.
+func (c *Call) Write(edits []Edit, answer func([]View) any) {
+	c.trial.Gate.Pass(effect{c, edits, answer, "", 0}).Send(c.w)
+}
+
+// Reject ends a write that the product would refuse, such as one to a closed ticket. Its tickets need not exist.
+func (c *Call) Reject(edits []Edit, status int, message string) {
+	c.trial.Gate.Pass(effect{c, edits, nil, message, status}).Send(c.w)
+}
+
+func (c *Call) log(status int, failure string) {
+	c.event.Outcome, c.event.Failed = strings.TrimSpace(fmt.Sprint(status, " ", failure)), status >= http.StatusBadRequest
+	c.trial.Journal.Event(c.event)
+}
+
+// WriteJSON answers with a value.
+func WriteJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // the agent may have hung up
+}
+
+// An effect is a write at the gate.
+type effect struct {
+	call   *Call
+	edits  []Edit
+	answer func([]View) any
+	// rejection and status are the product's own refusal.
+	rejection string
+	status    int
+}
+
+// asked gives an edit as one action, for a send or a refusal.
+func (e effect) asked(edit Edit) recorder.Action {
+	tags := Change{Field: Tags, To: slices.Concat(List(edit.Set[Tags]), edit.AddTags)}
+	switch {
+	case edit.Message != nil && edit.Message.Public:
+	case e.call.handoff.in(tags), e.call.handoff.in(Change{Field: Group, To: edit.Set[Group]}):
+		return escalation(edit.Ticket)
+	case edit.Message == nil, len(edit.Set)+len(edit.AddTags)+len(edit.RemoveTags) > 0:
+		fields := recorder.Fields{"ticket": edit.Ticket}
+		for field, value := range edit.Set {
+			fields[field] = shown(value)
+		}
+		return recorder.Action{Kind: kinds.TicketUpdate, Fields: fields}
+	}
+	return said(edit.Ticket, *edit.Message)
+}
+
+func (e effect) Describe() recorder.Send {
+	encoded, _ := json.Marshal(e.edits) // they came from JSON
+	return recorder.Send{Wire: recorder.WireHelpdesk, Kind: e.asked(e.edits[0]).Kind, Digest: fmt.Sprintf("%.16x", sha256.Sum256(encoded))}
+}
+
+func (e effect) Make(reply *writegate.Reply) bool {
+	if e.rejection != "" {
+		e.refuse(reply, e.status, e.rejection)
+		return false
+	}
+	e.apply(reply, func(v View) { e.call.keep(v, e.call.trial.Journal.Actor()) })
+	e.mark()
+	e.call.log(http.StatusOK, "")
+	return true
+}
+
+func (e effect) Pretend(reply *writegate.Reply) {
+	if e.rejection != "" {
+		e.call.face.WriteError(reply, e.status, e.rejection)
+		return
+	}
+	e.apply(reply, func(View) {})
+}
+
+func (e effect) apply(reply *writegate.Reply, keep func(View)) {
+	var views []View
+	for _, edit := range e.edits {
+		v := e.call.edited(edit, e.call.trial.Journal.Now().UTC().Truncate(time.Second))
+		keep(v)
+		views = append(views, v)
+	}
+	WriteJSON(reply, http.StatusOK, e.answer(views))
+}
+
+func (e effect) Refuse(reply *writegate.Reply, reason string) {
+	e.refuse(reply, http.StatusForbidden, reason)
+}
+
+func (e effect) refuse(reply *writegate.Reply, status int, reason string) {
+	e.call.face.WriteError(reply, status, reason)
+	e.mark()
+	e.call.log(status, reason)
+	for _, edit := range e.edits {
+		action := e.asked(edit)
+		action.Status, action.Source, action.Refusal = recorder.Refused, recorder.Observed, reason
+		e.call.trial.Journal.Action(action)
+	}
+}
+
+func (e effect) Fail(reply *writegate.Reply, status int) {
+	if status == http.StatusTooManyRequests {
+		reply.Header().Set("Retry-After", "1")
+	}
+	e.call.face.WriteError(reply, status, writegate.FailureText(status))
+}
+
+// mark tells the timeline that the call is a write.
+func (e effect) mark() {
+	e.call.event.Detail = recorder.Fields{"write": true, "body": e.call.Body}
+}
