@@ -136,7 +136,7 @@ func TestATimeoutNamesWhatTheConfigCounts(t *testing.T) {
   command: [sh, -c, 'echo a warning >&2; psql -Atc "select count(*) from outbox where sent is null"']
   timeout: 2s`, []sqlCase{
 		{"nothing is left", "select 1", "match", ""},
-		{"a query", "insert into outbox (sent) values (false), (false)", timedOut + " extra extra", "settle.sql[0], which counts 2"},
+		{"a query", "insert into outbox (sent) values (false)", timedOut + " extra", "settle.sql[0], which counts 1"},
 		{"the command, with the worker's database", "insert into outbox default values", timedOut + " extra", "settle.command, which counts 1"},
 	}...)
 }
