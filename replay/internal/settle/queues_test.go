@@ -80,7 +80,8 @@ func TestRiver(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-C", testdata(t, "river"), "-o", program).CombinedOutput(); err != nil {
 		needs.Missing(t, fmt.Sprintf("this test needs the module of River: %v\n%s", err, output))
 	}
-	replayJobs(t, fmt.Sprintf("app: {shop: {command: [%q], ready: tcp}}", program), jobCases)
+	cases := append(slices.Clone(jobCases), jobCase{"snoozes", "match", ""})
+	replayJobs(t, fmt.Sprintf("app: {shop: {command: [%q], ready: tcp}}", program), cases)
 }
 
 func TestBullMQThroughACommand(t *testing.T) {

@@ -55,7 +55,8 @@ func replaySQL(t *testing.T, config string, cases ...sqlCase) {
 func want(t *testing.T, reason string, result differ.Result, outcome, says string) {
 	t.Helper()
 	told, err := json.Marshal([]any{result.Log, result.Findings, result.Unjudged, result.Agent})
-	if got := projecttest.Outcome(result); err != nil || got != outcome || !strings.Contains(string(told), says) || strings.Contains(result.Log, "ERROR ") {
+	got := projecttest.Outcome(result)
+	if err != nil || got != outcome || !strings.Contains(string(told), says) || strings.Contains(result.Log, "ERROR ") {
 		t.Errorf("%s: want %s with %s, got %s: %s", reason, outcome, says, got, told)
 	}
 }
@@ -80,7 +81,10 @@ func TestQueuesAreKnownByTheirTables(t *testing.T) {
 		{"an audit trail is not, and that is said", "insert into versions (event) values ('update')", "match", "audit_trail"},
 
 		{"pg-boss 9: due", "insert into boss9.job (name) values ('refund')", timedOut, "refund in pg-boss, which no worker has taken"},
-		{"pg-boss 9: maintenance", "insert into boss9.job (name) values ('__pgboss__maintenance') returning extract(year from startafter)", "match", "9000"},
+		{
+			"pg-boss 9: maintenance",
+			"insert into boss9.job (name) values ('__pgboss__maintenance') returning extract(year from startafter)", "match", "9000",
+		},
 		{"pg-boss 9: failed", `insert into boss9.job (name, state, output) values ('r', 'failed', '{"message": "closed"}')`, "match refused", "closed"},
 		{"Graphile 0.13: running", "insert into graphile13.jobs (task_identifier, locked_at) values ('r', now())", timedOut, "r in Graphile Worker."},
 		{"Graphile 0.13: cron", `insert into graphile13.jobs (task_identifier, payload) values ('r', '{"_cron": {}}')`, "match", ""},
@@ -93,7 +97,10 @@ func TestQueuesAreKnownByTheirTables(t *testing.T) {
 			timedOut, "R in Oban, which no worker has taken",
 		},
 
-		{"GoodJob: later", "insert into good_jobs (serialized_params, scheduled_at) values (" + activeJob + ", " + tomorrow + ")", "differs extra", forLater},
+		{
+			"GoodJob: later",
+			"insert into good_jobs (serialized_params, scheduled_at) values (" + activeJob + ", " + tomorrow + ")", "differs extra", forLater,
+		},
 		{"GoodJob: retry", "insert into good_jobs (serialized_params, scheduled_at) values (" + retried + ", " + tomorrow + ")", timedOut, "no worker"},
 		{"GoodJob: cron", "insert into good_jobs (serialized_params, cron_key) values (" + activeJob + ", 'nightly')", "match", ""},
 		{
@@ -111,7 +118,10 @@ func TestQueuesAreKnownByTheirTables(t *testing.T) {
 
 		{"Delayed Job: later", "insert into delayed_jobs (handler, run_at) values (" + handler + ", " + tomorrow + ")", "differs extra", forLater},
 		{"Delayed Job: retry", "insert into delayed_jobs (handler, attempts, run_at) values (" + handler + ", 9, " + tomorrow + ")", timedOut, "no worker"},
-		{"Delayed Job: ten failures are for good", "insert into delayed_jobs (handler, attempts) values (" + handler + ", 10)", "match refused", "job_failed"},
+		{
+			"Delayed Job: ten failures are for good",
+			"insert into delayed_jobs (handler, attempts) values (" + handler + ", 10)", "match refused", "job_failed",
+		},
 	}...)
 }
 

@@ -139,6 +139,7 @@ func (t *Trial) unsettled(limit time.Duration, pending []string) {
 	}
 	t.problems = append(t.problems, recorder.Problem{
 		Code: recorder.Timeout, Subject: "settle",
-		Message: fmt.Sprintf("The case did not settle within %s (settle.timeout). Still under way: %s.", limit, text.Printable(strings.Join(pending, "; "))),
+		Message: fmt.Sprintf("The case did not settle within %s (settle.timeout). Still under way: %s.",
+			limit, text.Printable(strings.Join(pending, "; "))),
 	})
 }

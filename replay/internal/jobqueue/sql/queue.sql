@@ -18,7 +18,9 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp set time
 declare
     by_real_clock interval := new.{{.Time}} - replaydiff_real_clock_timestamp();
 begin
-    if (select {{template "periodic" .}} from (select new.*) j) then
+    if tg_op = 'UPDATE' and new.{{.Time}} is not distinct from old.{{.Time}} then
+        return new;
+    elsif tg_op = 'INSERT' and (select {{template "periodic" .}} from (select new.*) j) then
         new.{{.Time}} := '9000-01-01';
         {{template "park" .}}
     elsif {{.RealClock}} and by_real_clock between '-5 seconds' and {{.Soon}}
@@ -30,7 +32,7 @@ begin
     return new;
 end $replaydiff$;
 
-create trigger "replaydiff jobs" before insert on {{.Jobs}} for each row execute function {{.Function "admit"}}();
+create trigger "replaydiff jobs" before insert or update on {{.Jobs}} for each row execute function {{.Function "admit"}}();
 
 create or replace function {{.Function "hurry"}}(ids text[]) returns void
 language plpgsql set search_path = pg_catalog, pg_temp set timezone = 'UTC' as $replaydiff$

@@ -7,6 +7,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -35,10 +36,14 @@ func main() {
 	driver := riverpgxv5.New(pool)
 	must(must(rivermigrate.New(driver, nil)).Migrate(ctx, rivermigrate.DirectionUp, nil))
 
+	var snoozed atomic.Bool
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[refund]) error {
 		if job.Args.How == "broken" || job.Args.How == "flaky" && job.Attempt < 3 {
 			return errors.New("the bank is closed")
+		}
+		if job.Args.How == "snoozes" && snoozed.CompareAndSwap(false, true) {
+			return river.JobSnooze(20 * time.Second)
 		}
 		time.Sleep(150 * time.Millisecond)
 		_, err := pool.Exec(ctx, "update orders set status = 'refunded' where id::text = $1", job.Args.Order)
