@@ -108,6 +108,11 @@ func grants(role config.Role) map[string][]string {
 // stageEach runs a trial of each case, whose driver only looks.
 func (r *Replay) stageEach(ctx context.Context, w *trial.Worker, checkup *Checkup) error {
 	look := func(ctx context.Context, t *trial.Trial) (agent.Exit, error) {
+		if t.Case.ID == r.template.History.Cases[0].ID { // while the application runs
+			if err := t.TryCounts(ctx); err != nil {
+				return agent.Exit{}, err
+			}
+		}
 		if problems := t.Invalid(); len(problems) > 0 {
 			checkup.Invalid[t.Case.ID] = problems
 			return agent.Exit{}, nil

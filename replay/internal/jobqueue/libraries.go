@@ -5,6 +5,7 @@
 //	jobs      a query with id, name, args, run_at, failures, state and error. The state is waiting, running or failed; other jobs are left out.
 //	periodic  a condition on the row j: the library's own clock made this job. Optional.
 //	park      statements that keep the row new from running, beside its time. Optional.
+//	stamp     statements that change the row new at each write. Optional.
 //	wake      statements that start the jobs whose ids are in the array ids, once their time has come. Optional.
 //	triggers  further statements for [Queue.Install]. Optional.
 package jobqueue
@@ -18,6 +19,8 @@ type library struct {
 	backlog, others string
 	// channels are the patterns of those on which it notifies.
 	channels string
+	// realClock says that agent.fake_clock has no effect on its language.
+	realClock bool
 }
 
 const (
@@ -45,7 +48,7 @@ var libraries = []library{
 	},
 	{
 		name: "River", file: "river", jobs: "river_job", columns: "scheduled_at kind args state errors",
-		others: "river_*", channels: "river_* *.river_*",
+		others: "river_*", channels: "river_* *.river_*", realClock: true,
 	},
 	{
 		name: "Oban", file: "oban", jobs: "oban_jobs", columns: "scheduled_at worker args state errors",

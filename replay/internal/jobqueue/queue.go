@@ -109,7 +109,7 @@ func (q Queue) Install(ctx context.Context, conn *pgx.Conn, realClock bool) erro
 	if q.installed {
 		return nil
 	}
-	return q.exec(ctx, conn, statement{Queue: q, RealClock: realClock}.render("install"))
+	return q.exec(ctx, conn, statement{Queue: q, RealClock: realClock || q.library.realClock}.render("install"))
 }
 
 // Installed reports whether [Queue.Install] had run when the queue was found.

@@ -151,7 +151,7 @@ func TestATimeoutNamesWhatTheConfigCounts(t *testing.T) {
 	}...)
 }
 
-func TestABadSettleEndsTheRun(t *testing.T) {
+func TestCheckFindsABadSettle(t *testing.T) {
 	t.Parallel()
 	for section, says := range map[string]string{
 		`sql: ["select id, sent from outbox"]`:      "one whole number",
@@ -161,8 +161,8 @@ func TestABadSettleEndsTheRun(t *testing.T) {
 		`command: [echo, sk_live_51abc]`:            "a live Stripe key",
 		`timeout: 0s`:                               "no time to settle",
 	} {
-		project := sqlProject("settle: {"+section+"}", sqlCase{sql: "select 1"})
-		_, err := project.Try(t, replay.Options{})
+		config := sqlProject("settle: {"+section+"}", sqlCase{sql: "select 1"}).Write(t)
+		_, err := replay.Check(t.Context(), replay.Options{Config: config})
 		if text := fmt.Sprint(err); !strings.Contains(text, says) || !strings.Contains(text, "settle.") {
 			t.Errorf("%s: want %q, got %v", section, says, err)
 		}

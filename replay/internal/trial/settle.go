@@ -56,6 +56,12 @@ func (t *Trial) Settle(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// TryCounts takes the config's counts once, to show that they can be taken.
+func (t *Trial) TryCounts(ctx context.Context) error {
+	_, err := t.worker.Watch.Counts(ctx, t.taps.Now(), t.worker.Watch.Section().Limit(), t.taps.Between)
+	return err
+}
+
 // A settling is the state of one wait.
 type settling struct {
 	*Trial

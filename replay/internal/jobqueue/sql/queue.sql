@@ -2,6 +2,7 @@
 
 {{define "periodic"}}false{{end}}
 {{define "park"}}null;{{end}}
+{{define "stamp"}}null;{{end}}
 {{define "wake"}}null;{{end}}
 {{define "triggers"}}{{""}}{{end}}
 
@@ -18,6 +19,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp set time
 declare
     by_real_clock interval := new.{{.Time}} - replaydiff_real_clock_timestamp();
 begin
+    {{template "stamp" .}}
     if tg_op = 'UPDATE' and new.{{.Time}} is not distinct from old.{{.Time}} then
         return new;
     elsif tg_op = 'INSERT' and (select {{template "periodic" .}} from (select new.*) j) then

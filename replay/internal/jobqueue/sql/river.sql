@@ -1,6 +1,16 @@
 {{define "periodic"}}to_jsonb(j) #> '{metadata,periodic}' is not null{{end}}
 {{define "park"}}new.state := 'scheduled';{{end}}
 
+{{define "stamp"}}
+-- By the real clock, a job that began at the case's moment is long stuck, and River would run it again. One that ended, it would delete.
+if new.attempted_at is not null then
+    new.attempted_at := greatest(new.attempted_at, replaydiff_real_now());
+end if;
+if new.finalized_at is not null then
+    new.finalized_at := greatest(new.finalized_at, replaydiff_real_now());
+end if;
+{{end}}
+
 {{define "jobs"}}
 select j.id::text, j.kind, j.args, j.scheduled_at, coalesce(cardinality(j.errors), 0),
        case

@@ -45,6 +45,11 @@ func main() {
 		if job.Args.How == "snoozes" && snoozed.CompareAndSwap(false, true) {
 			return river.JobSnooze(20 * time.Second)
 		}
+		var stuck bool // as River's rescuer would ask
+		must(0, pool.QueryRow(ctx, "select attempted_at < $1 from river_job where id = $2", time.Now().Add(-time.Hour), job.ID).Scan(&stuck))
+		if stuck {
+			return errors.New("the job looks stuck")
+		}
 		time.Sleep(150 * time.Millisecond)
 		_, err := pool.Exec(ctx, "update orders set status = 'refunded' where id::text = $1", job.Args.Order)
 		return err
