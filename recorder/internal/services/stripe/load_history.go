@@ -65,19 +65,7 @@ func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[map[string]an
 		if err := in.receive(ctx, tx, objects); err != nil {
 			return err
 		}
-		for _, k := range slices.Sorted(maps.Keys(in.kinds)) {
-			if _, err := tx.Exec(ctx, fmt.Sprintf(schemaSQL, k.table())); err != nil {
-				return err
-			}
-			if err := merge(ctx, tx, k, fmt.Sprintf(sightingsSQL, k)); err != nil {
-				return err
-			}
-		}
-		if err := merge(ctx, tx, customers, strings.Replace(impliedSQL, "from incoming", "from "+datedSightings, 1)); err != nil {
-			return err
-		}
-		_, err := tx.Exec(ctx, linkSQL+unlistedRefundsSQL)
-		return err
+		return in.keep(ctx, tx)
 	})
 	if err != nil {
 		return err
@@ -85,12 +73,29 @@ func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[map[string]an
 	for k := range in.kinds {
 		s.loaded.Store(k, true)
 	}
-	if in.kinds[charges] { // a charge says how much of it was refunded
-		s.loaded.Store(refunds, true)
-	}
 	s.firstEvent, s.saved = in.firstEvent, true
 	s.recent.forget()
 	return nil
+}
+
+// keep moves what was received into the history, and links it.
+func (in *intake) keep(ctx context.Context, tx pgx.Tx) error {
+	if in.kinds[charges] { // a charge says how much of it was refunded, and so may add refunds
+		in.kinds[refunds] = true
+	}
+	for _, k := range slices.Sorted(maps.Keys(in.kinds)) {
+		if _, err := tx.Exec(ctx, fmt.Sprintf(schemaSQL, k.table())); err != nil {
+			return err
+		}
+		if err := merge(ctx, tx, k, fmt.Sprintf(sightingsSQL, k)); err != nil {
+			return err
+		}
+	}
+	if err := merge(ctx, tx, customers, strings.Replace(impliedSQL, "from incoming", "from "+datedSightings, 1)); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, linkSQL+unlistedRefundsSQL)
+	return err
 }
 
 const datedSightings = "(select * from received where created is not null and jsonb_typeof(data -> 'customer') = 'string') as dated"
