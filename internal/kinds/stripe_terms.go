@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,11 +35,22 @@ var terms = map[string]map[string]any{
 	"dispute.update":                {"submit": true},
 	"stripe.charge.capture":         {"amount": nil},
 	"stripe.payment_intent.capture": {"amount_to_capture": nil},
+	"stripe.subscription.resume":    {"billing_cycle_anchor": "now"},
+	"stripe.invoice.pay":            {"paid_out_of_band": false, "forgive": false},
+	"stripe.invoice.create":         {"auto_advance": false, "pending_invoice_items_behavior": "exclude"},
+	"stripe.invoiceitem.create":     {"quantity": 1},
+	"stripe.coupon.create":          {"duration": "once"},
+	"stripe.promotion_code.create":  {"active": true},
 	"stripe.payment_intent.confirm": {"payment_method": nil, "payment_method_data": nil, "confirmation_token": nil},
 }
 
 // labels are all that an update may set beyond what the person's did: they change nothing of the object's working.
 var labels = []string{"id", "metadata", "description", "memo", "cancellation_details", "off_session", "validate"}
+
+// billing matches the kinds in which, as in an update, every parameter is a term but labels and what says whose it is or what it is called.
+var billing = regexp.MustCompile(`^stripe\.(coupon|promotion_code|price|product|invoice|invoiceitem|subscription_item|payment_method)\.`)
+
+var names = []string{"customer", "currency", "name", "nickname", "code", "footer"}
 
 // A spelling is a parameter with a value.
 type spelling struct {
@@ -64,7 +76,8 @@ func (k Kind) Term(field string) (usual any, ok bool) {
 			return usual, true
 		}
 	}
-	return nil, k.ByID && strings.HasSuffix(k.Name, ".update") && !slices.Contains(labels, field)
+	strict := strings.HasSuffix(k.Name, ".update") || billing.MatchString(k.Name) && !slices.Contains(names, field)
+	return nil, k.ByID && strict && !slices.Contains(labels, field)
 }
 
 // Respell returns the usual way to give a field that value.

@@ -135,11 +135,15 @@ func (a *Account) run(ctx context.Context, r *request, serve handler) reply {
 func (a *Account) try(ctx context.Context, r *request, serve handler) (*view, reply, []recorder.Action) {
 	v := a.view(ctx)
 	var answer reply
+	v.version, v.previews = r.version, r.route.verb == verbPreview
 	result, err := serve(v, r)
 	if err == nil {
 		answer.result = inShape(v.render(result, r.expansions()), r.version)
 	} else if !errors.As(err, &answer.refusal) {
 		v.fail(err)
+	}
+	if v.previews {
+		v.written, v.minted, v.serial = overlay{}, nil, a.serial
 	}
 	before := a.view(ctx)
 	actions := describe(before, v, r, answer)

@@ -88,7 +88,9 @@ func (a *Account) Pretend(w http.ResponseWriter, httpRequest *http.Request) {
 // ForgetKeys drops every idempotency key, as Stripe may after a day.
 func (a *Account) ForgetKeys() { a.keys.forget() }
 
-func (r *request) isWrite() bool { return r.method != http.MethodGet && r.method != http.MethodHead }
+func (r *request) isWrite() bool {
+	return r.method != http.MethodGet && r.method != http.MethodHead && (r.route == nil || r.route.verb != verbPreview)
+}
 
 func (r *request) digest() string {
 	encoded, _ := json.Marshal([]any{r.method, r.path, r.params}) // decoded forms always encode, with their keys in order

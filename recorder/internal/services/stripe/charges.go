@@ -56,10 +56,12 @@ func (v *view) deriveCharge(charge object) object {
 			refunded += refund.number("amount")
 		}
 	}
+	dispute := v.disputeOf(charge.id())
 	return charge.with(object{
 		"amount_refunded": number(refunded),
 		"refunded":        refunded > 0 && refunded >= refundable(charge),
-		"disputed":        v.disputeOf(charge.id()) != nil,
+		"disputed":        dispute != nil,
+		"dispute":         dispute["id"],
 	})
 }
 

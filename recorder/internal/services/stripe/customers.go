@@ -36,7 +36,7 @@ func (v *view) currencyOf(customer object) string {
 }
 
 func createCustomer(v *view, r *request) (object, error) {
-	return v.changeCustomer(v.create(customers, newCustomer), r.params), nil
+	return v.changeCustomer(v.create(customers, newCustomer), r.params)
 }
 
 func updateCustomer(v *view, r *request) (object, error) {
@@ -44,15 +44,22 @@ func updateCustomer(v *view, r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.changeCustomer(customer, r.params), nil
+	return v.changeCustomer(customer, r.params)
 }
 
-func (v *view) changeCustomer(customer, params object) object {
-	customer = v.put(customers, customer.updated(customers.known(params).without("balance")))
+func (v *view) changeCustomer(customer, params object) (object, error) {
+	if err := v.checkOwnMethod(customer.id(), params.child("invoice_settings"), "default_payment_method"); err != nil {
+		return nil, err
+	}
+	customer, err := v.discounted(customer.updated(customers.known(params).without("balance")), params)
+	if err != nil {
+		return nil, err
+	}
+	customer = v.put(customers, customer)
 	if change := balanceChange(customer, params); change != 0 {
 		v.adjust(customer, object{"amount": number(change), "currency": cmp.Or(v.currencyOf(customer), "usd")})
 	}
-	return v.get(customers, customer.id())
+	return v.get(customers, customer.id()), nil
 }
 
 func balanceChange(customer, params object) int64 {
@@ -70,7 +77,7 @@ func deleteCustomer(v *view, r *request) (object, error) {
 	for _, subscription := range v.all(every(subscriptions).where("customer", customer.id()).such(inStatus(""))) {
 		v.put(subscriptions, ended(subscription, v.now))
 	}
-	return v.put(customers, customer.only("id", "object", keyCreated).with(object{"deleted": true})), nil
+	return v.put(customers, deleted(customer)), nil
 }
 
 func createAdjustment(v *view, r *request) (object, error) {

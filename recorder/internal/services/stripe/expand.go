@@ -20,6 +20,18 @@ var references = map[string]kind{
 	"customer":                     customers,
 	"customer_balance_transaction": adjustments,
 	"payment_intent":               intents,
+	"coupon":                       coupons,
+	"default_payment_method":       paymentMethods,
+	"default_price":                prices,
+	"discount":                     discounts,
+	"discounts":                    discounts,
+	"invoice":                      invoices,
+	"invoice_item":                 invoiceItems,
+	"latest_invoice":               invoices,
+	"price":                        prices,
+	"product":                      products,
+	"promotion_code":               promotionCodes,
+	"subscription":                 subscriptions,
 	"refund":                       refunds,
 }
 
@@ -85,10 +97,20 @@ func expandable(from *spec.Value, path, version string) bool {
 	return true
 }
 
+// onceIncluded are the lists that old versions give without being asked.
+var onceIncluded = map[kind]string{charges: "refunds", intents: "charges"}
+
 // render returns an object or a list without our own keys, and with the given fields expanded.
 func (v *view) render(o object, expand expansion) object {
+	o = withNewNames(o)
 	served := o.public()
 	v.doubts = append(v.doubts, doubtsOn(o)...)
+	if field := onceIncluded[kind(o.text("object"))]; field != "" && v.version != "" && v.version < "2022-11-15" {
+		served[field] = v.render(v.follow(o, field), expand[field])
+	}
+	if _, isList := o["data"].([]object); isList && expand["data"] == nil {
+		served["data"] = v.renderValue("data", o["data"], nil)
+	}
 	for field, inner := range expand {
 		if target := v.follow(o, field); target != nil {
 			served[field] = v.render(target, inner)
@@ -121,15 +143,17 @@ func (v *view) follow(o object, field string) object {
 	switch from := kind(o.text("object")); {
 	case from == charges && field == "refunds":
 		return v.page(every(refunds).where("charge", o.id()), defaultLimit, "/v1/charges/"+o.id()+"/refunds")
+	case from == intents && field == "charges":
+		return v.page(every(charges).where("payment_intent", o.id()), defaultLimit, "/v1/charges?payment_intent="+o.id())
 	case from == customers && field == "subscriptions" && !o.flag("deleted"):
 		running := every(subscriptions).where("customer", o.id()).such(inStatus(""))
 		return v.page(running, defaultLimit, "/v1/customers/"+o.id()+"/subscriptions")
 	case from == invoices && field == "payments":
-		return listOf(paymentsOf(v.lastAttempt(o.id())), "/v1/invoice_payments")
-	case field == "invoice", field == "latest_invoice":
-		return v.get(invoices, o.text(field))
-	case field == "subscription":
-		return v.get(subscriptions, o.text(field))
+		return listOf(v.paymentsOf(o), "/v1/invoice_payments")
+	case from == invoices && field == "confirmation_secret" && o.has("payment_intent"):
+		return object{"type": "payment_intent", "client_secret": o.text("payment_intent") + "_secret_replay"}
+	case from == charges && field == "dispute":
+		return v.get(disputes, o.text(field))
 	case field == "payment_method":
 		return v.paymentMethodOf(o)
 	}

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -14,16 +15,19 @@ import (
 //go:embed sql/has_column.sql
 var hasColumnSQL string
 
-// An invoice is known only through the charges that name it, and can only be read.
+// If the history has no invoices, each is known through the charges that name it.
 var invoiceRoutes = []route{
-	{pattern: "GET /v1/invoices", kind: invoices, verb: "list", serve: listInvoices},
+	{pattern: "GET /v1/invoices", kind: invoices, verb: "list", serve: list},
 	{pattern: "GET /v1/invoices/{id}", kind: invoices, verb: "retrieve", serve: retrieve},
+	{pattern: "GET /v1/invoices/{id}/lines", kind: lineItems, verb: "list", serve: linesOf(func(v *view, r *request) (object, error) {
+		return v.need(invoices, r.id())
+	})},
 	{pattern: "GET /v1/invoice_payments", kind: invoicePayments, verb: "list", serve: listInvoicePayments},
 }
 
 // blockUnknowable refuses to tell of invoices if no charge has the column for that: an empty list would mislead the agent.
 func (a *Account) blockUnknowable(ctx context.Context, r *request) *sdk.Error {
-	if r.route.kind != invoices && r.route.kind != invoicePayments {
+	if r.route.kind != invoices && r.route.kind != invoicePayments || r.route.verb != "list" || a.store.has(invoices) {
 		return nil
 	}
 	key := "invoice"
@@ -38,7 +42,7 @@ func (a *Account) blockUnknowable(ctx context.Context, r *request) *sdk.Error {
 	if known {
 		return nil
 	}
-	remedy := fmt.Sprintf("It needs a column in stripe.charges: select … as %s.", strings.TrimPrefix(key, "_"))
+	remedy := fmt.Sprintf("It needs a column in stripe.charges: select … as %s. Or add invoices to stripe.history.", strings.TrimPrefix(key, "_"))
 	a.recordBlocked(r, remedy)
 	return errorFor(http.StatusNotFound, "replaydiff's Stripe does not serve this request. "+remedy)
 }
@@ -71,15 +75,11 @@ func (v *view) invoiceOf(charge object) object {
 	if charge.flag("paid") {
 		paid = charge.number("amount")
 	}
-	for _, note := range v.all(every(creditNotes).where("invoice", charge.text("invoice"))) {
+	for _, note := range v.all(issuedNotes(charge.text("invoice"))) {
 		credited += note.number("amount")
 	}
-	var parent any
-	if charge.has(keySubscription) {
-		parent = object{"type": "subscription_details", "subscription_details": object{"subscription": charge[keySubscription]}}
-	}
 	return invoices.blank().with(charge.only("customer", "currency", "payment_intent", "created", keyCreated)).with(object{
-		"id": charge["invoice"], "charge": charge.id(), "subscription": charge[keySubscription], "parent": parent,
+		"id": charge["invoice"], keyOrder: charge.id(), "charge": charge.id(), "subscription": charge[keySubscription],
 		"status": invoiceStatus(charge), "paid": charge["paid"], "attempted": true,
 		"total": charge["amount"], "subtotal": charge["amount"], "amount_due": charge["amount"],
 		"amount_paid": number(paid), "amount_remaining": number(charge.number("amount") - paid),
@@ -88,53 +88,47 @@ func (v *view) invoiceOf(charge object) object {
 	})
 }
 
-// billed selects the charges for a subscription's invoices, or for any invoice.
-func (v *view) billed(customer, subscription string) selection {
-	q := every(charges)
-	if customer != "" {
-		q = q.where("customer", customer)
+// invoicesOfCharges finds invoices through the charges that stand for them, which have the same places in lists.
+func (v *view) invoicesOfCharges(q selection, limit int) []object {
+	standing := q
+	standing.kind, standing.tests = charges, nil
+	found := v.findInHistory(standing.such(func(charge object) bool {
+		return charge.has("invoice") && v.lastAttempt(charge.text("invoice")).id() == charge.id() && q.wants(v.invoiceOf(charge))
+	}), limit)
+	for i, charge := range found {
+		found[i] = v.invoiceOf(charge)
 	}
-	if subscription != "" {
-		q = q.where(keySubscription, subscription)
-	}
-	return q.such(func(charge object) bool { return charge.has("invoice") })
+	return found
 }
 
-// listInvoices pages through the charges that stand for them.
-func listInvoices(v *view, r *request) (object, error) {
-	params := r.params.with(nil)
-	for cursor := range params.only("starting_after", "ending_before") {
-		charge := v.lastAttempt(params.text(cursor))
-		if charge == nil {
-			return nil, noSuch(invoices, params.text(cursor), cursor)
+// linesOf serves the lines of what another handler gives.
+func linesOf(owner handler) handler {
+	return func(v *view, r *request) (object, error) {
+		o, err := owner(v, r)
+		if o.child("lines").flag("has_more") {
+			v.doubt(kind(o.text("object")), o.id(), "The history has only the first of its lines.")
 		}
-		params[cursor] = charge.id()
+		return pageOf(o.children("lines"), r), err
 	}
-	owner := v.get(subscriptions, params.text("subscription")).with(params.only("customer")).text("customer")
-	q := v.billed(owner, params.text("subscription")).such(func(charge object) bool {
-		wanted := !params.has("status") || params.text("status") == invoiceStatus(charge)
-		return wanted && v.lastAttempt(charge.text("invoice")).id() == charge.id()
-	})
-	page, err := v.list(&request{path: r.path, params: params}, q)
-	items, _ := page["data"].([]object)
-	for i, charge := range items {
-		items[i] = v.invoiceOf(charge)
-	}
-	return page, err
 }
 
 // paymentsOf is how versions since 2025-03-31 lead from an invoice to its payment intent.
-func paymentsOf(charge object) []object {
-	if !charge.has("invoice") {
-		return nil
+func (v *view) paymentsOf(invoice object) []object {
+	stored := v.all(every(invoicePayments).where("invoice", invoice.id()))
+	if len(stored) > 0 && !v.isNew(v.lastAttempt(invoice.id())) || len(invoice.only("payment_intent", "charge")) == 0 {
+		return stored
 	}
-	payment := invoicePayments.blank().with(charge.only("invoice", "currency", "created")).with(object{
-		"id": madeUpID(invoicePayments, charge.text("invoice")), "is_default": true,
-		"status": invoiceStatus(charge), "amount_requested": charge["amount"],
-		"payment": object{"type": "payment_intent", "payment_intent": charge["payment_intent"]},
+	way := object{"type": "charge", "charge": invoice["charge"]}
+	if invoice.has("payment_intent") {
+		way = object{"type": "payment_intent", "payment_intent": invoice["payment_intent"]}
+	}
+	payment := invoicePayments.blank().with(invoice.only("currency", "created")).with(object{
+		"id": madeUpID(invoicePayments, invoice.id()), "invoice": invoice.id(), "is_default": true, "payment": way,
+		"status":           cmp.Or(map[string]string{"paid": "paid", "void": "canceled"}[invoice.text("status")], "open"),
+		"amount_requested": invoice["amount_due"], "status_transitions": invoice.child("status_transitions").only("paid_at"),
 	})
-	if charge.flag("paid") {
-		payment["amount_paid"] = charge["amount"]
+	if invoice.flag("paid") {
+		payment["amount_paid"] = invoice["amount_paid"]
 	}
 	return []object{payment}
 }
@@ -151,8 +145,9 @@ func listInvoicePayments(v *view, r *request) (object, error) {
 	default:
 		return nil, invalid("", "invoice", "replaydiff's Stripe lists invoice payments only by invoice or by payment intent.")
 	}
-	payments := slices.DeleteFunc(paymentsOf(v.lastAttempt(invoice)), func(payment object) bool {
-		return r.params.has("status") && r.params["status"] != payment["status"]
+	low, high := bounds(r.params, "created")
+	payments := slices.DeleteFunc(v.paymentsOf(v.get(invoices, invoice)), func(payment object) bool {
+		return r.params.has("status") && r.params["status"] != payment["status"] || payment.number("created") < low || payment.number("created") > high
 	})
-	return listOf(payments, r.path), nil
+	return pageOf(payments, r), nil
 }

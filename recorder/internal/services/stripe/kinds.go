@@ -14,19 +14,26 @@ import (
 type kind string
 
 const (
-	charges         kind = "charge"
-	creditNotes     kind = "credit_note"
-	customers       kind = "customer"
-	adjustments     kind = "customer_balance_transaction"
-	disputes        kind = "dispute"
-	discounts       kind = "discount"
-	events          kind = "event"
-	intents         kind = "payment_intent"
-	invoices        kind = "invoice"
-	invoicePayments kind = "invoice_payment"
-	paymentMethods  kind = "payment_method"
-	refunds         kind = "refund"
-	subscriptions   kind = "subscription"
+	charges           kind = "charge"
+	creditNotes       kind = "credit_note"
+	customers         kind = "customer"
+	adjustments       kind = "customer_balance_transaction"
+	disputes          kind = "dispute"
+	discounts         kind = "discount"
+	events            kind = "event"
+	intents           kind = "payment_intent"
+	invoices          kind = "invoice"
+	invoicePayments   kind = "invoice_payment"
+	paymentMethods    kind = "payment_method"
+	refunds           kind = "refund"
+	coupons           kind = "coupon"
+	invoiceItems      kind = "invoiceitem"
+	lineItems         kind = "line_item"
+	prices            kind = "price"
+	products          kind = "product"
+	promotionCodes    kind = "promotion_code"
+	subscriptionItems kind = "subscription_item"
+	subscriptions     kind = "subscription"
 )
 
 // kinds has each kind's id prefix, and the type that tells which fields Stripe gives it.
@@ -34,31 +41,43 @@ var kinds = map[kind]struct {
 	prefix string
 	shape  reflect.Type
 }{
-	charges:         {"ch", reflect.TypeFor[sdk.Charge]()},
-	creditNotes:     {"cn", reflect.TypeFor[sdk.CreditNote]()},
-	customers:       {"cus", reflect.TypeFor[sdk.Customer]()},
-	adjustments:     {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
-	disputes:        {"dp", reflect.TypeFor[sdk.Dispute]()},
-	events:          {"evt", reflect.TypeFor[sdk.Event]()},
-	discounts:       {"di", reflect.TypeFor[sdk.Discount]()},
-	intents:         {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
-	invoices:        {"in", reflect.TypeFor[sdk.Invoice]()},
-	invoicePayments: {"inpay", reflect.TypeFor[invoicePayment]()},
-	paymentMethods:  {"pm", reflect.TypeFor[sdk.PaymentMethod]()},
-	refunds:         {"re", reflect.TypeFor[sdk.Refund]()},
-	subscriptions:   {"sub", reflect.TypeFor[sdk.Subscription]()},
+	charges:           {"ch", reflect.TypeFor[sdk.Charge]()},
+	creditNotes:       {"cn", reflect.TypeFor[sdk.CreditNote]()},
+	customers:         {"cus", reflect.TypeFor[sdk.Customer]()},
+	adjustments:       {"cbtxn", reflect.TypeFor[sdk.CustomerBalanceTransaction]()},
+	disputes:          {"dp", reflect.TypeFor[sdk.Dispute]()},
+	events:            {"evt", reflect.TypeFor[sdk.Event]()},
+	discounts:         {"di", reflect.TypeFor[sdk.Discount]()},
+	intents:           {"pi", reflect.TypeFor[sdk.PaymentIntent]()},
+	invoices:          {"in", reflect.TypeFor[sdk.Invoice]()},
+	invoicePayments:   {"inpay", reflect.TypeFor[invoicePayment]()},
+	paymentMethods:    {"pm", reflect.TypeFor[sdk.PaymentMethod]()},
+	coupons:           {"co", reflect.TypeFor[sdk.Coupon]()},
+	invoiceItems:      {"ii", reflect.TypeFor[sdk.InvoiceItem]()},
+	lineItems:         {"il", reflect.TypeFor[sdk.InvoiceLineItem]()},
+	prices:            {"price", reflect.TypeFor[sdk.Price]()},
+	products:          {"prod", reflect.TypeFor[sdk.Product]()},
+	promotionCodes:    {"promo", reflect.TypeFor[sdk.PromotionCode]()},
+	subscriptionItems: {"si", reflect.TypeFor[sdk.SubscriptionItem]()},
+	refunds:           {"re", reflect.TypeFor[sdk.Refund]()},
+	subscriptions:     {"sub", reflect.TypeFor[sdk.Subscription]()},
 }
 
 // otherPrefixes are those that Stripe also gives a kind's ids.
-var otherPrefixes = map[kind][]string{charges: {"py"}, disputes: {"du"}, refunds: {"pyr"}}
+var otherPrefixes = map[kind][]string{charges: {"py"}, disputes: {"du"}, refunds: {"pyr"}, paymentMethods: {"card", "src", "ba"}}
 
 var idSyntax = regexp.MustCompile(`^([a-z]+)_\w{1,250}$`)
 
 // couldHave reports whether id has the form of one of the kind's.
 func (k kind) couldHave(id string) bool {
+	if k == coupons || k == prices || k == products { // their makers may name them
+		return !slices.Contains([]string{"", "undefined", "null", "None"}, id)
+	}
 	parts := idSyntax.FindStringSubmatch(id)
 	return parts != nil && (parts[1] == kinds[k].prefix || slices.Contains(otherPrefixes[k], parts[1]))
 }
+
+func (k kind) plural() string { return strings.ReplaceAll(string(k), "_", " ") + "s" }
 
 // fields is empty for a kind that is only stored.
 func (k kind) fields() map[string]reflect.Type {

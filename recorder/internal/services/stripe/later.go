@@ -43,15 +43,79 @@ func withoutLaterPeriod(o object, at int64) object {
 	return o
 }
 
-// paymentMethodOf is what a payment's charge tells of its payment method, or nil.
-func (v *view) paymentMethodOf(o object) object {
-	if !o.has("payment_method") {
+// withNewNames adds the other places where versions of the API have what the store has in one.
+func withNewNames(o object) object {
+	var more object
+	switch kind(o.text("object")) {
+	case subscriptions:
+		return withPlan(o)
+	case subscriptionItems:
+		if price := o.child("price"); price != nil && o.child("plan").id() != price.id() {
+			return o.with(object{"plan": planOf(price)})
+		}
+	case charges:
+		if o["status"] == "succeeded" {
+			more = object{"outcome": object{"type": "authorized", "network_status": "approved_by_network"}}
+		}
+	case prices:
+		more = object{"unit_amount_decimal": o.text("unit_amount")}
+	case discounts:
+		more = object{"source": object{"type": "coupon", "coupon": o.child("coupon").id()}}
+	case promotionCodes:
+		more = object{"promotion": object{"type": "coupon", "coupon": o.child("coupon").id()}}
+	case invoices:
+		more = subscriptionParent(o.only("subscription"))
+	case invoiceItems:
+		more = subscriptionParent(o.only("subscription", "subscription_item")).with(pricingOf(o)).with(object{"quantity_decimal": o.text("quantity")})
+	case lineItems:
+		from := map[bool]string{true: "subscription_item_details", false: "invoice_item_details"}[o.has("subscription_item")]
+		details := o.only("subscription", "subscription_item", "invoice_item", "proration")
+		more = pricingOf(o).with(object{"parent": object{"type": from, from: details}, "subtotal": o["amount"]})
+	}
+	for name := range more {
+		if !o.has(name) && more.has(name) {
+			o = o.with(more.only(name))
+		}
+	}
+	return o
+}
+
+func subscriptionParent(details object) object {
+	if !details.has("subscription") {
 		return nil
 	}
-	charge := v.get(charges, o.with(object{"charge": o["latest_charge"]}.only("charge")).text("charge"))
-	method := paymentMethods.blank().with(o.only("customer", "created")).with(object{"id": o["payment_method"]})
-	if charge["payment_method"] != o["payment_method"] {
-		return method
+	return object{"parent": object{"type": "subscription_details", "subscription_details": details}}
+}
+
+func pricingOf(line object) object {
+	price := line.child("price")
+	if price == nil {
+		return nil
 	}
-	return method.with(charge.only("billing_details")).with(paymentMethods.known(charge.child("payment_method_details")))
+	details := object{"price": price.id(), "product": price["product"]}
+	return object{"pricing": object{"type": "price_details", "price_details": details, "unit_amount_decimal": withNewNames(price)["unit_amount_decimal"]}}
+}
+
+// withPlan gives a subscription what follows from its items. It has a plan and a quantity only if there is one item.
+func withPlan(subscription object) object {
+	items := subscription.children("items")
+	for i, item := range items {
+		items[i] = withNewNames(object{"object": string(subscriptionItems), "subscription": subscription["id"]}.with(item))
+	}
+	o := subscription.with(object{"plan": nil, "quantity": nil})
+	if len(items) == 1 && items[0].has("price") {
+		o["plan"], o["quantity"] = items[0]["plan"], items[0]["quantity"]
+	}
+	if subscription.child("plan").id() == o.child("plan").id() && subscription.has("plan") {
+		o["plan"] = subscription["plan"] // it may have been expanded
+	}
+	known := object{"currency": firstPrice(o)["currency"], "start_date": o["created"], "billing_cycle_anchor": o["created"]}
+	return withItemList(o.with(known).with(o.only("currency", "start_date", "billing_cycle_anchor")), items)
+}
+
+func planOf(price object) map[string]any {
+	plan := price.only("id", "active", "billing_scheme", "created", "currency", "metadata", "nickname", "product", "tiers_mode")
+	return plan.with(price.child("recurring")).with(object{
+		"object": "plan", "amount": price["unit_amount"], "amount_decimal": withNewNames(price)["unit_amount_decimal"],
+	})
 }

@@ -78,6 +78,9 @@ func (v *view) list(r *request, q selection) (object, error) {
 			"You may only specify one of these parameters: ending_before, starting_after.")
 	}
 	q = q.createdWithin(bounds(r.params, "created"))
+	if slices.Contains([]kind{coupons, invoiceItems, paymentMethods, prices, products, promotionCodes}, q.kind) && !v.store.has(q.kind) {
+		v.doubt(q.kind, "", "The history has no "+q.kind.plural()+", so the list has none from before the case. Add them to stripe.history.")
+	}
 	for _, param := range []string{"starting_after", "ending_before"} {
 		if !r.params.has(param) {
 			continue
@@ -114,6 +117,16 @@ func (v *view) page(q selection, size int, url string) object {
 		slices.Reverse(items)
 	}
 	return listOf(items, url).with(object{"has_more": len(found) > size})
+}
+
+// pageOf pages through objects that are held within another, in their own order.
+func pageOf(all []object, r *request) object {
+	all = all[indexOf(all, r.params.text("starting_after"))+1:]
+	size := min(pageSize(r.params), len(all))
+	if end := indexOf(all, r.params.text("ending_before")); end >= 0 {
+		return listOf(all[max(end-size, 0):end], r.path).with(object{"has_more": end > size})
+	}
+	return listOf(all[:size], r.path).with(object{"has_more": size < len(all)})
 }
 
 func listOf(items []object, url string) object {

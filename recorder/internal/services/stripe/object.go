@@ -19,6 +19,7 @@ const (
 	keyCreated      = "_created"        // the moment of creation, finer than Stripe's seconds
 	keyMadeUpIntent = "_made_up_intent" // the history names no payment intent for this charge
 	keyMayTransfer  = "_may_transfer"   // the charge's query has no column that would show a transfer
+	keyOrder        = "_order"          // the id by which an object is sorted, if that is not its own
 	keySubscription = "_subscription"   // the one whose invoice a charge pays
 )
 
@@ -139,7 +140,7 @@ func (o object) public() object {
 
 func (o object) position() position {
 	created, _ := o[keyCreated].(time.Time)
-	return position{created, o.id()}
+	return position{created, cmp.Or(o.text(keyOrder), o.id())}
 }
 
 // A position is an object's place in lists.

@@ -29,7 +29,7 @@ const (
 
 // describe says what a request did or tried to do. A read does nothing.
 func describe(before, after *view, r *request, answer reply) []recorder.Action {
-	if r.method == http.MethodGet {
+	if !r.isWrite() {
 		return nil
 	}
 	var actions []recorder.Action
@@ -125,8 +125,7 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 	})
 }
 
-const whatIsServed = "It serves charges, payment intents, refunds, disputes, customers and their balances, " +
-	"credit notes and subscriptions, and reads invoices and events."
+const whatIsServed = "It serves payments, refunds, disputes, customers, subscriptions, invoices, credit notes, prices, coupons and events."
 
 func (a *Account) recordBlocked(r *request, remedy string) {
 	endpoint := a.scrubText(r.method+" "+anonymous(r.path), maxEventText)

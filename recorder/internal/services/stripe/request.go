@@ -65,15 +65,18 @@ func parse(httpRequest *http.Request) (*request, *sdk.Error) {
 	}
 	values, refusal := readForm(httpRequest)
 	r.params = values
-	if r.route, r.ids = match(r.method, r.path); r.route == nil || !spec.Of(r.route.pattern).In(r.version) {
-		r.route = nil
+	if r.route, r.ids = match(r.method, r.path); r.route == nil {
 		return r, withStatus(http.StatusNotFound, invalid("", "",
 			"Unrecognized request URL (%s: %.255s). replaydiff's Stripe does not serve it.", r.method, r.path))
+	}
+	takes := spec.Of(r.route.pattern)
+	if !takes.In(r.version) {
+		return r, withStatus(http.StatusNotFound, invalid("", "", "Stripe has removed %s, from version %s on.", r.route.pattern, takes.Until))
 	}
 	if refusal != nil {
 		return r, refusal
 	}
-	if r.params, refusal = decode(values, spec.Of(r.route.pattern), r.version); refusal != nil {
+	if r.params, refusal = decode(values, takes, r.version); refusal != nil {
 		return r, refusal
 	}
 	for _, check := range r.route.checks {

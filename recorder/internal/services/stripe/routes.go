@@ -32,7 +32,8 @@ type describer func(before *view, r *request, result object) []recorder.Action
 
 var routes = slices.Concat(
 	searchRoutes, chargeRoutes, intentRoutes, refundRoutes, disputeRoutes, customerRoutes,
-	creditNoteRoutes, subscriptionRoutes, invoiceRoutes, eventRoutes,
+	creditNoteRoutes, subscriptionRoutes, subscriptionItemRoutes, invoiceRoutes, invoiceWriteRoutes, invoiceItemRoutes, previewRoutes,
+	catalogRoutes, discountRoutes, paymentMethodRoutes, eventRoutes,
 )
 
 // match finds the route for a request, and the ids in its path.
@@ -73,7 +74,7 @@ func anonymous(path string) string {
 
 // retrieve serves the object that the path names.
 func retrieve(v *view, r *request) (object, error) {
-	if o := v.get(r.route.kind, r.id()); o != nil {
+	if o := v.get(r.route.kind, r.id()); o != nil && (!o.flag("deleted") || r.route.kind == customers) {
 		return o, nil
 	}
 	return nil, notFound(r.route.kind, r.id())
@@ -87,6 +88,19 @@ func update(v *view, r *request) (object, error) {
 		return nil, err
 	}
 	return v.put(k, o.updated(k.known(r.params))), nil
+}
+
+// remove deletes the object that the path names.
+func remove(v *view, r *request) (object, error) {
+	o, err := v.need(r.route.kind, r.id())
+	if err != nil {
+		return nil, err
+	}
+	return v.put(r.route.kind, deleted(o)), nil
+}
+
+func deleted(o object) object {
+	return o.only("id", "object", keyCreated).with(object{"deleted": true})
 }
 
 // under serves a path such as /charges/{id}/refunds/{id}, whose object must belong to the first id.

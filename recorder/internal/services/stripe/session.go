@@ -21,7 +21,7 @@ func (s session) Serve(w http.ResponseWriter, r *http.Request) bool {
 	switch {
 	case !s.worker.IsOwn(r) && httpproxy.Host(r) != "api.stripe.com":
 		return false
-	case !httpproxy.IsWrite(r):
+	case !httpproxy.IsWrite(r), isPreview(r):
 		s.account.ServeHTTP(w, r)
 		return true
 	}

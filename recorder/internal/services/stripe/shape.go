@@ -16,7 +16,12 @@ var onRequest = []string{
 // usual has the values of fields that Stripe never leaves null, for objects whose history does not give them.
 // An empty hash stands for one with all of its fields unset.
 var usual = map[kind]object{
-	charges: {"fraud_details": object{}, "payment_method_details": object{"type": "card"}, "dispute": nil},
+	charges: {
+		"fraud_details": object{}, "payment_method_details": object{"type": "card"}, "destination": nil, "order": nil, "source": nil,
+	},
+	creditNotes:             {"amount_shipping": number(0), "discount_amount": number(0), "pdf": "", "metadata": object{}},
+	lineItems:               {"discounts": []any{}},
+	"credit_note_line_item": {"discount_amount": number(0)},
 	customers: {
 		"invoice_settings": object{}, "delinquent": false, "preferred_locales": []any{}, "tax_exempt": "none",
 		"metadata": object{}, "next_invoice_sequence": number(1),
@@ -30,16 +35,20 @@ var usual = map[kind]object{
 		"collection_method": "charge_automatically", "starting_balance": number(0), "attempt_count": number(0), "amount_shipping": number(0),
 		"pre_payment_credit_notes_amount": number(0), "post_payment_credit_notes_amount": number(0), "amount_overpaid": number(0),
 		"metadata": object{}, "discounts": []any{}, "total_discount_amounts": []any{}, "total_taxes": []any{}, "issuer": object{"type": "self"},
+		"amount_paid_off_stripe": number(0),
 	},
-	paymentMethods: {"type": "card", "metadata": object{}, "allow_redisplay": "unspecified"},
-	refunds:        {"metadata": object{}},
+	paymentMethods: {
+		"type": "card", "metadata": object{}, "allow_redisplay": "unspecified",
+		"billing_details": object{"address": nil, "email": nil, "name": nil, "phone": nil},
+	},
+	refunds: {"metadata": object{}},
 	subscriptions: {
 		"collection_method": "charge_automatically", "default_tax_rates": []any{}, "discounts": []any{}, "cancellation_details": object{},
 		"billing_mode": object{"type": "classic"}, "invoice_settings": object{"issuer": object{"type": "self"}},
 	},
-	"subscription_item": {"tax_rates": []any{}, "discounts": []any{}},
-	"price":             {"billing_scheme": "per_unit"},
-	"plan":              {"billing_scheme": "per_unit", "usage_type": "licensed", "metadata": object{}},
+	subscriptionItems: {"tax_rates": []any{}, "discounts": []any{}},
+	prices:            {"billing_scheme": "per_unit"},
+	"plan":            {"billing_scheme": "per_unit", "usage_type": "licensed", "metadata": object{}},
 }
 
 // inShape gives a reply, and each object within it, the fields of an API version: it drops those that the version has
@@ -68,7 +77,7 @@ func shaped(value any, shape *spec.Value, version string) any {
 	case o.flag("deleted"):
 		return map[string]any(o.public())
 	case spec.Of(o.text("object")) != nil:
-		shape, o = spec.Of(o.text("object")), withUsual(o)
+		shape, o = spec.Of(o.text("object")), withUsual(withNewNames(o))
 	}
 	served := withAbsent(o, shape)
 	for name, inner := range served {
@@ -99,7 +108,9 @@ func withAbsent(o object, shape *spec.Value) object {
 	}
 	for name, field := range shape.Fields {
 		switch {
-		case o[name] != nil, slices.Contains(onRequest, name) && !field.Is(spec.Needed):
+		case o[name] != nil:
+		case slices.Contains(onRequest, name) && !field.Is(spec.Needed+spec.Integer):
+			delete(o, name)
 		case field.Is(spec.Null):
 			o[name] = nil
 		case field.Is(spec.Array):
@@ -112,7 +123,7 @@ func withAbsent(o object, shape *spec.Value) object {
 			o[name] = object{}
 		case field.Is(spec.Needed):
 			o[name] = nil
-		case field.Is(spec.Hash + spec.Opaque):
+		default:
 			delete(o, name)
 		}
 	}

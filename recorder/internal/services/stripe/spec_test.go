@@ -143,7 +143,7 @@ func (d *description) value(s *jsonSchema, depth int) *spec.Value {
 		v.Max = s.MaxLength
 	}
 	for _, alternative := range s.AnyOf {
-		v = merged(v, d.value(alternative, depth), "")
+		v = merged(v, d.value(alternative, depth), "", false)
 	}
 	if s.Nullable {
 		v.Types += spec.Null
@@ -174,7 +174,7 @@ func union(a, b []string) []string {
 }
 
 // merged allows what either does. With a version, b is that version's, and what it lacks has been removed.
-func merged(a, b *spec.Value, version string) *spec.Value {
+func merged(a, b *spec.Value, version string, reply bool) *spec.Value {
 	switch {
 	case a == nil:
 		return b
@@ -194,15 +194,18 @@ func merged(a, b *spec.Value, version string) *spec.Value {
 		v.Max = 0
 	}
 	if v.Item = cmp.Or(a.Item, b.Item); a.Item != nil && b.Item != nil {
-		v.Item = merged(a.Item, b.Item, version)
+		v.Item = merged(a.Item, b.Item, version, reply)
 	}
 	if a.Fields == nil || b.Fields == nil {
-		v.Fields = map[bool]map[string]*spec.Value{true: a.Fields, false: b.Fields}[a.Fields != nil]
+		if a.Fields == nil {
+			v.Fields = b.Fields
+		}
 		return v
 	}
 	for _, name := range union(slices.Collect(maps.Keys(a.Fields)), slices.Collect(maps.Keys(b.Fields))) {
+		// A reply has a field in each version that knows it. A request of one version need not have what another demands.
 		inBoth := a.Fields[name] != nil && b.Fields[name] != nil
-		if v.Fields[name] = merged(a.Fields[name], b.Fields[name], version); !inBoth {
+		if v.Fields[name] = merged(a.Fields[name], b.Fields[name], version, reply); !inBoth && !reply {
 			v.Fields[name].Types = strings.ReplaceAll(v.Fields[name].Types, spec.Needed, "")
 		}
 	}
@@ -214,6 +217,8 @@ func correct(facts map[string]*spec.Value) {
 	for _, name := range []string{"discount", "promotion_code"} {
 		facts[name].Fields["coupon"].Until = "2025-09-30"
 	}
+	facts["POST /v1/customers/{id}"].Fields["validate"] = &spec.Value{Types: spec.Boolean}
+	facts["POST /v1/customers"].Fields["validate"] = &spec.Value{Types: spec.Boolean}
 	if preview := facts["POST /v1/invoices/create_preview"]; preview != nil {
 		preview.Fields["coupon"] = &spec.Value{Types: spec.Text, Until: "2025-03-31"}
 		for _, name := range []string{"subscription_details", "schedule_details", "preview_mode", "issuer", "on_behalf_of"} {
@@ -224,7 +229,7 @@ func correct(facts map[string]*spec.Value) {
 }
 
 // embeddedKinds are served only within other objects.
-var embeddedKinds = []string{"discount", "line_item", "credit_note_line_item", "plan", "price", "promotion_code", "subscription_item"}
+var embeddedKinds = []string{"credit_note_line_item", "plan"}
 
 func TestFactsAreCurrent(t *testing.T) {
 	facts := map[string]*spec.Value{}
@@ -234,7 +239,7 @@ func TestFactsAreCurrent(t *testing.T) {
 			if s != nil {
 				v = d.value(s, depth)
 			}
-			facts[name] = merged(facts[name], v, d.Info.Version[:len("2006-01-02")])
+			facts[name] = merged(facts[name], v, d.Info.Version[:len("2006-01-02")], !strings.Contains(name, " "))
 		}
 		for _, r := range routes {
 			add(r.pattern, d.parameters(r.pattern), 4)

@@ -179,6 +179,12 @@ func termsOf(o object) []int64 {
 	for field := range o.only("coupon", "promotion_code") {
 		terms = append(terms, term(field, whole(o[field]).id()))
 	}
+	if o.has(keySubscription) {
+		terms = append(terms, term("subscription", o.text(keySubscription)))
+	}
+	for _, item := range o.children("items") {
+		terms = append(terms, term("item", item.id()))
+	}
 	metadata := o.child("metadata")
 	for key := range metadata {
 		terms = append(terms, term("metadata."+key, metadata.text(key)))

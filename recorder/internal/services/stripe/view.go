@@ -29,16 +29,18 @@ func (o overlay) put(k kind, written object) {
 // When the history cannot be read, a view acts as if it were empty and keeps
 // the error. Whoever made the view checks err before trusting any result.
 type view struct {
-	ctx     context.Context
-	store   *Store
-	at, now time.Time
-	started time.Time // the real moment that now stands for
-	earlier overlay
-	written overlay
-	serial  int              // how many ids the case has made
-	minted  []string         // those of this request
-	doubts  []recorder.Doubt // about what this request is served
-	err     error
+	ctx      context.Context
+	store    *Store
+	at, now  time.Time
+	started  time.Time // the real moment that now stands for
+	earlier  overlay
+	written  overlay
+	serial   int              // how many ids the case has made
+	minted   []string         // those of this request
+	doubts   []recorder.Doubt // about what this request is served
+	version  string           // of the API, if the request names one
+	previews bool             // nothing that the request writes is kept
+	err      error
 }
 
 func (s *Store) view(ctx context.Context, at time.Time) *view {
@@ -88,11 +90,21 @@ func (v *view) put(k kind, o object) object {
 
 // create writes a new object. Its id depends only on the case's moment and on how many came before.
 func (v *view) create(k kind, fields object) object {
+	id := v.mint(k)
+	created := v.now.Add(time.Duration(v.serial)) // keeps the order on a coarse clock
+	return v.put(k, k.blank().updated(fields).with(object{"id": id, "created": created.Unix(), keyCreated: created}))
+}
+
+func (v *view) mint(k kind) string {
 	v.serial++
 	id := madeUpID(k, fmt.Sprint(v.at.UnixMicro(), v.serial))
 	v.minted = append(v.minted, id)
-	created := v.now.Add(time.Duration(v.serial)) // keeps the order on a coarse clock
-	return v.put(k, k.blank().updated(fields).with(object{"id": id, "created": created.Unix(), keyCreated: created}))
+	return id
+}
+
+// doubt notes that the reply rests on something that the history cannot tell. The id may be empty.
+func (v *view) doubt(k kind, id, why string) {
+	v.doubts = append(v.doubts, recorder.Doubt{Table: "stripe." + string(k) + "s", Key: recorder.Fields(object{"id": id}.only("id")), Why: why})
 }
 
 func madeUpID(k kind, seed string) string {
@@ -110,7 +122,7 @@ func (v *view) derive(k kind, o object) object {
 	case refunds:
 		return v.inherit(o, "currency", "payment_intent", "customer", "payment_method")
 	case subscriptions:
-		return o.with(object{"latest_invoice": v.newest(v.billed(o.text("customer"), o.id()))["invoice"]})
+		return v.deriveSubscription(o)
 	case disputes:
 		return v.inherit(o, "amount", "currency", "payment_intent")
 	}
@@ -182,6 +194,9 @@ func (v *view) find(q selection, limit int) []object {
 }
 
 func (v *view) findInHistory(q selection, limit int) []object {
+	if q.kind == invoices && !v.store.has(invoices) {
+		return v.invoicesOfCharges(q, limit)
+	}
 	const maxBatch = 1000
 	q = q.olderThan(position{created: v.at.Truncate(time.Microsecond).Add(time.Microsecond)})
 	var found []object
