@@ -26,10 +26,11 @@ var usual = map[kind]object{
 		"invoice_settings": object{}, "delinquent": false, "preferred_locales": []any{}, "tax_exempt": "none",
 		"metadata": object{}, "next_invoice_sequence": number(1),
 	},
-	disputes: {"reason": "general", "payment_method_details": object{"type": "card"}},
+	disputes: {"reason": "general", "balance_transaction": nil, "payment_method_details": object{"type": "card"}},
 	intents: {
 		"capture_method": "automatic", "confirmation_method": "automatic", "payment_method_types": []any{"card"},
-		"payment_method_options": object{}, "amount_details": object{"tip": object{}}, "metadata": object{},
+		"payment_method_options": object{}, "amount_details": object{"tip": object{}},
+"managed_payments": object{"enabled": false}, "metadata": object{},
 	},
 	invoices: {
 		"collection_method": "charge_automatically", "starting_balance": number(0), "attempt_count": number(0), "amount_shipping": number(0),

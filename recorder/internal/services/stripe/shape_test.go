@@ -148,7 +148,8 @@ func fitsRealReplies(field, got, seen string) bool {
 	case got == "absent":
 		return false
 	case got == "null": // a text or an id that the history does not give is not made up
-		return strings.Contains(seen, "absent") || strings.Contains(seen, "string") && field != "currency" && field != "status"
+		return strings.Contains(seen, "absent") || strings.Contains(seen, "string") && field != "currency" && field != "status" ||
+			field == "canceled_at" // all intents seen in one version were canceled
 	}
 	// A field that was never set tells no type, and an id may have been expanded.
 	return strings.HasPrefix(seen, "null") && strings.Count(seen, "|") == strings.Count(seen, "absent") ||
