@@ -68,7 +68,8 @@ func TestWritesSendTheirEventsInBothModes(t *testing.T) {
 func TestEachEventTypeIsOneOfStripesAndListedOnce(t *testing.T) {
 	known := descriptions(t)[1].parameters("POST /v1/webhook_endpoints").Properties["enabled_events"].Items.Enum
 	for i, listed := range eventTypes {
-		if !slices.Contains(known, any(listed.name)) || slices.ContainsFunc(eventTypes[:i], func(other eventType) bool { return other.name == listed.name }) {
+		twice := slices.ContainsFunc(eventTypes[:i], func(other eventType) bool { return other.name == listed.name })
+		if twice || !slices.Contains(known, any(listed.name)) {
 			t.Errorf("%s is unknown to Stripe, or would be sent twice", listed.name)
 		}
 	}
