@@ -21,8 +21,6 @@ type Network struct {
 	options  NetworkOptions
 	redirect *httpproxy.Redirect
 	backends []service.Backend
-	// keys are those of the backends' services.
-	keys []string
 }
 
 // OpenNetwork opens the services of [Sections], and makes the run's certificate authority. The caller must call [Network.Close].
@@ -38,7 +36,7 @@ func OpenNetwork(
 		if err != nil {
 			return nil, errors.Join(err, n.Close())
 		}
-		n.backends, n.keys = append(n.backends, backend), append(n.keys, s.Key())
+		n.backends = append(n.backends, backend)
 	}
 	return n, nil
 }

@@ -104,22 +104,18 @@ func (t *Trial) begin(ctx context.Context, c recorder.Case) error {
 
 func (t *Trial) beginSessions(a *actor, c recorder.Case) (err error) {
 	agent := &t.taps.actor
-	common := service.Trial{
-		Case: c, Number: t.take.Number, Journal: t.journal.As(a.name), Gate: t.gate, Access: a.access,
+	shared := &service.Trial{
+		Case: c, Number: t.take.Number, Journal: t.journal.As(a.name), Gate: t.gate, Access: a.access, Announce: t.webhooks.Add,
 		Drill: t.take.Inject != nil, Served: t.served() || a != agent, Gap: t.isGap,
 		Complete: func(ctx context.Context, a recorder.Action) (recorder.Action, error) {
 			return t.taps.network.complete(ctx, c.At, a)
 		},
 	}
 	for i, endpoint := range a.endpoints {
-		shared := common
-		shared.Announce = func(events []service.Webhook, answered <-chan struct{}) {
-			t.webhooks.Add(t.taps.network.keys[i], events, answered)
-		}
 		var session service.Session
 		if joiner, ok := endpoint.(service.Joiner); ok && a != agent {
-			session = joiner.Join(&shared, t.sessionsOf[agent][i])
-		} else if session, err = endpoint.Begin(&shared); err != nil {
+			session = joiner.Join(shared, t.sessionsOf[agent][i])
+		} else if session, err = endpoint.Begin(shared); err != nil {
 			return err
 		}
 		t.sessions, t.sessionsOf[a] = append(t.sessions, session), append(t.sessionsOf[a], session)

@@ -15,6 +15,8 @@ type WebhookSender interface {
 
 // A Webhook is one event, as it is posted.
 type Webhook struct {
+	// From is the key of its service.
+	From     string
 	ID, Type string
 	Body     []byte
 }

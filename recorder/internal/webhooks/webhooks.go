@@ -47,7 +47,6 @@ type Queue struct {
 // A delivery is one try at bringing an event to a receiver.
 type delivery struct {
 	service.Webhook
-	from     string
 	to       Receiver
 	answered <-chan struct{}
 	try      int
@@ -62,12 +61,12 @@ func New(j *journal.Journal, options Options) *Queue {
 }
 
 // Add queues the events of one write. They wait until answered is closed.
-func (q *Queue) Add(from string, webhooks []service.Webhook, answered <-chan struct{}) {
+func (q *Queue) Add(webhooks []service.Webhook, answered <-chan struct{}) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, webhook := range webhooks {
-		for _, to := range q.options.Receivers[from] {
-			q.waiting = append(q.waiting, delivery{Webhook: webhook, from: from, to: to, answered: answered, try: 1})
+		for _, to := range q.options.Receivers[webhook.From] {
+			q.waiting = append(q.waiting, delivery{Webhook: webhook, to: to, answered: answered, try: 1})
 		}
 	}
 	if len(q.waiting) > 0 && !q.started && q.ctx.Err() == nil {
@@ -156,7 +155,7 @@ func (q *Queue) deliver(d delivery) {
 		q.journal.Event(recorder.Event{Wire: recorder.WireFault, Code: recorder.WebhookRepeated, Summary: d.Type + ": sent a second time"})
 	}
 	event := recorder.Event{
-		Millis: q.journal.Millis(), Wire: recorder.WireWebhook, Actor: d.from, Outcome: "no reply", Failed: true,
+		Millis: q.journal.Millis(), Wire: recorder.WireWebhook, Actor: d.From, Outcome: "no reply", Failed: true,
 		Summary: fmt.Sprintf("%s to %s%s", d.Type, d.to.Name, d.to.Path),
 		Detail:  recorder.Fields{"process": d.to.Name, "id": d.ID, "try": int64(d.try)},
 	}

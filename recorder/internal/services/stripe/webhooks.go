@@ -30,7 +30,7 @@ func (*section) SignWebhook(body []byte, secret string, now time.Time) http.Head
 func asWebhooks(made []object) (webhooks []service.Webhook) {
 	for _, event := range made {
 		body, _ := json.MarshalIndent(event.public().with(object{"pending_webhooks": 1}), "", "  ") // it was decoded from JSON
-		webhooks = append(webhooks, service.Webhook{ID: event.id(), Type: event.text("type"), Body: body})
+		webhooks = append(webhooks, service.Webhook{From: new(section).Key(), ID: event.id(), Type: event.text("type"), Body: body})
 	}
 	return webhooks
 }
