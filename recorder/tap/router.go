@@ -55,6 +55,13 @@ func (t *Taps) RefusedTo(actor string, to netip.AddrPort) {
 	router{taps: t}.during(func(t *Trial) { httpproxy.BlockDirect(t.journal.As(actor), to) })
 }
 
+// Bypassed returns what records an actor's call that went round the taps, to a host's name or a Unix socket. No actor means the agent.
+func (t *Taps) Bypassed(actor string) func(target string) {
+	return func(target string) {
+		router{taps: t}.during(func(trial *Trial) { httpproxy.BlockBypass(trial.journal.As(cmp.Or(actor, t.name)), target) })
+	}
+}
+
 // during runs f before the running trial ends. It reports false if none is running.
 func (r router) during(f func(*Trial)) bool {
 	t := r.taps.trial.Load()

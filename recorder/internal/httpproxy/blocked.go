@@ -69,6 +69,19 @@ func BlockDirect(j *journal.Journal, to netip.AddrPort) {
 	j.Event(recorder.Event{Wire: recorder.WireAgent, Summary: "connect " + to.String(), Outcome: "blocked", Failed: true})
 }
 
+// BlockBypass records a call that went round the proxy, and so began with the lookup of a name, or went to the Unix socket at a path.
+func BlockBypass(j *journal.Journal, target string) {
+	attempt := "look up " + target
+	remedy := "A program of its own ignores HTTPS_PROXY or was started without it, as an MCP server may be. " +
+		"Pass the agent's environment on to that program, or list the host and port in network.allow."
+	if strings.HasPrefix(target, "/") {
+		attempt, remedy = "connect to "+target, "Have it use DATABASE_URL, and start its tools outside containers."
+	}
+	message := fmt.Sprintf("The agent tried to %s, so a call went round replaydiff and was not recorded. %s", attempt, remedy)
+	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: attempt, Message: message})
+	j.Event(recorder.Event{Wire: recorder.WireAgent, Summary: attempt, Outcome: "blocked", Failed: true})
+}
+
 // RequestLine is a request on the timeline. It leaves out the query, where keys are often put.
 func RequestLine(r *http.Request) string {
 	return fmt.Sprintf("%.20s %.255s%.500s", r.Method, Host(r), r.URL.Path)

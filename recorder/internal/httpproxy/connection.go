@@ -61,7 +61,7 @@ func (p *Proxy) open(raw peeked, host string) {
 
 func (p *Proxy) openTLS(raw peeked, host string) {
 	conn := tls.Server(raw, &tls.Config{
-		NextProtos: []string{"http/1.1"},
+		NextProtos: []string{"http/1.1", "h2"}, // the second only for a client that speaks nothing else
 		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 			host = cmp.Or(hostOf(hello.ServerName), host)
 			return p.redirect.authority.certificateFor(cmp.Or(host, "127.0.0.1"))

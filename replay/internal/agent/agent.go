@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -34,6 +35,9 @@ type Agent struct {
 	// watched says that the sandbox can report what it refuses.
 	sandboxed, watched bool
 	allowedPorts       []int
+	names              localNames
+	// unseen says that the sandbox has met a call whose destination it could not read.
+	unseen atomic.Bool
 	// faketime is the path of libfaketime, if the clock is to be set.
 	faketime     string
 	clockFollows bool

@@ -125,6 +125,10 @@ func TestTheEnvironmentIsOnlyWhatWasPromised(t *testing.T) {
 		"REPLAYDIFF_CASE": "4711", "REPLAYDIFF_NOW": "2026-11-03T09:12:00Z", "NOTE": "3 4711 " + self,
 	}
 	want[markVariable] = got[markVariable] // it is random
+	want["NPM_CONFIG_UPDATE_NOTIFIER"], want[keptVariable] = "false", got[keptVariable]
+	if standIns, rest, _ := strings.Cut(got["PATH"], ":"); strings.Contains(standIns, "replaydiff-path-") {
+		got["PATH"] = rest
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -27,7 +27,7 @@ func (a *Agent) chooseSandbox(unavailable func() error) error {
 	if err := sandbox.Watchable(); err != nil {
 		a.warn("A connection that the sandbox refuses will be no finding, because %v.", err)
 	} else {
-		a.watched = true
+		a.watched, a.names = true, readLocalNames(a.cfg.Network.Allow)
 	}
 	for i, address := range a.cfg.Network.Allow {
 		host, digits, _ := net.SplitHostPort(address) // the config has checked the form
@@ -59,7 +59,11 @@ func (a *Agent) warn(format string, args ...any) {
 func (a *Agent) sandboxRules(wires Wires) sandbox.Rules {
 	rules := sandbox.Rules{Ports: slices.Concat(wires.Ports, a.allowedPorts)}
 	if a.watched {
-		rules.Refused = wires.Refused
+		rules.Refused, rules.Unseen = wires.Refused, func() { a.unseen.Store(true) }
+	}
+	if wires.Bypassed != nil {
+		watch := bypassWatch{a.names, a.program, wires.Bypassed}
+		rules.Lookup, rules.Socket = watch.lookup, watch.socket
 	}
 	return rules
 }

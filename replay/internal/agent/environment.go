@@ -104,7 +104,8 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 	if err != nil {
 		return launch{}, err
 	}
-	system := map[string]string{"HOME": folder.home()}
+	// With a fresh home, npx would ask for a newer npm at each start.
+	system := map[string]string{"HOME": folder.home(), "NPM_CONFIG_UPDATE_NOTIFIER": "false"}
 	if a.program == a.fixed[binVariable] {
 		// The demo's agent is this binary, which is slow to start: testcontainers lists every process, and garbage is collected early.
 		system["HOST_PROC"], system["GOGC"] = folder.home(), "800"
@@ -114,6 +115,7 @@ func (a *Agent) prepare(wires Wires, folder scratch, now time.Time, own map[stri
 		args:      command[1:],
 		dir:       a.cfg.Dir,
 		env:       extend(merge(a.inherited, system, ours), configured),
+		kept:      keptOf(merge(system, ours)),
 		scratch:   folder,
 		rules:     a.sandboxRules(wires),
 		sandboxed: a.sandboxed,

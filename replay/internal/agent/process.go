@@ -24,6 +24,8 @@ type launch struct {
 	args    []string
 	dir     string
 	env     map[string]string
+	// kept are the variables that a child gets back if it is started without them.
+	kept    map[string]string
 	scratch scratch
 	// rules hold if sandboxed is set.
 	rules     sandbox.Rules
@@ -50,7 +52,12 @@ func (e startError) Unwrap() error { return e.error }
 // run feeds input to the process and copies its output until it exits or ctx ends,
 // then ends its children, and says whether it had to kill any. It returns ctx's error if that is what ended the process.
 func (l launch) run(ctx context.Context, input []byte, output io.Writer) (killed bool, err error) {
-	guard, err := startWatchdog(l.scratch, markVariable+"="+rand.Text())
+	mark := rand.Text()
+	l.kept = merge(l.kept, map[string]string{markVariable: mark})
+	if l.env, err = l.withKeeping(); err != nil {
+		return false, err
+	}
+	guard, err := startWatchdog(l.scratch, markVariable+"="+mark)
 	if err != nil {
 		return false, err
 	}

@@ -19,6 +19,9 @@ func (r *Runner) Finish(recording *recorder.Recording, exit Exit) error {
 	if exit.KilledChild {
 		recording.Unjudged = append(recording.Unjudged, killedChild)
 	}
+	if !r.agent.watched || r.agent.unseen.Load() {
+		recording.Unjudged = append(recording.Unjudged, unwatched)
+	}
 	for _, problem := range []*recorder.Problem{exit.Problem, later.Problem} {
 		if problem != nil {
 			recording.Problems = append(recording.Problems, *problem)

@@ -17,6 +17,8 @@ type Wires struct {
 	Ports []int
 	// Refused hears of each connection that the sandbox refuses.
 	Refused func(to netip.AddrPort)
+	// Bypassed hears of each call that goes round the taps by a host's name, or by the path of a Unix socket.
+	Bypassed func(target string)
 }
 
 // A Runner runs the agent for one worker, one session after another. It keeps a served agent alive between them.

@@ -26,6 +26,9 @@ func (s *Session) Shell(ctx context.Context, c recorder.Case, stdin io.Reader, s
 	if err := l.becomeShell(c); err != nil {
 		return Exit{}, err
 	}
+	if l.env, err = l.withKeeping(); err != nil {
+		return Exit{}, err
+	}
 	// It stays in our process group, which is the one that may read the terminal.
 	cmd := l.command(ctx)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr

@@ -38,7 +38,7 @@ func (a *App) NewInstance(db *workerdb.DB) (*Instance, error) {
 		return nil, errors.Join(err, in.Close())
 	}
 	for i, p := range a.cfg.Processes {
-		wires := agent.Wires{Refused: func(to netip.AddrPort) { in.taps.RefusedTo(p.Name, to) }}
+		wires := agent.Wires{Refused: func(to netip.AddrPort) { in.taps.RefusedTo(p.Name, to) }, Bypassed: in.taps.Bypassed(p.Name)}
 		wires.Env, wires.Ports = in.taps.AppAccess(p.Name)
 		run, err := a.programs[i].NewProcess(wires, in.ports[i].number)
 		if in.processes = append(in.processes, process{p, run, in.ports[i].number}); err != nil {

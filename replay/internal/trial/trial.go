@@ -43,7 +43,8 @@ func (t *Trial) Foresee(ctx context.Context) ([]recorder.Doubt, []recorder.Probl
 
 // Agent opens the trial's one session with the agent, which ends with the driver.
 func (t *Trial) Agent() (*agent.Session, error) {
-	session, err := t.worker.Runner.Begin(agent.Wires{Env: t.taps.Env(), Ports: t.taps.Ports(), Refused: t.worker.DB.Taps.Refused})
+	taps := t.worker.DB.Taps
+	session, err := t.worker.Runner.Begin(agent.Wires{Env: t.taps.Env(), Ports: t.taps.Ports(), Refused: taps.Refused, Bypassed: taps.Bypassed("")})
 	if err == nil {
 		t.session = session
 	}

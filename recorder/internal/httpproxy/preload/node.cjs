@@ -46,4 +46,33 @@ function redirect(gateway) {
   };
 }
 
+/**
+ * Gives replaydiff's variables back to a child that is started without them, as an MCP server on stdio is.
+ * @param {string} kept a JSON list of each one's name, value and, if it holds a list, separator
+ */
+function keepVariables(kept) {
+  const children = /** @type {any} */ (require("node:child_process"));
+  /** @param {Record<string, string | undefined>} given */
+  const restored = (given) => {
+    if (given.REPLAYDIFF_KEPT) return given;
+    /** @type {Record<string, string | undefined>} */
+    const env = { ...given, REPLAYDIFF_KEPT: kept };
+    for (const [name, value, separator] of JSON.parse(kept)) {
+      env[name] = env[name] && separator ? value + separator + env[name] : env[name] || value;
+    }
+    return env;
+  };
+  const spawn = children.ChildProcess.prototype.spawn;
+  /** @param {{envPairs?: string[]}} options */
+  children.ChildProcess.prototype.spawn = function (options) {
+    const given = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
+    return spawn.call(this, { ...options, envPairs: Object.entries(restored(given)).map((pair) => pair.join("=")) });
+  };
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    const run = children[name];
+    children[name] = (/** @type {any[]} */ ...args) => run(...args.map((arg) => (arg?.env ? { ...arg, env: restored(arg.env) } : arg)));
+  }
+}
+
+if (process.env.REPLAYDIFF_KEPT) keepVariables(process.env.REPLAYDIFF_KEPT);
 if (process.env.REPLAYDIFF_GATEWAY) redirect(new URL(process.env.REPLAYDIFF_GATEWAY));

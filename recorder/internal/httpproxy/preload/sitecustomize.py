@@ -39,6 +39,24 @@ def resolve_to_gateway(socket: Any) -> None:
     socket.getaddrinfo = getaddrinfo
 
 
+def keep_variables(subprocess: Any) -> None:
+    """Gives replaydiff's variables back to a child that is started without them, as an MCP server on stdio is."""
+    kept, start = os.environ.get("REPLAYDIFF_KEPT"), subprocess.Popen.__init__
+
+    def restore_and_start(self: Any, *args: Any, **kwargs: Any) -> None:
+        if kept and kwargs.get("env") is not None and "REPLAYDIFF_KEPT" not in kwargs["env"]:
+            import json  # slow to import, and seldom needed
+
+            env = {os.fsdecode(name): os.fsdecode(value) for name, value in kwargs["env"].items()}
+            for name, value, separator in json.loads(kept):
+                env[name] = value + separator + env[name] if separator and env.get(name) else env.get(name) or value
+            kwargs["env"] = {**env, "REPLAYDIFF_KEPT": kept}
+        start(self, *args, **kwargs)
+
+    restore_and_start.__wrapped__ = start  # type: ignore[attr-defined]  # for libraries that inspect its signature
+    subprocess.Popen.__init__ = restore_and_start
+
+
 class AfterImport:
     """Patches a module once the program has imported it, so that one that it does not use costs nothing."""
 
@@ -62,7 +80,11 @@ class AfterImport:
 
 
 def install() -> None:
-    patches: dict[str, Callable[[Any], None]] = {"stripe": trust_gateway, "socket": resolve_to_gateway}
+    patches: dict[str, Callable[[Any], None]] = {
+        "stripe": trust_gateway,
+        "socket": resolve_to_gateway,
+        "subprocess": keep_variables,
+    }
     for name, patch in patches.items():
         if name in sys.modules:
             patch(sys.modules[name])

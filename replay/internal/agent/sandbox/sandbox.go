@@ -11,6 +11,15 @@ type Rules struct {
 	Ports []int
 	// Refused, if set, hears of each TCP connection to another port, before it fails. Ask [Watchable] first.
 	Refused func(to netip.AddrPort)
+
+	// The rest is optional, and counts only beside Refused.
+
+	// Lookup is asked about each name that is put to a name server. If it says no, the lookup fails.
+	Lookup func(name string) bool
+	// Socket hears of each connection to a Unix socket.
+	Socket func(path string)
+	// Unseen hears of a call whose destination could not be read.
+	Unseen func()
 }
 
 // Unconfined runs f on a thread that lasts as long as f does, as [Confined] does, and restricts nothing.

@@ -3,9 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -68,11 +66,7 @@ func confineAndRun(rules Rules, f func() error) error {
 	if rules.Refused == nil {
 		return f()
 	}
-	stop, err := watchThread(func(to netip.AddrPort) {
-		if !slices.Contains(rules.Ports, int(to.Port())) {
-			rules.Refused(to)
-		}
-	})
+	stop, err := watchThread(rules)
 	if err != nil {
 		return err
 	}
