@@ -40,17 +40,26 @@ func rewindDispute(dispute object, at time.Time) object {
 	case responded:
 		status = sdk.DisputeStatusUnderReview
 	}
+	if isInquiry(dispute) && !happened(dispute, "closed", at) {
+		status = "warning_" + status
+	}
 	evidence := map[string]any{}
 	if responded {
 		evidence = dispute.child("evidence").with(nil)
 	}
 	return dispute.without("responded", "closed").with(object{
 		"status":               string(status),
-		"is_charge_refundable": status == sdk.DisputeStatusWon || status == sdk.DisputeStatusWarningClosed,
+		"is_charge_refundable": status == sdk.DisputeStatusWon || strings.HasPrefix(string(status), "warning_"),
 		"balance_transactions": []any{},
 		"evidence":             evidence,
 		"evidence_details":     evidenceDetails(dispute, responded, responded),
 	})
+}
+
+// isInquiry reports whether the bank only asks about the charge, which can then still be refunded.
+func isInquiry(dispute object) bool {
+	return strings.HasPrefix(strings.ToLower(dispute.text("status")), "warning_") ||
+		dispute.child("payment_method_details").child("card")["case_type"] == "inquiry"
 }
 
 func evidenceDetails(dispute object, given, submitted bool) map[string]any {
@@ -110,7 +119,9 @@ func updateDispute(v *view, r *request) (object, error) {
 	}
 	submit := r.params["submit"] != false // Stripe submits unless told not to
 	dispute["evidence_details"] = evidenceDetails(dispute, len(dispute.child("evidence")) > 0, submit)
-	if submit {
+	if submit && isInquiry(dispute) {
+		dispute["status"] = string(sdk.DisputeStatusWarningUnderReview)
+	} else if submit {
 		dispute["status"] = string(sdk.DisputeStatusUnderReview)
 	}
 	return v.put(disputes, dispute), nil
@@ -129,9 +140,9 @@ func closeDispute(v *view, r *request) (object, error) {
 
 func awaitsResponse(dispute object) error {
 	switch sdk.DisputeStatus(dispute.text("status")) {
-	case sdk.DisputeStatusNeedsResponse:
+	case sdk.DisputeStatusNeedsResponse, sdk.DisputeStatusWarningNeedsResponse:
 		return nil
-	case sdk.DisputeStatusUnderReview:
+	case sdk.DisputeStatusUnderReview, sdk.DisputeStatusWarningUnderReview:
 		return invalid("", "", "This dispute is already under review.")
 	}
 	return invalid("", "", "This dispute is already closed.")

@@ -27,3 +27,12 @@ func TestEvidenceIsSubmittedUnlessToldOtherwise(t *testing.T) {
 	equal(t, "evidence", dispute.Evidence, &sdk.DisputeEvidence{CustomerName: "Bo", ShippingCarrier: "DHL"})
 	equal(t, "submitting again", refusal(tr.Disputes.Update("dp_1", final)), "400")
 }
+
+func TestAnInquiryCanBeRefunded(t *testing.T) {
+	store := shop(t)
+	must(store.Load(t.Context(), "disputes", rows(`
+		{"id": "dp_2", "charge": "ch_2", "status": "warning_closed", "created": "2026-03-09", "closed": "2026-03-20"}`)))
+	tr := open(t, store, day(10))
+	equal(t, "status", must(tr.Disputes.Get("dp_2", nil)).Status, sdk.DisputeStatusWarningNeedsResponse)
+	equal(t, "refund", must(tr.Refunds.New(&sdk.RefundParams{Charge: new("ch_2")})).Amount, 8000)
+}

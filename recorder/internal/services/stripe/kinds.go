@@ -93,7 +93,7 @@ func (k kind) blank() object {
 	for name, t := range k.fields() {
 		switch t.Kind() {
 		case reflect.Bool:
-			o[name] = false
+			o[name] = name == "active" || name == "valid" // nothing is retired unless the history says so
 		case reflect.Map:
 			o[name] = map[string]any{}
 		default:

@@ -75,7 +75,7 @@ func shaped(value any, shape *spec.Value, version string) any {
 	switch {
 	case o == nil, shape.Is(spec.Map), o["object"] == string(events): // an event keeps the version of its birth
 		return value
-	case o.flag("deleted"):
+	case o.flag("deleted") && o["object"] != string(discounts):
 		return map[string]any(o.public())
 	case spec.Of(o.text("object")) != nil:
 		shape, o = spec.Of(o.text("object")), withUsual(withNewNames(o))
