@@ -36,7 +36,7 @@ async function withSDK() {
       const items = [{ id: pick(item.id, undefined), price: price.id }]; // without the id, it is billed on top
       const preview = await stripe.invoices.createPreview({ subscription: subscription.id, subscription_details: { items } });
       assert.ok(preview.total > 3000);
-      await update({ items });
+      await update({ items, proration_date: preview.lines.data[0].period.start });
     },
     async void() {
       await stripe.invoices[pick("voidInvoice", "markUncollectible")]((await invoice("open")).id);

@@ -29,13 +29,14 @@ func billingShop(t *testing.T) *Store {
 		`{"id": "cus_a", "object": "customer", "created": @0, "currency": "eur", "email": "a@example.com", "balance": 0}`,
 		`{"id": "pm_a", "object": "payment_method", "created": @0, "customer": "cus_a", "type": "card", "card": {"last4": "4242"}}`,
 		`{"id": "pm_b", "object": "payment_method", "created": @0, "customer": "cus_b", "type": "card", "card": {"last4": "1111"}}`,
-		`{"id": "sub_a", "object": "subscription", "created": @1, "customer": "cus_a", "status": "active", "items": {"object": "list", "url": "", "data": [
-			{"id": "si_a", "object": "subscription_item", "created": @1, "quantity": 1, "price": "price_s",
+		`{"id": "sub_a", "object": "subscription", "created": @1, "customer": "cus_a", "status": "active", "items": {"object": "list", "url": "",
+			"data": [{"id": "si_a", "object": "subscription_item", "created": @1, "quantity": 1, "price": "price_s",
 			 "current_period_start": @1, "current_period_end": @31}]}}`,
-		`{"id": "sub_p", "object": "subscription", "created": @0, "customer": "cus_p", "status": "paused", "items": {"object": "list", "url": "", "data": [
-			{"id": "si_p", "object": "subscription_item", "created": @0, "quantity": 1, "price": "price_s",
+		`{"id": "sub_p", "object": "subscription", "created": @0, "customer": "cus_p", "status": "paused", "items": {"object": "list", "url": "",
+			"data": [{"id": "si_p", "object": "subscription_item", "created": @0, "quantity": 1, "price": "price_s",
 			 "current_period_start": @1, "current_period_end": @31}]}}`,
-		invoice("in_paid", "paid", `"created": @1, "subscription": "sub_a", "charge": "ch_a", "payment_intent": "pi_a", "amount_paid": 1000, "amount_remaining": 0`),
+		invoice("in_paid", "paid", `"created": @1, "subscription": "sub_a", "charge": "ch_a", "payment_intent": "pi_a",
+			"amount_paid": 1000, "amount_remaining": 0`),
 		invoice("in_open", "open", `"created": @2, "due_date": @20, "amount_paid": 0, "amount_remaining": 1000`),
 		`{"id": "ch_a", "object": "charge", "created": @1, "amount": 1000, "currency": "eur", "customer": "cus_a", "payment_intent": "pi_a",
 		  "payment_method": "pm_a", "invoice": "in_paid", "status": "succeeded"}`,
@@ -133,7 +134,8 @@ var billingStories = []struct {
 		{"POST /v1/invoiceitems?customer=cus_a&amount=700", `{"currency": "eur"}`},
 		{"POST /v1/invoices?customer=cus_a&pending_invoice_items_behavior=include", `{"status": "draft", "total": 700}`},
 		{"POST /v1/invoices/$ID/pay?payment_method=pm_b", `{"error.param": "payment_method"}`},
-		{"POST /v1/invoices/$ID/pay?expand[]=customer&expand[]=payment_intent", `{"amount_paid": 500, "customer.balance": 0, "payment_intent.amount": 500}`},
+		{"POST /v1/invoices/$ID/pay?expand[]=customer&expand[]=payment_intent",
+			`{"amount_paid": 500, "customer.balance": 0, "payment_intent.amount": 500}`},
 		{"POST /v1/payment_methods/pm_a/detach", `{"customer": null}`},
 	}, "credit stripe.invoiceitem.create stripe.invoice.create stripe.invoice.pay stripe.payment_method.detach"},
 }
@@ -173,4 +175,13 @@ func TestWhatTheHistoryLacksIsTakenWithADoubt(t *testing.T) {
 	status, _ = tr.call("POST /v1/invoices/create_preview", "customer=cus_bo")
 	equal(t, "a preview", status, 200)
 	tr.did(`applied stripe.subscription.update {"coupon":"ANY","id":"sub_1"}`)
+}
+
+func TestProrationsPinnedToNowAreNoDifference(t *testing.T) {
+	store := billingShop(t)
+	for n, implied := range map[int]bool{16: true, 10: false} {
+		tr := open(t, store, day(16))
+		tr.call("POST /v1/subscriptions/sub_a", fmt.Sprint(upgrade, "&proration_date=", day(n).Unix()))
+		equal(t, fmt.Sprint("day ", n), object(tr.recording().Actions[0].Implied).has("proration_date"), implied)
+	}
 }

@@ -12,9 +12,7 @@ import (
 )
 
 var creditNoteRoutes = []route{
-	{pattern: "GET /v1/credit_notes/{id}/lines", kind: "credit_note_line_item", verb: "list", serve: linesOf(func(v *view, r *request) (object, error) {
-		return v.need(creditNotes, r.id())
-	})},
+	{pattern: "GET /v1/credit_notes/{id}/lines", kind: "credit_note_line_item", verb: "list", serve: linesOf(inPath(creditNotes))},
 	{pattern: "GET /v1/credit_notes", kind: creditNotes, verb: "list", serve: list},
 	{pattern: "GET /v1/credit_notes/{id}", kind: creditNotes, verb: "retrieve", serve: retrieve},
 	{
@@ -218,7 +216,7 @@ func describeCreditNote(before *view, r *request, result object) []recorder.Acti
 		fields := r.params.only("invoice", "memo", "metadata", "effective_at").with(invoice.only("customer", "currency"))
 		credit = action(actionCredit, fields.with(object{"amount": r.params["credit_amount"]}))
 	}
-	if moves("out_of_band_amount") || refund == nil && credit == nil {
+	if moves("out_of_band_amount") || result.number("pre_payment_amount") > 0 || refund == nil && credit == nil {
 		note = describeCall(r, r.params.with(noteFields(result)), result)
 	}
 	return slices.Concat(refund, credit, note)

@@ -97,7 +97,7 @@ func itemsOf(subscription object) any {
 	items := []any{}
 	for _, item := range given {
 		quantity := object{"quantity": int64(1)}.with(item.only("quantity")).number("quantity")
-		fields := map[string]any{"price": whole(item["price"])["id"], "quantity": number(quantity)}
+		fields := map[string]any(item.only("billing_thresholds").with(object{"price": whole(item["price"])["id"], "quantity": number(quantity)}))
 		for _, field := range []string{"discounts", "tax_rates"} {
 			if named, _ := asArray(item[field]); len(named) > 0 {
 				for i := range named {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	sdk "github.com/stripe/stripe-go/v76"
+
+	"github.com/replaydiff/replaydiff/recorder"
 )
 
 //go:embed sql/has_column.sql
@@ -19,15 +21,16 @@ var hasColumnSQL string
 var invoiceRoutes = []route{
 	{pattern: "GET /v1/invoices", kind: invoices, verb: "list", serve: list},
 	{pattern: "GET /v1/invoices/{id}", kind: invoices, verb: "retrieve", serve: retrieve},
-	{pattern: "GET /v1/invoices/{id}/lines", kind: lineItems, verb: "list", serve: linesOf(func(v *view, r *request) (object, error) {
-		return v.need(invoices, r.id())
-	})},
+	{pattern: "GET /v1/invoices/{id}/lines", kind: lineItems, verb: "list", serve: linesOf(inPath(invoices))},
 	{pattern: "GET /v1/invoice_payments", kind: invoicePayments, verb: "list", serve: listInvoicePayments},
 }
 
 // blockUnknowable refuses to tell of invoices if no charge has the column for that: an empty list would mislead the agent.
 func (a *Account) blockUnknowable(ctx context.Context, r *request) *sdk.Error {
-	if r.route.kind != invoices && r.route.kind != invoicePayments || r.route.verb != "list" || a.store.has(invoices) {
+	if r.route.kind != invoices && r.route.kind != invoicePayments || a.store.has(invoices) {
+		return nil
+	}
+	if r.route.verb == verbPreview || r.route.verb == "create" || a.journal.Minted(r.id()) {
 		return nil
 	}
 	key := "invoice"
@@ -40,6 +43,10 @@ func (a *Account) blockUnknowable(ctx context.Context, r *request) *sdk.Error {
 		return internalError()
 	}
 	if known {
+		return nil
+	}
+	if a.store.saved { // the account may really have none
+		a.journal.Doubt(recorder.Doubt{Table: "stripe.invoices", Why: "The history has no invoices, so none from before the case is served."})
 		return nil
 	}
 	remedy := fmt.Sprintf("It needs a column in stripe.charges: select … as %s. Or add invoices to stripe.history.", strings.TrimPrefix(key, "_"))
@@ -105,8 +112,8 @@ func (v *view) invoicesOfCharges(q selection, limit int) []object {
 func linesOf(owner handler) handler {
 	return func(v *view, r *request) (object, error) {
 		o, err := owner(v, r)
-		if o.child("lines").flag("has_more") {
-			v.doubt(kind(o.text("object")), o.id(), "The history has only the first of its lines.")
+		if o.child("lines").flag("has_more") || o.has(keyOrder) {
+			v.doubt(kind(o.text("object")), o.id(), "The history does not have all of its lines.")
 		}
 		return pageOf(o.children("lines"), r), err
 	}
@@ -147,7 +154,8 @@ func listInvoicePayments(v *view, r *request) (object, error) {
 	}
 	low, high := bounds(r.params, "created")
 	payments := slices.DeleteFunc(v.paymentsOf(v.get(invoices, invoice)), func(payment object) bool {
-		return r.params.has("status") && r.params["status"] != payment["status"] || payment.number("created") < low || payment.number("created") > high
+		created := payment.number("created")
+		return r.params.has("status") && r.params["status"] != payment["status"] || created < low || created > high
 	})
 	return pageOf(payments, r), nil
 }

@@ -93,7 +93,8 @@ func pricingOf(line object) object {
 		return nil
 	}
 	details := object{"price": price.id(), "product": price["product"]}
-	return object{"pricing": object{"type": "price_details", "price_details": details, "unit_amount_decimal": withNewNames(price)["unit_amount_decimal"]}}
+	unit := withNewNames(price)["unit_amount_decimal"]
+	return object{"pricing": object{"type": "price_details", "price_details": details, "unit_amount_decimal": unit}}
 }
 
 // withPlan gives a subscription what follows from its items. It has a plan and a quantity only if there is one item.

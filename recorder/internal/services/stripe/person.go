@@ -156,7 +156,7 @@ func (w *window) notes() (actions []recorder.Action) {
 				actions = append(actions, dated(refundAction(v.chargeOfInvoice(note.text("invoice")), amount, true), t)...)
 			})
 		}
-		if !pays || note.number("out_of_band_amount") > 0 {
+		if !pays || note.number("out_of_band_amount") > 0 || note.number("pre_payment_amount") > 0 {
 			actions = append(actions, dated(action("stripe.credit_note.create", noteFields(note)), t)...)
 		}
 	}

@@ -84,9 +84,9 @@ func previewInvoice(v *view, r *request) (object, error) {
 		return nil, withStatus(http.StatusNotFound, invalid(sdk.ErrorCodeInvoiceUpcomingNone, "", "There is no upcoming invoice."))
 	}
 	invoice := v.withLines(v.draftFor(owner.with(subscription), "upcoming"), pending, lines)
-	if len(lines) > 0 {
+	if len(lines) > 0 && lines[0].child("period").has("start") {
 		due := lines[0].child("period")["start"]
-		invoice = invoice.with(object{"created": due, "period_end": due, "next_payment_attempt": due}.only("created", "period_end", "next_payment_attempt"))
+		invoice = invoice.with(object{"created": due, "period_end": due, "next_payment_attempt": due})
 	}
 	return invoice.with(object{"id": "upcoming_" + invoice.id()}), nil
 }
@@ -108,7 +108,8 @@ func (v *view) nextLines(before, change object) (after object, lines []object, e
 	switch {
 	case after["status"] != "trialing" && after.number("current_period_start") != before.number("current_period_start"):
 		return after, v.periodLines(after), nil
-	case change["proration_behavior"] == "always_invoice", after.flag("cancel_at_period_end"), after.has("cancel_at") && after.number("cancel_at") <= end:
+	case change["proration_behavior"] == "always_invoice", after.flag("cancel_at_period_end"),
+		after.has("cancel_at") && after.number("cancel_at") <= end:
 		return after, nil, nil
 	case end == 0 || len(after.children("items")) == 0:
 		v.doubt(subscriptions, after.id(), "The history lacks this subscription's items or its billing period, so the preview does too.")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -45,6 +46,10 @@ func describe(before, after *view, r *request, answer reply) []recorder.Action {
 	}
 	for i := range actions {
 		actions[i].Implied = recorder.Fields(implied(before, r, actions[i]))
+		// An agent pins the prorations to the moment of its preview, which is as good as now.
+		if date := r.params.number("proration_date"); date >= before.at.Unix() && date <= before.now.Add(time.Minute).Unix() {
+			actions[i].Implied = recorder.Fields(object(actions[i].Implied).with(r.params.only("proration_date")))
+		}
 	}
 	return actions
 }

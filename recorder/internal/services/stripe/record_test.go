@@ -60,7 +60,8 @@ func TestEveryParameterOfAWriteIsATermOrKnownNotToBe(t *testing.T) {
 		tax tax_id_data validate receipt_email statement_descriptor statement_descriptor_suffix fraud_details level3 radar_options
 		automatic_payment_methods payment_method_types allowed_payment_method_types excluded_payment_method_types
 		payment_method_configuration confirmation_method error_on_requires_action return_url use_stripe_sdk
-		nickname code footer id customer_account amount_details hooks payment_details card bank_account default_alipay_account default_bank_account default_card`)
+		nickname code footer id customer_account amount_details hooks payment_details card bank_account
+		default_alipay_account default_bank_account default_card`)
 	for _, r := range routes {
 		if strings.HasPrefix(r.pattern, "GET") || r.verb == verbPreview {
 			continue

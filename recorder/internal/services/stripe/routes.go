@@ -80,6 +80,11 @@ func retrieve(v *view, r *request) (object, error) {
 	return nil, notFound(r.route.kind, r.id())
 }
 
+// inPath serves the object of another kind than the route's that the path names.
+func inPath(k kind) handler {
+	return func(v *view, r *request) (object, error) { return v.need(k, r.id()) }
+}
+
 // update sets fields on the object that the path names.
 func update(v *view, r *request) (object, error) {
 	k := r.route.kind

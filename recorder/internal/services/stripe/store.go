@@ -5,6 +5,7 @@
 // through these layers:
 //
 //	request.go, routes.go, params.go   HTTP, the key, the route and its parameters
+//	spec/, shape.go                    what Stripe describes, and a reply in the shape of a version
 //	idempotency.go                     replays and clashes
 //	charges.go, refunds.go, …          each resource's rules, on a view that is committed or dropped
 //	forward.go, twins.go               in test mode, the same write on twins in a real test account

@@ -53,10 +53,11 @@ func writeSubscriptionItem(v *view, r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	deleted := r.route.verb == "delete"
-	item := r.params.with(object{"id": r.id(), "deleted": deleted})
-	subscription, err = v.changeSubscription(subscription, r.params.only("proration_behavior", "proration_date").with(object{"items": []object{item}}))
-	if err != nil || deleted {
+	removes := r.route.verb == "delete"
+	item := r.params.with(object{"id": r.id(), "deleted": removes})
+	change := r.params.only("proration_behavior", "proration_date").with(object{"items": []object{item}})
+	subscription, err = v.changeSubscription(subscription, change)
+	if err != nil || removes {
 		return object{"id": r.id(), "object": string(subscriptionItems), "deleted": true}, err
 	}
 	items := withNewNames(subscription).children("items")

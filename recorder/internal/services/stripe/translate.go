@@ -46,7 +46,7 @@ func (t *twins) outward(v *view, r *request) (path string, params object, err er
 
 // forTestCards replaces production's cards, and keeps the test card usable.
 func forTestCards(params object) object {
-	params = params.without("default_source")
+	params = params.without("default_source", "coupon", "promotion_code") // a test account has none of production's
 	if params.has("payment_method") && !strings.HasPrefix(params.text("payment_method"), "pm_card_") {
 		params["payment_method"] = cardMethod
 	}

@@ -26,7 +26,8 @@ func TestEachCaseSeesItsOwnMoment(t *testing.T) {
 		{"the dispute has come", day(8), "charges/ch_3", `{"disputed": true}`},
 		{
 			"nobody has answered", day(10), "disputes/dp_1",
-			`{"status": "needs_response", "amount": 1200, "evidence.uncategorized_text": null, "is_charge_refundable": false, "closed": null, "responded": null}`,
+			`{"status": "needs_response", "amount": 1200, "evidence.uncategorized_text": null, "is_charge_refundable": false,
+			"closed": null, "responded": null}`,
 		},
 		{"the answer is in", day(12), "disputes/dp_1", `{"status": "under_review", "evidence.uncategorized_text": "signed for"}`},
 		{"the outcome is known", day(20), "charges/ch_3/dispute", `{"status": "won", "is_charge_refundable": true}`},
