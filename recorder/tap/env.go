@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/replaydiff/replaydiff/internal/conf"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/pgproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
@@ -13,10 +14,13 @@ import (
 
 const loopback = "127.0.0.1"
 
-// EnvNames lists what [Trial.Env] sets.
-func EnvNames() []string {
+// EnvNames lists what [Trial.Env] sets whatever the config says.
+func EnvNames() []string { return EnvNamesFor(Sections()) }
+
+// EnvNamesFor is [EnvNames] for sections that have been read, which may add some.
+func EnvNamesFor(sections []conf.Section) []string {
 	names := slices.Collect(maps.Keys(ownEnv(pgproxy.Login{}, 0, &httpproxy.Redirect{}, "")))
-	for _, s := range services() {
+	for _, s := range each[service.Service](sections) {
 		names = append(names, s.EnvNames()...)
 	}
 	slices.Sort(names)

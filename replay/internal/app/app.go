@@ -24,7 +24,7 @@ type App struct {
 
 // EnvNames lists the variables that the taps set for the agent.
 func EnvNames(cfg *config.Config) []string {
-	names := tap.EnvNames()
+	names := tap.EnvNamesFor(cfg.Services)
 	for _, p := range cfg.Processes {
 		names = append(names, p.Variable()+"_URL", p.Variable()+"_PORT")
 	}

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -131,6 +133,9 @@ func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
 	}
 	for _, e := range d.entries(n, at) {
 		field, known := fields[e.key.Value]
+		if named, ok := inlineMap(into.Type()); ok && !known && d.namedEntry(e, into.FieldByIndex(named.Index), keys, at) {
+			continue
+		}
 		if !known {
 			d.unknownKey(e, keys, at)
 			continue
@@ -142,6 +147,37 @@ func (d *decoder) section(n *yaml.Node, into reflect.Value, at spot) {
 			d.decode(value, field.in(into), below)
 		}
 	}
+}
+
+// inlineMap finds the field that takes the entries which the user names, beside a section's own keys.
+func inlineMap(t reflect.Type) (reflect.StructField, bool) {
+	for f := range t.Fields() {
+		if f.Tag.Get("yaml") == ",inline" {
+			return f, true
+		}
+	}
+	return reflect.StructField{}, false
+}
+
+// namedEntry reports false for what looks more like a misspelling of one of the section's keys.
+func (d *decoder) namedEntry(e entry, into reflect.Value, keys []string, at spot) bool {
+	below := at.key(e.key.Value)
+	value := d.follow(e.value, below)
+	if value == nil || isNull(value) {
+		return true
+	}
+	isNear := func(key string) bool { return levenshtein.ComputeDistance(e.key.Value, key) <= 2 }
+	if nameIn(e.key) != e.key.Value || value.Kind != yaml.MappingNode && slices.ContainsFunc(keys, isNear) {
+		return false
+	}
+	if into.IsNil() {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
+	d.Lines[below.path] = e.key.Line
+	item := reflect.New(into.Type().Elem()).Elem()
+	d.decode(value, item, below)
+	into.SetMapIndex(reflect.ValueOf(e.key.Value), item)
+	return true
 }
 
 // dictionary fills a map, whose keys are the user's own.

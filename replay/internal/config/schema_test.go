@@ -79,7 +79,11 @@ func (w schemaWriter) describe(t reflect.Type, path string) object {
 		for key, field := range fields {
 			properties[key] = w.describe(field.Type, strings.TrimPrefix(path+"."+key, "."))
 		}
-		return object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
+		var others any = false
+		if named, ok := inlineMap(t); ok {
+			others = w.describe(named.Type.Elem(), path+".NAME")
+		}
+		return object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": others}
 	case kind == reflect.Map && isSection(t.Elem()):
 		return object{"type": []string{"object", "null"}, "additionalProperties": w.describe(t.Elem(), path+".NAME")}
 	case kind == reflect.Slice && isSection(t.Elem()):

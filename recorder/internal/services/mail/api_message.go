@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"cmp"
 	"encoding/json"
 	netmail "net/mail"
 	"slices"
@@ -21,6 +20,8 @@ type message struct {
 	template, variables string
 	// refusal is why the provider would refuse it.
 	refusal string
+	// code is the provider's own word for the refusal, or for the field at fault, if it has one.
+	code string
 	// dryRun means that the request asks for it to be checked but not sent.
 	dryRun bool
 	// id and at are set when it is sent.
@@ -45,6 +46,7 @@ func (m message) action() recorder.Action {
 // checked finds what all four providers refuse. A template may bring its own sender and words.
 func (m message) checked() message {
 	switch {
+	case m.refusal != "":
 	case len(m.To) == 0:
 		m.refusal = "The mail has no recipient."
 	case slices.ContainsFunc(m.To, isNoAddress):
@@ -58,17 +60,40 @@ func (m message) checked() message {
 	return m
 }
 
+// refusedIf adds a rule of one provider's. The first reason stays.
+func (m message) refusedIf(broken bool, code, reason string) message {
+	if broken && m.refusal == "" {
+		m.code, m.refusal = code, reason
+	}
+	return m
+}
+
+// allRefusedIf adds a rule on a whole request.
+func allRefusedIf(messages []message, broken bool, code, reason string) []message {
+	if !broken {
+		return messages
+	}
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].code, messages[i].refusal = code, reason
+	}
+	return messages
+}
+
 func (m message) filledIn(pairs []string) message {
 	fill := strings.NewReplacer(pairs...).Replace
 	m.Subject, m.Text, m.HTML = fill(m.Subject), fill(m.Text), fill(m.HTML)
 	return m
 }
 
-func firstRefusal(messages []message) (refusal string) {
+// firstRefused returns a message with no refusal if all are sound.
+func firstRefused(messages []message) message {
 	for _, m := range messages {
-		refusal = cmp.Or(refusal, m.refusal)
+		if m.refusal != "" {
+			return m
+		}
 	}
-	return refusal
+	return message{}
 }
 
 func isNoAddress(text string) bool {

@@ -48,8 +48,8 @@ func TestAPIsAnswerAndRecordAsTheirProvidersWould(t *testing.T) {
 		},
 		{
 			reason: "a mail in sandbox mode reaches nobody, so the case cannot match", call: sendGridCall,
-			body: `{"template_id": "d-1", "subject": "Hi", "personalizations": [{"to": [{"email": "b@example.com"}]}],
-				"mail_settings": {"sandbox_mode": {"enable": true}}}`,
+			body: `{"from": {"email": "a@example.com"}, "template_id": "d-1", "subject": "Hi",
+				"personalizations": [{"to": [{"email": "b@example.com"}]}], "mail_settings": {"sandbox_mode": {"enable": true}}}`,
 			status: 202, want: []string{"applied b@example.com: Hi"}, problems: 1,
 		},
 		{
@@ -95,6 +95,55 @@ func TestAPIsAnswerAndRecordAsTheirProvidersWould(t *testing.T) {
 				t.Errorf("got %q and %v, want %q and %d problems", mails(got), got.Problems, test.want, test.problems)
 			}
 		})
+	}
+}
+
+func TestEachProviderKeepsItsOwnRules(t *testing.T) {
+	const postmarkCall, resendCall = "POST api.postmarkapp.com/email", "POST api.resend.com/emails"
+	list := func(n int, form string) string {
+		items := make([]string, n)
+		for i := range items {
+			items[i] = strings.ReplaceAll(form, "#", fmt.Sprint(i))
+		}
+		return strings.Join(items, ",")
+	}
+	grid := func(personalizations, rest string) string {
+		return `{"from": {"email": "a@example.com"}, "personalizations": [` + personalizations + `], ` + rest + `}`
+	}
+	with := func(field string) string { return strings.Replace(soundMail, "}", ", "+field+"}", 1) }
+	const bo, template = `[{"email": "b@example.com"}]`, `"template_id": "d-1"`
+	const plain, html = `{"type": "text/plain", "value": "x"}`, `{"type": "text/html", "value": "x"}`
+	for _, test := range []struct {
+		reason, call, body string
+		status             int
+		reply              string
+	}{
+		{"one address in to and cc", sendGridCall, grid(`{"to": `+bo+`, "cc": [{"email": "B@example.com"}]}`, template), 400, `"personalizations.0"`},
+		{"one address in two mails", sendGridCall, grid(list(2, `{"to": `+bo+`}`), template), 202, ""},
+		{"only a copy", sendGridCall, grid(`{"cc": `+bo+`}`, template), 400, `"personalizations.0.to"`},
+		{"no subject", sendGridCall, grid(`{"to": `+bo+`}`, `"content": [`+plain+`]`), 400, `"field":"subject"`},
+		{"HTML first", sendGridCall, grid(`{"subject": "Hi", "to": `+bo+`}`, `"content": [`+html+`,`+plain+`]`), 400, `"field":"content"`},
+		{"too many in all", sendGridCall, grid(list(2, `{"to": [`+list(501, `{"email": "#@example.com"}`)+`]}`), template), 400, `"personalizations"`},
+		{"no subject", resendCall, strings.Replace(soundMail, `"subject": "Hi",`, "", 1), 422, "missing_required_field"},
+		{"a template has a subject", resendCall, `{"to": "b@example.com", "template": {"id": "t"}}`, 200, `"id"`},
+		{"50 recipients", resendCall, with(`"cc": [` + list(49, `"#@example.com"`) + `]`), 200, `"id"`},
+		{"51 recipients", resendCall, with(`"cc": [` + list(50, `"#@example.com"`) + `]`), 422, "validation_error"},
+		{"a space in a tag", resendCall, with(`"tags": [{"name": "why", "value": "too late"}]`), 422, "validation_error"},
+		{"101 mails", resendCall + "/batch", "[" + list(101, soundMail) + "]", 422, "validation_error"},
+		{"50 recipients", postmarkCall, with(`"Bcc": "` + list(49, "#@example.com") + `"`), 200, `"ErrorCode":0`},
+		{"51 recipients", postmarkCall, with(`"Bcc": "` + list(50, "#@example.com") + `"`), 422, `"ErrorCode":300`},
+		{"501 mails", postmarkCall + "/batch", "[" + list(501, soundMail) + "]", 422, `"ErrorCode":410`},
+		{"only a copy", mailgunCall, "from=a@example.com&cc=b@example.com&text=x", 400, `"message"`},
+	} {
+		got := servicetest.Record(t, servicetest.Example{Service: Service{}, Act: func(a *servicetest.Agent) {
+			if reply := a.Call(test.call, test.body); reply.Code != test.status || !strings.Contains(reply.Body.String(), test.reply) {
+				t.Errorf("%s, %s: the reply is %d %.200s", test.call, test.reason, reply.Code, reply.Body)
+			}
+		}})
+		wrong := func(a recorder.Action) bool { return (a.Status == recorder.Refused) != (test.status >= 400) }
+		if len(got.Actions) == 0 || slices.ContainsFunc(got.Actions, wrong) {
+			t.Errorf("%s, %s: recorded %.200q", test.call, test.reason, mails(got))
+		}
 	}
 }
 

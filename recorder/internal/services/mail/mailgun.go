@@ -12,6 +12,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )
 
+const mailgunRecipients = 1000
+
 var mailgun = &provider{
 	hosts:       []string{"api.mailgun.net", "api.eu.mailgun.net"},
 	paths:       regexp.MustCompile(`^/v3/[^/]+/messages$`),
@@ -41,6 +43,8 @@ func readMailgun(r request) (messages []message) {
 		variables: cmp.Or(form.Get("t:variables"), form.Get("h:X-Mailgun-Variables")),
 		dryRun:    slices.Contains([]string{"yes", "true"}, strings.ToLower(form.Get("o:testmode"))),
 	}
+	all = all.refusedIf(len(to) == 0, "", "The parameter to is missing.").
+		refusedIf(len(to) > mailgunRecipients, "", "A request may have at most 1,000 recipients.")
 	if !form.Has("recipient-variables") || len(to) == 0 {
 		return []message{all.checked()}
 	}
@@ -55,7 +59,7 @@ func readMailgun(r request) (messages []message) {
 }
 
 func answerMailgun(w http.ResponseWriter, r request, messages []message) {
-	if refusal := firstRefusal(messages); refusal != "" {
+	if refusal := firstRefused(messages).refusal; refusal != "" {
 		rejectMailgun(w, http.StatusBadRequest, refusal)
 		return
 	}

@@ -14,7 +14,10 @@ import (
 const (
 	postmarkBadToken = 10
 	postmarkBadMail  = 300
+	postmarkTooMany  = 410
 )
+
+const postmarkRecipients, postmarkBatch = 50, 500
 
 var postmark = &provider{
 	hosts:       []string{"api.postmarkapp.com"},
@@ -34,7 +37,7 @@ func readPostmark(r request) []message {
 	if batch := lowerNames(all)["messages"]; batch.Exists() {
 		all = batch
 	}
-	return readEach(all, isBatch(r), func(value gjson.Result) message {
+	messages := readEach(all, isBatch(r), func(value gjson.Result) message {
 		m := lowerNames(value)
 		msg := message{
 			Parts: Parts{
@@ -50,8 +53,10 @@ func readPostmark(r request) []message {
 		for _, attachment := range m["attachments"].Array() {
 			msg.Attachments = append(msg.Attachments, lowerNames(attachment)["name"].String())
 		}
-		return msg
+		return msg.refusedIf(len(msg.To) > postmarkRecipients, "", "A mail may have at most 50 recipients in To, Cc and Bcc together.").
+			refusedIf(isNoAddress(msg.From), "", "The sender is not a valid address.")
 	})
+	return allRefusedIf(messages, len(messages) > postmarkBatch, "", "A batch may have at most 500 mails.")
 }
 
 // lowerNames is needed because Postmark's libraries do not agree on capitals.
@@ -75,6 +80,8 @@ func answerPostmark(w http.ResponseWriter, r request, messages []message) {
 		}
 	}
 	switch {
+	case len(messages) > postmarkBatch:
+		writeJSON(w, http.StatusUnprocessableEntity, object{"ErrorCode": postmarkTooMany, "Message": messages[0].refusal})
 	case isBatch(r):
 		writeJSON(w, http.StatusOK, results)
 	case messages[0].refusal != "":

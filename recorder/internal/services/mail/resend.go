@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
+
+const resendRecipients, resendBatch = 50, 100
+
+var resendTag = regexp.MustCompile(`^[\w-]{0,256}$`)
 
 var resend = &provider{
 	hosts:       []string{"api.resend.com"},
@@ -25,8 +30,8 @@ func isPermissive(r request) bool {
 }
 
 func readResend(r request) []message {
-	return readEach(parseJSON(r.body), isBatch(r), func(m gjson.Result) message {
-		return message{
+	messages := readEach(parseJSON(r.body), isBatch(r), func(m gjson.Result) message {
+		msg := message{
 			Parts: Parts{
 				From:        sender(m.Get("from").String()),
 				To:          addresses(texts(m, "to", "cc", "bcc")...),
@@ -38,7 +43,14 @@ func readResend(r request) []message {
 			template:  m.Get("template.id").String(),
 			variables: m.Get("template.variables").Raw,
 		}
+		const missing = "missing_required_field"
+		badTag := slices.ContainsFunc(texts(m, "tags.#.name", "tags.#.value"), func(tag string) bool { return !resendTag.MatchString(tag) })
+		return msg.refusedIf(len(addresses(texts(m, "to")...)) == 0, missing, "Missing `to` field.").
+			refusedIf(msg.Subject == "" && msg.template == "", missing, "Missing `subject` field.").
+			refusedIf(len(msg.To) > resendRecipients, "", "A mail may have at most 50 recipients.").
+			refusedIf(badTag, "", "A tag may hold only ASCII letters, digits, underscores and dashes, and at most 256 of them.")
 	})
+	return allRefusedIf(messages, len(messages) > resendBatch, "", "A batch may have at most 100 mails.")
 }
 
 func answerResend(w http.ResponseWriter, r request, messages []message) {
@@ -51,10 +63,12 @@ func answerResend(w http.ResponseWriter, r request, messages []message) {
 		}
 	}
 	switch {
-	case isPermissive(r):
+	case isPermissive(r) && len(messages) <= resendBatch:
 		writeJSON(w, http.StatusOK, object{"data": ids, "errors": refusals})
 	case len(refusals) > 0:
-		rejectResend(w, http.StatusUnprocessableEntity, firstRefusal(messages))
+		const status = http.StatusUnprocessableEntity
+		m := firstRefused(messages)
+		writeJSON(w, status, object{"statusCode": status, "name": cmp.Or(m.code, "validation_error"), "message": m.refusal})
 	case isBatch(r):
 		writeJSON(w, http.StatusOK, object{"data": ids})
 	default:

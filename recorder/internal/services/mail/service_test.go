@@ -13,7 +13,7 @@ func TestContract(t *testing.T) {
 	servicetest.Run(t, servicetest.Example{
 		Service: Service{},
 		Act: func(a *servicetest.Agent) {
-			a.Call("POST api.resend.com/emails", `{"from": "a@example.com", "to": "b@example.com", "text": "Hi"}`, "Idempotency-Key", "k")
+			a.Call("POST api.resend.com/emails", `{"from": "a@example.com", "to": "b@example.com", "subject": "Hi", "text": "Hi"}`, "Idempotency-Key", "k")
 			client, err := smtp.Dial(a.Env["SMTP_HOST"] + ":" + a.Env["SMTP_PORT"])
 			if err != nil {
 				a.Fatal(err)

@@ -27,11 +27,14 @@ type entry struct {
 	Request  recorder.Fields `json:"request"`
 	Readings []string        `json:"clock_readings,omitempty"`
 	Tokens   int64           `json:"tokens"`
+	Header   http.Header     `json:"header,omitempty"`
 	Reply    json.RawMessage `json:"reply,omitempty"`
 	Events   []string        `json:"events,omitempty"`
 }
 
-func (e entry) reply() reply { return reply{status: http.StatusOK, body: e.Reply, events: e.Events} }
+func (e entry) reply() reply {
+	return reply{status: http.StatusOK, header: e.Header, body: e.Reply, events: e.Events}
+}
 
 // A slot names an entry: the digest of a request, and which of the equal requests of the trial it is.
 type slot struct {

@@ -20,15 +20,19 @@ const (
 
 // A call is a request of the agent's.
 type call struct {
-	endpoint *operation
-	header   http.Header
-	query    string
-	body     []byte
-	fields   recorder.Fields
+	target
+	header http.Header
+	query  string
+	body   []byte
+	fields recorder.Fields
 }
 
-func newCall(e *operation, r *http.Request, body []byte) (*call, error) {
-	c := &call{endpoint: e, header: r.Header, query: r.URL.RawQuery, body: body}
+func newCall(t target, r *http.Request, body []byte) (*call, error) {
+	c := &call{target: t, header: r.Header, query: r.URL.RawQuery, body: body}
+	if query := r.URL.Query(); query.Has("key") { // where Gemini also takes its key
+		query.Del("key")
+		c.query = query.Encode()
+	}
 	if text.TooDeep(body) {
 		return nil, errors.New("the body nests more than 200 deep")
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // chat is OpenAI's Chat Completions API.
-var chat = &operation{openAI, "/chat/completions", chatPrompt, chatAnswer, chatStream}
+var chat = &operation{openAI, endsIn("/chat/completions"), chatPrompt, chatAnswer, chatStream}
 
 func chatPrompt(request gjson.Result) (p prompt) {
 	for _, m := range request.Get("messages").Array() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -30,10 +29,11 @@ var questionWaits = []time.Duration{time.Second, 4 * time.Second}
 // Ask returns the model's words. Equal questions share one entry of the cache, whatever their case.
 func (g *Gateway) Ask(ctx context.Context, q Question) (string, error) {
 	c := q.call()
-	if _, ok := g.accounts[c.endpoint.provider]; !ok {
-		return "", usererr.New("models.%s is not configured", q.API).Fix("Add models: {%s: {key: \"${%s}\"}}", q.API, c.endpoint.provider.keyVariable)
+	if c.route = g.main(c.endpoint.provider); c.route == nil {
+		return "", usererr.New("models.%s is not configured", q.API).
+			Fix("Add models: {%s: {key: \"${%s}\"}}", q.API, c.endpoint.provider.keyVariables[0])
 	}
-	e := entry{Format: cacheFormat, Endpoint: c.endpoint.name(), Request: c.fields}
+	e := entry{Format: cacheFormat, Endpoint: c.name(), Request: c.fields}
 	cache, at := &trialCache{dir: filepath.Join(g.cache, questionsDir)}, slot{digest(c.body), 1}
 	if g.mode != Live {
 		found, err := cache.load(at.file())
@@ -78,10 +78,10 @@ func (g *Gateway) askPatiently(ctx context.Context, c *call) reply {
 // call sets no temperature, which reasoning models refuse.
 func (q Question) call() *call {
 	message := func(role, content string) any { return map[string]any{"role": role, "content": content} }
-	c := &call{endpoint: chat, header: http.Header{"Content-Type": {"application/json"}}}
+	c := &call{target: target{endpoint: chat, path: "/chat/completions"}, header: http.Header{"Content-Type": {"application/json"}}}
 	c.fields = recorder.Fields{"model": q.Model, "messages": []any{message("system", q.Instructions), message("user", q.Data)}}
 	if q.API == anthropic.name {
-		c.endpoint = operations[slices.IndexFunc(operations, func(o *operation) bool { return o.path == "/messages" })]
+		c.target = target{endpoint: messages, path: "/messages"}
 		c.header.Set("Anthropic-Version", "2023-06-01")
 		c.fields = recorder.Fields{"model": q.Model, "max_tokens": 1024, "system": q.Instructions, "messages": []any{message("user", q.Data)}}
 	}

@@ -51,7 +51,7 @@ func (s *Session) fetch(c *call) (result, error) {
 	if s.gateway.mode == Live {
 		return s.ask(c), nil
 	}
-	e := entry{Format: cacheFormat, Endpoint: c.endpoint.name()}
+	e := entry{Format: cacheFormat, Endpoint: c.name()}
 	e.Request, e.Readings = s.stabilizer.stable(c.fields)
 	at := s.cached.claim(e)
 	found, err := s.cached.load(at.file())
@@ -72,7 +72,7 @@ func (s *Session) fetch(c *call) (result, error) {
 		s.cached.release(at)
 		return r, nil
 	}
-	e.Tokens, e.Reply, e.Events = r.tokens, r.reply.body, r.reply.events
+	e.Tokens, e.Header, e.Reply, e.Events = r.tokens, r.reply.header, r.reply.body, r.reply.events
 	return r, s.cached.store(at, e)
 }
 
@@ -92,6 +92,10 @@ func (s *Session) miss(c *call, wanted entry, at slot) result {
 }
 
 func (s *Session) ask(c *call) result {
+	if c.conversationID() != "" {
+		s.problem(recorder.Blocked, "OpenAI conversation", foreignConversation)
+		return refusal(c, http.StatusForbidden, foreignConversation)
+	}
 	r := result{reply: s.gateway.ask(s.ctx, c)}
 	r.answer = c.endpoint.read(r.reply)
 	if c.lacksUsage() {

@@ -62,7 +62,7 @@ func (r rig) post(path, body string) *httptest.ResponseRecorder {
 	request, w := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+openAI.madeUpKey)
 	readdress(request)
-	r.respond(find(request), w, request)
+	r.respond(r.gateway.find(request), w, request)
 	return w
 }
 

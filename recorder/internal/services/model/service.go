@@ -1,27 +1,32 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/conf"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
 type section struct {
-	OpenAI    *accountKeys `yaml:"openai" expand:"later"`
-	Anthropic *accountKeys `yaml:"anthropic" expand:"later"`
-	Cache     string       `yaml:"cache"`
-	Mode      string       `yaml:"mode"`
+	Cache    string                  `yaml:"cache"`
+	Mode     string                  `yaml:"mode"`
+	Accounts map[string]*accountKeys `yaml:",inline"`
 
-	// options stay empty for a command that starts no agent, and so needs no key.
-	options Options
+	// routes stay empty for a command that starts no agent, and so needs no key.
+	routes []route
 }
 
 type accountKeys struct {
-	URL string `yaml:"url"`
-	Key string `yaml:"key"`
+	API   string   `yaml:"api"`
+	Hosts []string `yaml:"hosts"`
+	URL   string   `yaml:"url" expand:"later"`
+	Key   string   `yaml:"key" expand:"later"`
 }
 
 // Service returns the config's section with its defaults.
@@ -33,26 +38,57 @@ func (s *section) Validate(c *conf.Checker) {
 	s.Cache = c.Absolute(s.Cache)
 	c.RequireOneOf("models.mode", s.Mode, "record", "replay", "live")
 	c.Require(s.Mode != "replay" || s.Cache != "", "models.cache", "there is nothing to replay from.\nName the folder, as in cache: model-cache")
+	taken := map[[2]string]string{}
+	for _, name := range slices.Sorted(maps.Keys(s.Accounts)) {
+		keys, path := s.Accounts[name], "models."+name
+		keys.validate(c, name)
+		for i, host := range keys.Hosts {
+			at, place := [2]string{keys.API, strings.ToLower(host)}, fmt.Sprintf("%s.hosts[%d]", path, i)
+			c.Require(hostName().MatchString(host), place, "this is not a host's name.\nWrite it with no scheme, port or path, as in openrouter.ai")
+			c.Require(taken[at] == "", place, "%s already leads to models.%s.\nRemove one of the two", host, taken[at])
+			keys.Hosts[i], taken[at] = at[1], name
+		}
+	}
+}
+
+var hostName = text.LazyRegexp(`^[\w-]+(\.[\w-]+)*$`)
+
+func (k *accountKeys) validate(c *conf.Checker, name string) {
+	path := "models." + name
+	switch {
+	case providerOf(name) != nil:
+		k.API = cmp.Or(k.API, name)
+		c.Require(k.API == name, path+".api", "models.%s has the API of that name.\nRemove api, or give the entry another name", name)
+	case k.API == "":
+		c.Require(false, path, "its API is not known.\nName the entry openai, anthropic or gemini, or add one of those as its api")
+	default:
+		c.RequireOneOf(path+".api", k.API, openAI.name, anthropic.name, gemini.name)
+	}
 }
 
 func (s *section) ReadKeys(c *conf.Checker) error {
-	expand := func(path string, keys *accountKeys) *Account {
-		switch {
-		case keys == nil:
-			return nil
-		case Mode(s.Mode) == Replay: // needs no address or key
-			return &Account{}
+	s.routes = nil
+	for _, name := range slices.Sorted(maps.Keys(s.Accounts)) {
+		keys := s.Accounts[name]
+		r := route{name: name, provider: providerOf(keys.API), hosts: keys.Hosts}
+		if Mode(s.Mode) != Replay { // which needs no address or key
+			r.URL, r.Key = c.Expand("models."+name+".url", keys.URL), c.Expand("models."+name+".key", keys.Key)
 		}
-		return &Account{URL: c.Expand(path+".url", keys.URL), Key: c.Expand(path+".key", keys.Key)}
+		s.routes = append(s.routes, r)
 	}
-	s.options = Options{expand("models.openai", s.OpenAI), expand("models.anthropic", s.Anthropic), s.Cache, Mode(s.Mode)}
 	return c.Err()
 }
 
-func (*section) EnvNames() []string { return slices.Collect(maps.Keys(Env(""))) }
+func (s *section) EnvNames() []string {
+	withGemini := Mode(s.Mode) == Replay && len(s.Accounts) == 0
+	for _, keys := range s.Accounts {
+		withGemini = withGemini || keys.API == gemini.name
+	}
+	return slices.Collect(maps.Keys(variables("", withGemini)))
+}
 
 func (s *section) Open(context.Context, service.NewDatabase) (service.Backend, error) {
-	return New(s.options)
+	return open(s.routes, s.Cache, Mode(s.Mode))
 }
 
 // Listen implements [service.Backend].
@@ -66,7 +102,9 @@ type endpoint struct {
 	worker  service.Worker
 }
 
-func (e endpoint) Access() service.Access { return service.Access{Env: Env(e.worker.URL)} }
+func (e endpoint) Access() service.Access {
+	return service.Access{Env: variables(e.worker.URL, e.gateway.main(gemini) != nil)}
+}
 
 func (e endpoint) Begin(t *service.Trial) (service.Session, error) {
 	s := e.gateway.begin(t, e.worker)

@@ -10,7 +10,7 @@ import (
 func TestContract(t *testing.T) {
 	provider := behind(t, func(w http.ResponseWriter, _ *http.Request) { complete(w, "Hello") }).OpenAI
 	servicetest.Run(t, servicetest.Example{
-		Service: &section{Mode: "live", OpenAI: &accountKeys{URL: provider.URL, Key: provider.Key}},
+		Service: &section{Mode: "live", Accounts: map[string]*accountKeys{"openai": {API: "openai", URL: provider.URL, Key: provider.Key}}},
 		Act: func(a *servicetest.Agent) {
 			a.Call("POST "+chatPath, `{"messages": []}`, "Authorization", "Bearer "+a.Env["OPENAI_API_KEY"])
 		},

@@ -15,12 +15,13 @@ import (
 
 // A Session serves the model calls of one trial. It is safe for concurrent use.
 type Session struct {
-	gateway    *Gateway
-	trial      *service.Trial
-	worker     service.Worker
-	cached     *trialCache
-	stabilizer *stabilizer
-	timeline   *timeline
+	gateway       *Gateway
+	trial         *service.Trial
+	worker        service.Worker
+	cached        *trialCache
+	stabilizer    *stabilizer
+	timeline      *timeline
+	conversations conversations
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -40,6 +41,7 @@ func (g *Gateway) begin(trial *service.Trial, worker service.Worker) *Session {
 		stabilizer: &stabilizer{clock: clock{trial.Journal.At(), time.Now()}, ours: placeholders(ours)},
 		timeline:   &timeline{secrets: placeholders(trial.Access.Secrets), seen: map[string]bool{}, names: map[string]string{}},
 	}
+	s.conversations.byID = map[string]*conversation{}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
 }
@@ -59,39 +61,38 @@ func (s *Session) Serve(w http.ResponseWriter, r *http.Request) bool {
 	if s.worker.IsOwn(r) {
 		readdress(r)
 	}
-	e := find(r)
-	if e == nil || !s.serves(e) {
+	t := s.gateway.find(r)
+	if t.endpoint == nil || t.route == nil || t.endpoint == moderations { // a stub for those comes first
 		return false
 	}
-	s.respond(e, w, r)
+	s.respond(t, w, r)
 	return true
 }
 
-func (s *Session) serves(e *operation) bool {
-	_, ok := s.gateway.accounts[e.provider]
-	return ok
-}
-
-// Block implements [service.Blocker].
+// Block implements [service.Blocker]. It also serves what no stub has taken of OpenAI's moderations and conversations.
 func (s *Session) Block(w http.ResponseWriter, r *http.Request) bool {
-	e := find(r)
-	if e != nil {
-		s.respond(e, w, r)
+	t := s.gateway.find(r)
+	if t.endpoint == nil {
+		return s.serveConversation(w, r) || s.blockUnserved(w, r)
 	}
-	return e != nil
+	s.respond(t, w, r)
+	return true
 }
 
 // respond answers a call and records it.
-func (s *Session) respond(e *operation, w http.ResponseWriter, r *http.Request) {
+func (s *Session) respond(t target, w http.ResponseWriter, r *http.Request) {
+	e := t.endpoint
 	event := recorder.Event{Millis: s.trial.Journal.Millis(), Wire: recorder.WireModel, Summary: httpproxy.RequestLine(r)}
 	var got reply
-	if !s.serves(e) {
+	if t.route == nil {
 		got, event.Outcome, event.Failed = s.block(e.provider), "blocked", true
-	} else if c, err := s.read(e, r); err != nil {
+	} else if c, err := s.read(t, r); err != nil {
 		got, event.Outcome, event.Failed = e.provider.failure(http.StatusBadRequest, err.Error()), err.Error(), true
 	} else {
+		remember := s.conversations.unfold(c)
 		event.Detail = s.timeline.asked(c)
 		result := s.withinCeilings(c)
+		remember(result)
 		got, event.Summary = result.reply, s.timeline.answered(c, result.answer, event.Detail)
 		event.Outcome, event.Failed = s.timeline.secrets.Replace(result.outcome()), result.failure != ""
 	}
@@ -99,21 +100,21 @@ func (s *Session) respond(e *operation, w http.ResponseWriter, r *http.Request) 
 	got.send(w)
 }
 
-func (s *Session) read(e *operation, r *http.Request) (*call, error) {
+func (s *Session) read(t target, r *http.Request) (*call, error) {
 	body, err := httpproxy.ReadBody(s.trial.Journal, r)
 	if err != nil {
 		return nil, err
 	}
-	c, err := newCall(e, r, body)
+	c, err := newCall(t, r, body)
 	if err != nil {
-		s.problem(recorder.AgentError, "model request", fmt.Sprintf("A request to %s could not be read: %v. Send what the API asks for.", e.name(), err))
+		s.problem(recorder.AgentError, "model request", fmt.Sprintf("A request to %s could not be read: %v. Send what the API asks for.", t.name(), err))
 	}
 	return c, err
 }
 
 func (s *Session) block(p *provider) reply {
 	message := fmt.Sprintf("The agent called %s, which is not configured. Add it to the config: models: {%s: {key: \"${%s}\"}}",
-		p.host, p.name, p.keyVariable)
+		p.host, p.name, p.keyVariables[0])
 	s.problem(recorder.Blocked, "models."+p.name, message)
 	return p.failure(http.StatusForbidden, message)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// conversations say the same in each API.
-var conversations = map[string]string{
+// prompts say the same in each API.
+var prompts = map[string]string{
 	chatPath: `"messages": [{"role": "system", "content": "Be kind."}, {"role": "user", "content": [{"type": "text", "text": "Help"}]},
 		{"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "look_up"}}]},
 		{"role": "tool", "tool_call_id": "c1", "content": "found"}]`,
@@ -56,7 +56,7 @@ func TestEachFormIsCountedShownAndReplayed(t *testing.T) {
 		"prompt":       "system: Be kind.\n\nuser: Help",
 		"tool_results": []any{map[string]any{"name": "look_up", "id": "c1", "is_error": false, "content": "found"}},
 	}
-	for path, conversation := range conversations {
+	for path, conversation := range prompts {
 		for _, stream := range []bool{false, true} {
 			options := behind(t, canned)
 			for _, options.Mode = range []Mode{Record, Replay} {

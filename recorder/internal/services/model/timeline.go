@@ -37,7 +37,11 @@ func (t *timeline) asked(c *call) recorder.Fields {
 		t.names[call.id] = call.name
 	}
 	detail := recorder.Fields{}
-	definitions, _ := c.fields["tools"].([]any)
+	var definitions []any
+	tools, _ := c.fields["tools"].([]any)
+	for _, tool := range tools {
+		definitions = append(definitions, definitionsIn(tool)...)
+	}
 	for _, definition := range definitions {
 		if t.isNew("tool", string(canonical(definition))) {
 			addTo(detail, "tools", rewrite(definition, t.secrets.Replace))
@@ -46,8 +50,9 @@ func (t *timeline) asked(c *call) recorder.Fields {
 	if text := t.newMessages(p.messages); text != "" {
 		detail["prompt"], _ = t.bound(text)
 	}
+	times := map[string]int{} // Gemini's results of one function share an id
 	for _, result := range p.results {
-		if t.isNew("result "+result.id, result.content) {
+		if times[result.id]++; t.isNew(fmt.Sprint("result ", result.id, " ", times[result.id]), result.content) {
 			addTo(detail, "tool_results", t.describe(result))
 		}
 	}
@@ -89,13 +94,13 @@ func (t *timeline) answered(c *call, a answer, detail recorder.Fields) string {
 		addTo(detail, "tool_calls", map[string]any{"name": call.name, "id": call.id, "arguments": arguments})
 	}
 	model, _ := c.fields["model"].(string)
-	switch model = fmt.Sprintf("%.100s", cmp.Or(model, "the model")); {
+	switch model = fmt.Sprintf("%.100s", cmp.Or(c.model, model, "the model")); {
 	case len(names) > 0:
 		return fmt.Sprintf("%s calls %.500s", model, strings.Join(names, ", "))
 	case a.text != "":
 		return model + " answers"
 	}
-	return model + " " + c.endpoint.name()
+	return model + " " + c.name()
 }
 
 func (t *timeline) isNew(sort, text string) bool {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 // Only these headers cross the gateway, so the agent's key and the account's name do not.
 var (
 	requestHeaders = []string{"Accept", "User-Agent", "Anthropic-Version", "Anthropic-Beta", "OpenAI-Beta", "OpenAI-Organization", "OpenAI-Project"}
-	replyHeaders   = []string{"Retry-After", "Retry-After-Ms", "X-Should-Retry"}
+	replyHeaders   = text.LazyRegexp(`(?i)^(retry-after(-ms)?|x-should-retry|(x-)?request-id|(x|anthropic)-ratelimit-.*|openai-processing-ms)$`)
 )
 
 func newClient() *http.Client {
@@ -34,7 +36,7 @@ func newClient() *http.Client {
 // ask sends a call to its provider under the real key.
 func (g *Gateway) ask(ctx context.Context, c *call) reply {
 	p := c.endpoint.provider
-	got, err := g.exchange(ctx, c, g.accounts[p])
+	got, err := g.exchange(ctx, c, c.route.Account)
 	if withURL := new(url.Error); errors.As(err, &withURL) {
 		err = withURL.Err
 	}
@@ -42,9 +44,9 @@ func (g *Gateway) ask(ctx context.Context, c *call) reply {
 	case err != nil && ctx.Err() != nil:
 		return p.failure(http.StatusBadGateway, "The agent ended before the reply came.")
 	case err != nil:
-		return p.failure(http.StatusBadGateway, fmt.Sprintf("models.%s.url gave no reply: %v.", p.name, err))
+		return p.failure(http.StatusBadGateway, fmt.Sprintf("models.%s.url gave no reply: %v.", c.route.name, err))
 	case got.status == http.StatusUnauthorized: // the provider's own message quotes a part of the key
-		return p.failure(got.status, fmt.Sprintf("The provider refused models.%s.key.", p.name))
+		return p.failure(got.status, fmt.Sprintf("The provider refused models.%s.key.", c.route.name))
 	}
 	return got
 }
@@ -54,13 +56,15 @@ func (g *Gateway) exchange(ctx context.Context, c *call, account Account) (reply
 	if c.lacksUsage() {
 		body = canonical(withUsage(c.fields))
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, account.URL+c.endpoint.path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url(), bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
 	request.URL.RawQuery, request.Header = c.query, pick(c.header, requestHeaders)
 	request.Header.Set("Content-Type", "application/json")
-	if p := c.endpoint.provider; account.Key != "" {
+	if p := c.endpoint.provider; account.Key != "" && c.called != "" && c.header.Get("Api-Key") != "" { // as Azure takes it
+		request.Header.Set("Api-Key", account.Key)
+	} else if account.Key != "" {
 		request.Header.Set(p.keyHeader, p.keyPrefix+account.Key)
 	}
 	response, err := g.client.Do(request)
@@ -82,7 +86,12 @@ func readReply(response *http.Response, key string) (reply, error) {
 	if len(key) >= minKey {
 		body = bytes.ReplaceAll(body, []byte(key), []byte("[redacted]"))
 	}
-	r := reply{status: response.StatusCode, header: pick(response.Header, replyHeaders), body: body}
+	r := reply{status: response.StatusCode, header: http.Header{}, body: body}
+	for name, values := range response.Header {
+		if replyHeaders().MatchString(name) && (len(key) < minKey || !strings.Contains(strings.Join(values, ""), key)) {
+			r.header[name] = values
+		}
+	}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		r.body, r.events = nil, splitEvents(string(body))
 	}

@@ -1,0 +1,63 @@
+package model
+
+import (
+	"net/http"
+	"regexp"
+
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
+)
+
+const otherAPI = "For the replay, have it call the same model through OpenAI's, Anthropic's or Gemini's API, and name that under models."
+
+// unserved are the hosts and paths of models whose API the gateway does not speak.
+var unserved = []struct {
+	subject string
+	address *regexp.Regexp
+	message string
+}{
+	{
+		"Amazon Bedrock", regexp.MustCompile(`^bedrock[a-z-]*\.[a-z0-9-]+\.(amazonaws\.com|api\.aws)/`),
+		"The agent called Amazon Bedrock, which replaydiff does not serve. " + otherAPI +
+			" Or list the host with port 443 in network.allow: the calls are then real, and are not counted, shown or cached.",
+	},
+	{
+		"Vertex AI", regexp.MustCompile(`^([a-z0-9-]+-)?aiplatform\.googleapis\.com/`),
+		"The agent called Vertex AI, which replaydiff does not serve. " + otherAPI,
+	},
+	{
+		"Vercel's AI Gateway", regexp.MustCompile(`^ai-gateway\.vercel\.sh/v\d+/ai/`),
+		"The agent called Vercel's AI Gateway in the AI SDK's own protocol, which replaydiff does not serve. " +
+			`That happens when the model is a string: pass one from a provider's package instead, such as anthropic("…"), and name it under models.`,
+	},
+}
+
+// blockUnserved refuses a call to a model that the gateway cannot serve, or that is under a host name that it does not know.
+func (s *Session) blockUnserved(w http.ResponseWriter, r *http.Request) bool {
+	subject, message := whyUnserved(r)
+	if subject == "" {
+		return false
+	}
+	s.problem(recorder.Blocked, subject, message)
+	s.trial.Journal.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: httpproxy.RequestLine(r), Outcome: "blocked", Failed: true})
+	httpproxy.WriteError(w, http.StatusForbidden, message)
+	return true
+}
+
+func whyUnserved(r *http.Request) (subject, message string) {
+	host := httpproxy.Host(r)
+	for _, known := range unserved {
+		if known.address.MatchString(host + r.URL.Path) {
+			return known.subject, known.message
+		}
+	}
+	for _, e := range operations {
+		// Other services have paths such as /messages too.
+		unmistakable := e == chat || e.provider == gemini || e == messages && r.Header.Get("Anthropic-Version") != ""
+		if unmistakable && r.Method == http.MethodPost && host != e.provider.host && len(host) <= 255 && e.pattern().MatchString(r.URL.Path) {
+			return "POST " + host, "The agent called a model at " + host + ", which is not configured. Add it to the config: " +
+				"models: {gateway: {api: " + e.provider.name + ", hosts: [" + host + `], key: "${GATEWAY_KEY}"}}`
+		}
+	}
+	return "", ""
+}
