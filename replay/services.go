@@ -73,6 +73,14 @@ func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.Hi
 	for _, c := range h.Cases {
 		shared.Cases = append(shared.Cases, c.Case)
 	}
+	shared.Split = func(i, action int, parts []recorder.Action) {
+		c := h.Cases[i]
+		c.Human[action] = parts[0]
+		for _, part := range parts[1:] {
+			c.Human, c.Queries = append(c.Human, part), append(c.Queries, c.Queries[action])
+		}
+		shared.Cases[i].Human = c.Human
+	}
 	for _, s := range h.Supplied {
 		add := func(i int, action recorder.Action) {
 			s.Add(h.Cases[i], action)

@@ -13,6 +13,8 @@ import (
 type History struct {
 	// Cases have the person's actions, which are completed in place.
 	Cases []recorder.Case
+	// Split replaces one of the person's actions, given by the indexes of case and action, with its parts.
+	Split func(c, action int, parts []recorder.Action)
 	// Read runs a query of the config on the copy. The function counts the objects that it made of the rows.
 	Read func(conf.Query, func(iter.Seq2[recorder.Fields, error]) (int, error)) error
 	// Saved gives a [conf.Saver]'s objects as the copy holds them: masked, or from a snapshot. It gives nil if the copy has none.

@@ -15,6 +15,7 @@ import (
 // Check looks for the person's refund in the Stripe of the case's own moment.
 // That is only a warning, as an equal refund may really have come before.
 func (b Backend) Check(ctx context.Context, h *service.History) error {
+	splitUpdates(h)
 	newest, err := b.newestRefunds(ctx, h.Cases)
 	if err != nil {
 		return fmt.Errorf("read the Stripe history: %w", err)
