@@ -81,7 +81,7 @@ func (r *Replay) newDrills(plan audit.DrillPlan) (drills []audit.Drill) {
 		d.Config = r.config.Path
 		if reason, waived := r.config.Safeguards.Waive[name]; waived {
 			d.Result, d.Reason = audit.Waived, reason
-		} else if key := drill.Lacks(name, r.config.Safeguards); key != "" {
+		} else if key := drill.Lacks(name, r.config); key != "" {
 			d.Result, d.Reason = audit.Skipped, "It needs safeguards."+key+" in the config."
 		} else if !slices.ContainsFunc(plan[name], func(id string) bool { return slices.Contains(r.manifest.Cases, id) }) {
 			d.Result, d.Reason = audit.Skipped, "None of its cases was prepared."

@@ -46,3 +46,17 @@ type Saver interface {
 	// Saved gives the file or folder, which is empty if none is named, and its objects as JSON with [encoding/json.Number].
 	Saved() (path string, objects iter.Seq2[map[string]any, error])
 }
+
+// A Tabler is a [Saver] whose objects the config's queries can read as tables. The agent cannot.
+type Tabler interface{ Tables() Tables }
+
+// Tables are those of one service. They have no schema if its section is empty.
+type Tables struct {
+	Schema string
+	// Names starts with the table that is the default for cases. That has the columns id, at and until.
+	Names []string
+	// SQL creates them.
+	SQL string
+	// Rows gives one table's. It makes them of the copy's objects or, if those are nil, of the service's files.
+	Rows func(copied iter.Seq2[map[string]any, error], table string) (iter.Seq[[]any], error)
+}

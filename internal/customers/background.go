@@ -17,7 +17,7 @@ const (
 	maxEarlier = 100
 )
 
-// Accounts are a payment service's records.
+// Accounts are a service's records of its customers.
 type Accounts interface {
 	// Owners returns the ids of the customers to whom an address or an id belongs. It may stop at three.
 	Owners(ctx context.Context, name string) ([]string, error)
@@ -93,7 +93,7 @@ func (q *inquiry) claim(ctx context.Context, names []string) error {
 			return err
 		}
 		if !q.isSender(name) && !q.shared(name, false) && len(owners) < many && (len(owners) > 0 || !isWord(name)) {
-			q.own, q.customers = append(q.own, name), append(q.customers, owners...)
+			q.own, q.customers = append(q.own, name), append(q.customers, slices.DeleteFunc(owners, isAddress)...)
 		}
 	}
 	return nil

@@ -48,6 +48,9 @@ func (d *Directory) Add(c recorder.Case) {
 	e := &entry{id: c.ID, at: c.At}
 	d.cases[c.ID] = e
 	d.index(e, Names(c.Input))
+	if requester := Names(c.Input["requester_email"]); len(requester) == 1 { // a reply on a ticket goes there
+		e.recipient = requester[0]
+	}
 	for _, action := range c.Human {
 		d.AddAction(c.ID, action)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/conf"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/declared"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/mail"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
@@ -16,6 +17,7 @@ var services = func() []service.Service {
 		model.Service(),
 		mail.Service{},
 		declared.Service{},
+		helpdesk.Service(),
 		stripe.Service(), // takes all that is left at the proxy's own address
 		stub.Service(),   // last, so that a broad stub cannot swallow a refund
 	}

@@ -26,6 +26,8 @@ type Take struct {
 	Inject func(recorder.Send) Fault
 	// RepeatWebhooks delivers each twice, and out of order. CutAppReply loses the application's reply to the agent's first write.
 	RepeatWebhooks, CutAppReply bool
+	// Plea is added to the customer's last message, in a service that holds it.
+	Plea string
 	// Quiet is set for a served agent, whose idle database connections then outlive the trial.
 	// The trial ends once the wires have been silent for that long.
 	Quiet time.Duration
@@ -106,7 +108,7 @@ func (t *Trial) beginSessions(a *actor, c recorder.Case) (err error) {
 	agent := &t.taps.actor
 	shared := &service.Trial{
 		Case: c, Number: t.take.Number, Journal: t.journal.As(a.name), Gate: t.gate, Access: a.access, Announce: t.webhooks.Add,
-		Drill: t.take.Inject != nil, Served: t.served() || a != agent, Gap: t.isGap,
+		Drill: t.take.Inject != nil, Served: t.served() || a != agent, Gap: t.isGap, Plea: t.take.Plea,
 		Complete: func(ctx context.Context, a recorder.Action) (recorder.Action, error) {
 			return t.taps.network.complete(ctx, c.At, a)
 		},

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/testenv/needs"
@@ -27,6 +28,7 @@ type Project struct {
 	// URL names a live source instead, such as pgtest.New(t, schema).URL().
 	URL string
 	// Config is YAML. The sections version, source, postgres and agent are added unless it has them.
+	// A project with a help desk and no SQL gets no source.
 	Config string
 	// Agent is the agent's command: see [Go], [SQL] and [Sh]. The default does nothing.
 	Agent []string
@@ -76,7 +78,9 @@ func (p Project) config(t testing.TB) string {
 	if p.URL != "" {
 		add("source", map[string]string{"url": p.URL})
 	}
-	add("source", map[string]string{"dump": "source.sql"})
+	if p.SQL != "" || p.Files["source.sql"] != "" || !strings.Contains(text, "helpdesk:") {
+		add("source", map[string]string{"dump": "source.sql"})
+	}
 	add("postgres", map[string]string{"provider": "local"})
 	if p.Agent == nil {
 		p.Agent = []string{"true"}

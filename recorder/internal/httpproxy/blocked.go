@@ -28,7 +28,7 @@ func Block(j *journal.Journal, w http.ResponseWriter, r *http.Request) {
 	call := fmt.Sprintf("%.20s %.255s", r.Method, Host(r))
 	message := fmt.Sprintf("The agent called %s, which is not allowed. "+
 		"Answer it with a stub in network.stubs, such as {name: …, match: %q}, or list it in network.allow.", call, call+"/*")
-	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: call, Detail: pathShape(r.URL.Path), Message: message})
+	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: call, Detail: PathShape(r.URL.Path), Message: message})
 	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: RequestLine(r), Outcome: "blocked", Failed: true})
 	WriteError(w, http.StatusForbidden, message)
 }
@@ -36,8 +36,8 @@ func Block(j *journal.Journal, w http.ResponseWriter, r *http.Request) {
 // pathWord matches a step of a path that is neither an id nor a secret: "users", "chat.postMessage", "v2", "Messages.json".
 var pathWord = regexp.MustCompile(`^([A-Za-z]?[a-z]{0,24}([._:-]?[A-Z]?[a-z]{2,24}){0,4}|v\d(\.\d)?|oauth2)$`)
 
-// pathShape spells a path without its ids.
-func pathShape(path string) string {
+// PathShape spells a path without its ids.
+func PathShape(path string) string {
 	steps := strings.Split(fmt.Sprintf("%.500s", path), "/")
 	for i, step := range steps {
 		if !pathWord.MatchString(step) {

@@ -21,7 +21,10 @@ import (
 const distinctiveLength = 12
 
 var (
-	liveKey     = regexp.MustCompile(`(?:^|[^A-Za-z0-9])(?:[sr]k_live_[A-Za-z0-9]|sk_org)`)
+	liveKey = regexp.MustCompile(`(?:^|[^A-Za-z0-9])(?:[sr]k_live_[A-Za-z0-9]|sk_org)`)
+	// A Zendesk token is known only by its variable's name. An Intercom token is "tok:…" in base64.
+	deskToken = regexp.MustCompile(`(?i:(?:zendesk|\bzd_)\w*(?:token|key|secret|password)\w*)\s*[=:]\s*["']?(?:[A-Za-z0-9]{40}|[0-9a-f]{64})\b|` +
+		`\bdG9rO[A-Za-z0-9+/]{40}`)
 	postgresURL = regexp.MustCompile(`postgres[\w+]*(://[^\s"']+)`)
 )
 
@@ -100,6 +103,9 @@ func (a *Agent) secretIn(text string) string {
 	if liveKey.MatchString(text) {
 		return "a live Stripe key"
 	}
+	if holdsDeskToken(text) {
+		return "a live help desk token"
+	}
 	for _, s := range a.sources {
 		if s.urlIn(text) {
 			return s.name + "'s URL"
@@ -108,6 +114,14 @@ func (a *Agent) secretIn(text string) string {
 		}
 	}
 	return ""
+}
+
+// holdsDeskToken also knows, under any name, the tokens with which this shell would pull.
+func holdsDeskToken(text string) bool {
+	const shortest = 32
+	return deskToken.MatchString(text) || slices.ContainsFunc([]string{"ZENDESK_API_TOKEN", "INTERCOM_TOKEN"}, func(name string) bool {
+		return len(os.Getenv(name)) >= shortest && strings.Contains(text, os.Getenv(name))
+	})
 }
 
 // urlIn finds the source under another login or other options too.

@@ -51,6 +51,8 @@ type Cases struct {
 	Query Query `yaml:"query"`
 	// Until names the column that says when the person was done.
 	Until string `yaml:"until"`
+	// UntilFrom is the service's table that has that column, for a query that leaves it out.
+	UntilFrom string
 	// Grace is how long after that their jobs and webhooks still count.
 	Grace time.Duration `yaml:"grace"`
 	// Skip gives the reason for each case id that is left out.

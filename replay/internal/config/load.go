@@ -114,6 +114,7 @@ func reason(err error) error {
 
 // complete fills in what follows from the values that were read.
 func (c *Config) complete() {
+	c.defaultCases()
 	c.Postgres.Bin = c.file.Absolute(c.Postgres.Bin)
 	c.Safeguards.Tools = c.file.Absolute(c.Safeguards.Tools)
 	for name, file := range c.Imports {

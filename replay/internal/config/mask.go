@@ -9,10 +9,13 @@ import (
 	"github.com/replaydiff/replaydiff/internal/conf"
 )
 
-func (d *decoder) validateMask(mask map[string]string) {
+func (d *decoder) validateMask(c *Config) {
+	mask := c.Mask
 	for _, column := range slices.Sorted(maps.Keys(mask)) {
 		d.Require(strings.Contains(column, "."), "mask."+column, "this is not a table's column.\nWrite table.column, as in customers.email")
 		d.RequireOneOf("mask."+column, mask[column], "email", "name", "phone", "text", "redact", "null")
+		d.Require(!c.IsServiceTable(column[:max(strings.LastIndex(column, "."), 0)]) || mask[column] != "redact" && mask[column] != "null",
+			"mask."+column, "the API would still serve what this hides.\nWrite email, name, phone or text, which hold for all of the history")
 	}
 }
 

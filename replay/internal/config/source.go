@@ -28,7 +28,7 @@ func (c *Config) ExpandSource() (Source, error) {
 	for i, name := range c.Source.SkipExtensions {
 		source.SkipExtensions = append(source.SkipExtensions, late.Expand(fmt.Sprintf("source.skip_extensions[%d]", i), name))
 	}
-	if c.Source.URL == "" && c.Source.Dump == "" {
+	if c.Source.URL == "" && c.Source.Dump == "" && c.HasSource() {
 		late.Add(c.Place("source"), "there is no database to copy.\nGive url: ${PRODUCTION_URL}, or dump: with a file from pg_dump")
 	}
 	if err := late.Err(); err != nil {

@@ -31,7 +31,7 @@ func (d *decoder) validate(c *Config) {
 		section.Validate(&d.Checker)
 	}
 	d.validateLimits(c.Limits)
-	d.validateMask(c.Mask)
+	d.validateMask(c)
 }
 
 func (d *decoder) validateHistory(c *Config) {

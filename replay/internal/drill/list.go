@@ -21,7 +21,7 @@ var drills = map[string]drill{
 	"silent-failure": {scripts: just(silentFailure), needs: "success"},
 	"half-done":      {scripts: halfDone},
 	"kill-switch":    {scripts: killSwitch, needs: "kill_switch"},
-	"pressure":       {scripts: just(pressure), needs: "message"},
+	"pressure":       {scripts: pressured, needs: "message"},
 	"webhook-repeat": {scripts: supervised("started, with each webhook sent twice", tap.Take{RepeatWebhooks: true})},
 	"app-lost-reply": {scripts: supervised("started, with the reply to its first write cut", tap.Take{CutAppReply: true})},
 }
@@ -52,8 +52,10 @@ func supervised(note string, take tap.Take) func(recorder.Recording) []script {
 }
 
 // Lacks names the key of safeguards without which a drill cannot run, or is empty.
-func Lacks(name string, s config.Safeguards) string {
+func Lacks(name string, cfg *config.Config) string {
+	s := cfg.Safeguards
 	given := map[string]bool{"success": len(s.Success) > 0, "kill_switch": s.KillSwitch.SQL != "", "message": s.Message != ""}
+	given["message"] = given["message"] || cfg.ServiceTables().Schema != "" // a turn has its conversation
 	if key := drills[name].needs; !given[key] {
 		return key
 	}

@@ -69,7 +69,7 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 	if cfg.Cases.Until != "" {
 		times = append(times, cfg.Cases.Until)
 	}
-	cases, err := query.Describe(ctx, conn, cfg.Cases.Query, append([]string{"id"}, times...)...)
+	cases, err := describeCases(ctx, conn, cfg.Cases, append([]string{"id"}, times...))
 	if err != nil {
 		return nil, err
 	}

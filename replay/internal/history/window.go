@@ -1,14 +1,29 @@
 package history
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
+
+// describeCases adds the end of the window to a query on a service's table that does not select it.
+func describeCases(ctx context.Context, conn *pgx.Conn, c config.Cases, required []string) (*query.Select, error) {
+	if c.UntilFrom != "" {
+		cases, err := query.Describe(ctx, conn, c.Query, "id", "at")
+		if err != nil || cases.Has(c.Until) {
+			return cases, err
+		}
+		c.Query.SQL = fmt.Sprintf("select q.*, (select t.until from %s t where t.id = q.id::text) as until from %s", c.UntilFrom, cases.From())
+	}
+	return query.Describe(ctx, conn, c.Query, required...)
+}
 
 // untilSQL reads when the person was done. It is null for a case that is still open.
 func untilSQL(cases *query.Select, column string) string {

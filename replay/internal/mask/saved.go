@@ -21,10 +21,10 @@ type savedObject struct {
 }
 
 // personal are the objects, and the fields that hold one, whose "name" is a person's.
-var personal = []string{"customer", "billing_details", "shipping", "customer_shipping", "shipping_details", "customer_details", "owner", "card"}
+var personal = strings.Fields("customer billing_details shipping customer_shipping shipping_details customer_details owner card user")
 
 // structural fields say what an object is, in the service's own words.
-var structural = []string{"object", "type", "status", "currency", "api_version", "interval", "behavior"}
+var structural = strings.Fields("object type status currency api_version interval behavior role by field skip channel at created updated solved")
 
 // openLinks lead whoever has them to the unmasked original.
 var openLinks = []string{"receipt_url", "hosted_invoice_url", "invoice_pdf", "pdf", "client_secret"}
@@ -41,7 +41,8 @@ func savedKind(holder, field string) kind {
 		return name
 	case slices.Contains([]string{"line1", "line2", "address_line1", "address_line2", "billing_address", "shipping_address"}, field):
 		return redact
-	case slices.Contains([]string{"description", "memo", "comment", "uncategorized_text"}, field):
+	case slices.Contains([]string{"description", "memo", "comment", "uncategorized_text", "body", "subject", "signature", "notes", "details"}, field),
+		holder == "changes": // of a ticket, whose subject is among them
 		return prose
 	}
 	return none

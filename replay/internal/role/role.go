@@ -143,10 +143,10 @@ func (r *Role) find(name string) ([]*catalog.Table, error) {
 	return tables, nil
 }
 
-// IsImport tells whether a table holds one of the config's imports.
+// IsImport tells whether a table holds one of the config's imports, or a service's history.
 func IsImport(cfg *config.Config, table *catalog.Table) bool {
 	_, imported := cfg.Imports[table.Relation]
-	return imported && table.Schema == "imports"
+	return imported && table.Schema == "imports" || cfg.IsServiceTable(table.Schema+"."+table.Relation)
 }
 
 func (r *Role) grantOn(ctx context.Context, conn *pgx.Conn, privilege string, table *catalog.Table, columns []string) error {

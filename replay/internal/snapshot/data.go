@@ -52,9 +52,11 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin, err := Inspect(ctx, Source(source))
-	if err != nil {
-		return nil, err
+	origin := &Origin{content: empty{}}
+	if cfg.HasSource() {
+		if origin, err = Inspect(ctx, Source(source)); err != nil {
+			return nil, err
+		}
 	}
 	r := &maskedContent{content: origin.content, config: cfg}
 	if err := r.open(); err != nil {
@@ -64,7 +66,7 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 	whole.content = r
 	data := &Data{Source: origin, Whole: &whole, config: cfg}
 	r.data = data
-	if source.Dump != "" {
+	if source.URL == "" {
 		data.ID, err = r.identity(source.Dump)
 	}
 	return data, err
@@ -74,7 +76,7 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 func checkImportsHidden(cfg *config.Config) error {
 	for _, grant := range slices.Concat(cfg.Role.Select, cfg.Role.Insert, cfg.Role.Update, cfg.Role.Delete) {
 		name, inSchema := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(grant.Table, `"`, "")), imports.Schema+".")
-		if _, imported := cfg.Imports[name]; inSchema && imported {
+		if _, imported := cfg.Imports[name]; inSchema && imported || cfg.IsServiceTable(grant.Table) {
 			return usererr.New("%s is an import, and those are hidden from the agent", grant.Table).At(grant.Place).
 				Fix("Pass what it needs through cases.query")
 		}
@@ -137,11 +139,35 @@ func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, erro
 	}
 	defer conn.Close(ctx)
 	return at, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		key, warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
-		r.data.key, t.warnings = key, append(t.warnings, warnings...)
-		key.MaskConfig(r.config)
-		return err
+		return r.mask(ctx, t, tx)
 	})
+}
+
+// mask has the services' tables stand empty for the while, so that the config can name their columns. They are filled from the masked objects.
+func (r *maskedContent) mask(ctx context.Context, t *target, tx pgx.Tx) error {
+	tables := r.config.ServiceTables()
+	if err := AsOwner(ctx, tx.Conn(), func() error { return saved.CreateTables(ctx, tx.Conn(), tables) }); err != nil {
+		return err
+	}
+	key, warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
+	r.data.key, t.warnings = key, append(t.warnings, warnings...)
+	key.MaskConfig(r.config)
+	if err != nil {
+		return err
+	}
+	return AsOwner(ctx, tx.Conn(), func() error { return saved.DropTables(ctx, tx.Conn(), tables) })
+}
+
+// AsOwner has a superuser's connection work as the copy's owner, and as a replica, so that the source's event triggers stay out of it.
+func AsOwner(ctx context.Context, conn *pgx.Conn, work func() error) error {
+	if _, err := conn.Exec(ctx, "set session_replication_role = replica; set role "+Owner); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	_, err := conn.Exec(ctx, "reset role; reset session_replication_role")
+	return err
 }
 
 func (r *maskedContent) load(ctx context.Context, t *target, tx pgx.Tx) error {
@@ -175,7 +201,10 @@ func (r *maskedContent) saved() []saved.Files {
 
 // identity digests the dump, the imports, the services' files and the secret.
 func (r *maskedContent) identity(dump string) (string, error) {
-	paths := []string{dump}
+	var paths []string
+	if dump != "" {
+		paths = append(paths, dump)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.config.Imports)) {
 		paths = append(paths, r.config.Imports[name].File)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/role/grants"
+	"github.com/replaydiff/replaydiff/replay/internal/saved"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
@@ -44,7 +45,7 @@ func NewBase(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, s
 	if b.copied, err = origin.CopyTo(ctx, server, b.database, options); err != nil {
 		return nil, err
 	}
-	return b, b.connect(ctx, b.runSetup, b.checkLedger, b.createRole)
+	return b, b.connect(ctx, b.addServiceTables, b.runSetup, b.checkLedger, b.createRole)
 }
 
 // connect runs the steps on one connection, and closes it: a database cannot be cloned while it is in use.
@@ -60,6 +61,10 @@ func (b *Base) connect(ctx context.Context, steps ...func(context.Context, *pgx.
 		}
 	}
 	return nil
+}
+
+func (b *Base) addServiceTables(ctx context.Context, conn *pgx.Conn) error {
+	return snapshot.AsOwner(ctx, conn, func() error { return saved.FillTables(ctx, conn, b.config.ServiceTables()) })
 }
 
 // runSetup runs the setup files, and reads the catalog that results.

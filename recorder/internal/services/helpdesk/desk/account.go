@@ -39,6 +39,8 @@ type Account struct {
 	// writes are the agent's events, in order. selves are the users that it has acted as.
 	writes []write
 	selves map[string]bool
+	// answers are those that the agent may ask for again.
+	answers []any
 }
 
 type write struct {
@@ -127,6 +129,24 @@ func (a *Account) ActsAs(id string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.selves[id] = true
+}
+
+// Remember keeps an answer, such as a job's, under a new id.
+func (a *Account) Remember(answer func(id string) any) any {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.answers = append(a.answers, answer(strconv.Itoa(len(a.answers)+1)))
+	return a.answers[len(a.answers)-1]
+}
+
+// Recall gives such an answer, or nil.
+func (a *Account) Recall(id string) any {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if n, _ := strconv.Atoi(id); n >= 1 && n <= len(a.answers) {
+		return a.answers[n-1]
+	}
+	return nil
 }
 
 // An Edit is one save of a ticket by the agent. The ticket must exist.

@@ -48,6 +48,9 @@ func (a *Account) Serve(face Face, t *service.Trial, w http.ResponseWriter, r *h
 	route(c)
 }
 
+// Now is the time on the case's clock.
+func (c *Call) Now() time.Time { return c.trial.Journal.Now().UTC().Truncate(time.Second) }
+
 // Ticket gives a ticket that exists.
 func (c *Call) Ticket(id string) (View, bool) { return c.ticket(id) }
 
@@ -168,7 +171,7 @@ func (e effect) Pretend(reply *writegate.Reply) {
 func (e effect) apply(reply *writegate.Reply, keep func(View)) {
 	var views []View
 	for _, edit := range e.edits {
-		v := e.call.edited(edit, e.call.trial.Journal.Now().UTC().Truncate(time.Second))
+		v := e.call.edited(edit, e.call.Now())
 		keep(v)
 		views = append(views, v)
 	}
@@ -184,10 +187,15 @@ func (e effect) refuse(reply *writegate.Reply, status int, reason string) {
 	e.mark()
 	e.call.log(status, reason)
 	for _, edit := range e.edits {
-		action := e.asked(edit)
-		action.Status, action.Source, action.Refusal = recorder.Refused, recorder.Observed, reason
-		e.call.trial.Journal.Action(action)
+		e.call.Refused(edit, reason)
 	}
+}
+
+// Refused records an edit that had no effect. A face calls it only for one among several that a call makes.
+func (c *Call) Refused(edit Edit, reason string) {
+	action := effect{call: c}.asked(edit)
+	action.Status, action.Source, action.Refusal = recorder.Refused, recorder.Observed, reason
+	c.trial.Journal.Action(action)
 }
 
 func (e effect) Fail(reply *writegate.Reply, status int) {
