@@ -135,7 +135,9 @@ func (c *client) RoundTrip(r *http.Request) (*http.Response, error) {
 func (c *client) retry(r *http.Request, body []byte) (*http.Response, error) {
 	for failures, throttles := 0, 0; ; {
 		response, err := c.send(r, body)
-		if err == nil || r.Context().Err() != nil || !isPassing(err) {
+		if stopped := r.Context().Err(); err != nil && stopped != nil {
+			return nil, stopped
+		} else if err == nil || !isPassing(err) {
 			return response, err
 		}
 		why := "is limiting the rate"
