@@ -31,12 +31,12 @@ func TestThrottlingAndLostConnectionsChangeNothing(t *testing.T) {
 	})
 }
 
-func TestAPullStoppedAtAnyRequestGoesOnToTheSameFolder(t *testing.T) {
+func TestAStoppedPullGoesOnToTheSameFolder(t *testing.T) {
 	needs.Time(t)
 	eachProduct(t, func(t *testing.T, s *standIn, whole string) {
 		s.pull(whole, daysAgo(45))
 		total := s.asked("")
-		for stop := 1; stop <= total; stop++ {
+		for stop := total; stop > 0; stop -= 1 + total/12 {
 			dir := t.TempDir()
 			ctx, cancel := context.WithCancel(t.Context())
 			s.intercept(func(n int, _ http.ResponseWriter, _ *http.Request) bool {

@@ -25,14 +25,15 @@ func TestARunReadsWhatWasPulledFromStripe(t *testing.T) {
 	needs.Time(t)
 	s := newStandIn(t, "stripe")
 	for _, dir := range []string{must(filepath.Abs("testdata/format1/stripe")), addedToFormat1(t, s)} {
-		// People refunded 500 of ch_1 on 5 June, and of ch_3 on 25 June, at noon.
+		// People refunded 500 of ch_2 on 15 June, and of ch_3 on 25 June, at noon.
 		run := projecttest.Project{
 			SQL: `create table tickets (id text, at timestamptz, requester_email text);
-				insert into tickets values ('1', '2026-06-05 11:55Z', 'c1@example.com'), ('3', '2026-06-25 11:55Z', 'c3@example.com');`,
+				insert into tickets values ('2', '2026-06-15 11:55Z', 'c2@example.com'), ('3', '2026-06-25 11:55Z', 'c3@example.com');`,
 			Config: fmt.Sprintf("cases: {query: select * from tickets}\nstripe: {history: %q}\nhuman: [{from: stripe}]", dir),
 			Agent: projecttest.Sh(`get() { curl -fsS -u "$STRIPE_API_KEY:" "$STRIPE_API_BASE/v1/$@"; }
-				if grep -q c1@; then get refunds -d charge=ch_1 -d amount=500; else get refunds -d charge=ch_3 -d amount=600; fi`),
+				if grep -q c2@; then get refunds -d charge=ch_2 -d amount=500; else get refunds -d charge=ch_3 -d amount=600; fi`),
 		}.Replay(t, replay.Options{Workers: 1})
-		equal(t, "outcomes", run.Outcomes(), map[string][]string{"1": {"match"}, "3": {"differs wrong_amount"}})
+		equal(t, "the same refund", projecttest.Outcome(run.Case(t, "2")), "match")
+		equal(t, "a greater one", projecttest.Outcome(run.Case(t, "3")), "differs wrong_amount")
 	}
 }
