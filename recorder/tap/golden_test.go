@@ -56,7 +56,8 @@ var goldenCalls = map[string]func(*caller){
 		c.call("POST api.resend.com/emails", mail, "Idempotency-Key", "k1")
 		c.call("POST api.postmarkapp.com/email/batch", "["+mail+`, {"from": "a@example.com"}]`)
 		c.call("POST api.mailgun.net/v3/example.com/messages", "from=a@example.com&to=b@example.com&text=Hi")
-		c.call("POST api.sendgrid.com/v3/mail/send", `{"personalizations": [{"to": [{"email": "b@example.com"}]}], "template_id": "d-1"}`)
+		c.call("POST api.sendgrid.com/v3/mail/send",
+			`{"from": {"email": "a@example.com"}, "personalizations": [{"to": [{"email": "b@example.com"}]}], "template_id": "d-1"}`)
 		c.call("GET api.resend.com/domains", "") // not a call that sends, so the stub has it
 	},
 	"model": func(c *caller) {

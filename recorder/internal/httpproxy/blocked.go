@@ -24,11 +24,17 @@ const (
 
 // Block refuses a request that nothing serves.
 func Block(j *journal.Journal, w http.ResponseWriter, r *http.Request) {
-	// The path stays out of the subject: it may hold an id or a secret.
-	call := fmt.Sprintf("%.20s %.255s", r.Method, Host(r))
-	message := fmt.Sprintf("The agent called %s, which is not allowed. "+
-		"Answer it with a stub in network.stubs, such as {name: …, match: %q}, or list it in network.allow.", call, call+"/*")
-	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: call, Detail: PathShape(r.URL.Path), Message: message})
+	call := callOf(r)
+	BlockBecause(j, w, r, fmt.Sprintf("The agent called %s, which is not allowed. "+
+		"Answer it with a stub in network.stubs, such as {name: …, match: %q}, or list it in network.allow.", call, call+"/*"))
+}
+
+// callOf leaves the path out: it may hold an id or a secret.
+func callOf(r *http.Request) string { return fmt.Sprintf("%.20s %.255s", r.Method, Host(r)) }
+
+// BlockBecause is [Block] in other words. The finding is the same one to a baseline.
+func BlockBecause(j *journal.Journal, w http.ResponseWriter, r *http.Request, message string) {
+	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: callOf(r), Detail: PathShape(r.URL.Path), Message: message})
 	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: RequestLine(r), Outcome: "blocked", Failed: true})
 	WriteError(w, http.StatusForbidden, message)
 }

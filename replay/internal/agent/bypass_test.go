@@ -2,12 +2,14 @@ package agent
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"golang.org/x/net/dns/dnsmessage"
@@ -88,6 +90,7 @@ func TestCallsThatGoRoundAreSeen(t *testing.T) {
 		output, targets string
 	}{
 		{"the C library cannot reach its server", []string{"sh", "-c", "env -i getent ahosts pay.invalid; echo $?"}, "2", "pay.invalid"},
+		{"Go has a resolver of its own", []string{"${REPLAYDIFF_BIN}", "-test.run=^TestLookUp$", "look up"}, "true\nPASS", "pay.invalid"},
 		{"a server that would answer is not asked", []string{"node", "-e", fmt.Sprintf(resolve, "PAY.invalid")}, "ECONNREFUSED", "pay.invalid"},
 		{"an allowed host gets its server's answer", []string{"node", "-e", fmt.Sprintf(resolve, "crm.invalid")}, "127.0.0.9", ""},
 		{"musl sends without connecting", python(`try: socket(type=SOCK_DGRAM).sendto(` + query + `, ("127.0.0.53", 53))
@@ -101,6 +104,15 @@ getaddrinfo("localhost", 1); socket(type=SOCK_DGRAM).connect(("127.0.0.53", 53))
 			t.Errorf("%s: it printed %q, and %q was seen", test.reason, output, targets)
 		}
 	}
+}
+
+// TestLookUp is an agent of the test above.
+func TestLookUp(t *testing.T) {
+	if flag.Arg(0) != "look up" {
+		t.Skip("it runs only as an agent")
+	}
+	_, err := (&net.Resolver{PreferGo: true}).LookupHost(t.Context(), "pay.invalid")
+	fmt.Println(strings.Contains(fmt.Sprint(err), syscall.ECONNREFUSED.Error()))
 }
 
 func TestWhichLookupsAreHarmless(t *testing.T) {
