@@ -23,7 +23,8 @@ func playIntercom(s *standIn) {
 		s.lists["contacts"] = append(s.lists["contacts"], object{"type": "contact", "id": "c" + id, "role": "user", "email": "c" + id + "@example.com"})
 		s.lists["conversations"] = append(s.lists["conversations"], object{
 			"type": "conversation", "id": id, "created_at": at, "updated_at": at + 60, "state": "open",
-			"source":   object{"type": "conversation", "id": "s" + id, "body": "<p>I was charged twice.</p>", "author": object{"type": "user", "id": "c" + id}},
+			"source": object{"type": "conversation", "id": "s" + id,
+				"body": "<p>I was charged twice.</p>", "author": object{"type": "user", "id": "c" + id}},
 			"contacts": object{"type": "contact.list", "contacts": []object{{"type": "contact", "id": "c" + id}}},
 			"conversation_parts": object{"type": "conversation_part.list", "total_count": 1, "conversation_parts": []object{{
 				"type": "conversation_part", "id": "p" + id, "part_type": "comment", "body": "<p>Refunded.</p>", "created_at": at + 60, "author": admin,

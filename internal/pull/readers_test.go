@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/replaydiff/replaydiff/internal/testenv/needs"
@@ -21,6 +22,16 @@ func addedToFormat1(t *testing.T, s *standIn) (dir string) {
 	return dir
 }
 
+func TestAPullAddsToAFolderOfFormat1(t *testing.T) {
+	for product, file := range map[string]string{"stripe": "charges", "zendesk": "tickets", "intercom": "conversations"} {
+		s := newStandIn(t, product)
+		s.with(func() { s.lists[file] = nil })
+		frozen := stored("testdata/format1/"+product, file, "id")
+		mentions(t, frozen, "3")
+		equal(t, "the "+file+" that only the folder has", stored(addedToFormat1(t, s), file, "id"), frozen)
+	}
+}
+
 func TestARunReadsWhatWasPulledFromStripe(t *testing.T) {
 	needs.Time(t)
 	s := newStandIn(t, "stripe")
@@ -36,4 +47,22 @@ func TestARunReadsWhatWasPulledFromStripe(t *testing.T) {
 		equal(t, "the same refund", projecttest.Outcome(run.Case(t, "2")), "match")
 		equal(t, "a greater one", projecttest.Outcome(run.Case(t, "3")), "differs wrong_amount")
 	}
+}
+
+// turnsIn gives the number of messages that each turn's agent is shown.
+func turnsIn(t *testing.T, product, dir string) map[string]int {
+	config := fmt.Sprintf("helpdesk: {kind: %s, history: %q}\nhuman: [{from: helpdesk}]", product, dir)
+	turns := map[string]int{}
+	for _, result := range (projecttest.Project{SQL: "create table t (id int);", Config: config, Agent: projecttest.Sh("cat")}).
+		Replay(t, replay.Options{Workers: 1}).Results {
+		turns[result.Case] = strings.Count(result.Log, `"role"`)
+	}
+	return turns
+}
+
+func TestARunReadsWhatWasPulledFromZendesk(t *testing.T) {
+	needs.Time(t)
+	// The frozen pull began after ticket 1 did, so its first turn is known only from audits. The second adds them again as events.
+	equal(t, "frozen", turnsIn(t, "zendesk", must(filepath.Abs("testdata/format1/zendesk"))), map[string]int{"1-1": 1, "1-2": 3, "3-1": 1})
+	equal(t, "added to", turnsIn(t, "zendesk", addedToFormat1(t, newStandIn(t, "zendesk"))), map[string]int{"1-1": 1, "1-2": 3, "2-1": 1, "3-1": 1})
 }

@@ -65,7 +65,8 @@ func answerAsZendesk(s *standIn, r *http.Request) (int, any) {
 		return http.StatusOK, object{key: items, "after_cursor": start + "|" + next, "end_of_stream": next == ""}
 	case "incremental/ticket_events":
 		equal(s.t, "include", query.Get("include"), "comment_events")
-		items, next := pageOf(where(s.lists["ticket_events"], func(o object) bool { return o["timestamp"].(int64) >= number(query.Get("start_time")) }), "")
+		start := number(query.Get("start_time"))
+		items, next := pageOf(where(s.lists["ticket_events"], func(o object) bool { return o["timestamp"].(int64) >= start }), "")
 		reply := object{"ticket_events": items, "end_of_stream": next == "", "next_page": "is always set"}
 		for _, item := range items {
 			reply["end_time"] = item["timestamp"]

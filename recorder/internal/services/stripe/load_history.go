@@ -54,7 +54,9 @@ type sighting struct {
 type intake struct {
 	kinds      map[kind]bool
 	firstEvent time.Time
-	serial     int64
+	// gapEnd is when the last gap in the events ended. Those before it are kept, but are not all there were.
+	gapEnd time.Time
+	serial int64
 }
 
 // LoadHistory adds API objects and events of any type and version. It comes before any query's [Store.Load].
@@ -74,6 +76,9 @@ func (s *Store) LoadHistory(ctx context.Context, objects iter.Seq2[map[string]an
 		s.loaded.Store(k, true)
 	}
 	s.firstEvent, s.saved = in.firstEvent, true
+	if in.gapEnd.After(s.firstEvent) {
+		s.firstEvent = in.gapEnd
+	}
 	s.recent.forget()
 	return nil
 }
@@ -136,6 +141,8 @@ func (in *intake) rows(o object) (rows [][]any, _ error) {
 		if in.firstEvent.IsZero() || created.Before(in.firstEvent) {
 			in.firstEvent = created
 		}
+	} else if o.text("object") == saved.Gap && created.After(in.gapEnd) {
+		in.gapEnd = created
 	}
 	for _, seen := range sightingsIn(o) {
 		k := kind(seen.object.text("object"))

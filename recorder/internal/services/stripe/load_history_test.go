@@ -105,3 +105,12 @@ func TestHistoryIsServedAsItWas(t *testing.T) {
 	_, found := open(t, store, day(10)).call("GET /v1/customers?email=old@example.com", "")
 	equal(t, "found by the address of the time", ids(found), "cus_1")
 }
+
+func TestEventsDoNotReachAcrossAGapBetweenPulls(t *testing.T) {
+	const event = `{"id": "evt_1", "object": "event", "type": "customer.created", "created": @1, "data": {"object": {"id": "cus_1"}}}`
+	for manifest, want := range map[string]bool{`{"format": 1}`: true, `{"format": 1, "gaps": [{"from": @2, "until": @9}]}`: false} {
+		store := historyOf(t, event, manifest)
+		equal(t, "within the gap", store.view(t.Context(), day(5)).eventsReach(object{}), want)
+		equal(t, "after it", store.view(t.Context(), day(10)).eventsReach(object{}), true)
+	}
+}

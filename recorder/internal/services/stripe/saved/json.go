@@ -113,7 +113,7 @@ func (r *jsonReader) emit(o map[string]any) error {
 	}
 	switch {
 	case id == "" && name == "" && o["format"] != nil: // the manifest of pull
-		return nil
+		return r.emitGaps(o)
 	case id == "" && o["error"] != nil:
 		return unknown(fmt.Sprintf("value %d is an error that Stripe answered with", r.count))
 	case name == "":
@@ -123,4 +123,19 @@ func (r *jsonReader) emit(o map[string]any) error {
 	}
 	o["object"] = name
 	return r.take(o)
+}
+
+// Gap is the type of an object that says that events are missing before its "created".
+const Gap = "events_gap"
+
+// emitGaps passes on the times whose events expired between two pulls.
+func (r *jsonReader) emitGaps(manifest map[string]any) error {
+	gaps, _ := manifest["gaps"].([]any)
+	for _, item := range gaps {
+		gap, _ := item.(map[string]any)
+		if err := r.take(map[string]any{"object": Gap, "created": gap["until"]}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
