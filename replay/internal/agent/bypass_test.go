@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +50,7 @@ func watch(t *testing.T, command ...string) (output, targets string) {
 
 // serveNames answers every query, on loopback, with 127.0.0.9.
 func serveNames(t *testing.T) {
+	_ = os.WriteFile("/proc/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0) // this namespace's own; root has no need of it
 	server, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 53), Port: 53})
 	if err != nil {
 		needs.Missing(t, "this test needs to listen on port 53: "+err.Error())
