@@ -30,6 +30,7 @@ type faultyProject struct {
 }
 
 func newFaultyProject(t *testing.T) *faultyProject {
+	needs.Time(t)
 	t.Parallel()
 	install, err := pgserver.Find(t.Context(), "", 0)
 	if err != nil {

@@ -30,6 +30,7 @@ type walk struct {
 }
 
 func TestGettingStarted(t *testing.T) {
+	needs.Time(t)
 	t.Parallel()
 	needs.Program(t, "psql")
 	needs.Program(t, "curl")

@@ -36,6 +36,7 @@ type recordedSource struct {
 }
 
 func newPgbenchSource(t testing.TB, scale int) recordedSource {
+	needs.Time(t)
 	needs.Program(t, "pgbench")
 	s := recordedSource{TB: t, db: pgtest.NewOn(t, pgtest.OwnServer(t, pgtest.Logical...))}
 	s.dir = filepath.Dir(projecttest.Project{URL: s.db.URL(), Config: benchConfig}.Write(t))

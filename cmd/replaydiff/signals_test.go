@@ -4,9 +4,12 @@ import (
 	"os"
 	"syscall"
 	"testing"
+
+	"github.com/replaydiff/replaydiff/internal/testenv/needs"
 )
 
 func TestSIGTERMEndsWorkThatIgnoresIt(t *testing.T) {
+	needs.Time(t)
 	p := newFaultyProject(t)
 	run, _ := p.startHeld("39", "run --workers 1 --out out")
 	// Rendering reads the results, and would now wait for ever.

@@ -111,6 +111,7 @@ func checkSupabaseDraft(t *testing.T, draft string) {
 // startSupabase returns the address of a login that, as on Supabase, is no superuser. The server is its own because the roles are.
 func startSupabase(t *testing.T) string {
 	t.Helper()
+	needs.Time(t)
 	server := pgtest.OwnServer(t)
 	pgtest.Exec(t, pgtest.Connect(t, server, "postgres"), fileText(t, "testdata/supabase.sql"))
 	address, err := url.Parse(server.URL("postgres"))

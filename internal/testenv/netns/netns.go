@@ -26,6 +26,7 @@ const marker = "REPLAYDIFF_TEST_NETNS"
 // The outer test fails or is skipped as the inner one is.
 func Enter(t *testing.T) bool {
 	t.Helper()
+	needs.Time(t)
 	if name := os.Getenv(marker); name == t.Name() || strings.HasPrefix(t.Name(), name+"/") {
 		if err := onlyLoopback(); err != nil {
 			t.Fatalf("set up the network namespace: %v", err)
