@@ -37,7 +37,7 @@ var mixed = history{
 	3: {{say: "Reset?"}, {minute: 1, by: robot, say: "See this article."}},
 	4: {{say: "Again"}, {minute: 1, by: anna, say: "Merged.", set: object{"tags": tags("closed_by_merge")}}},
 	5: {{say: "Pills", set: object{"tags": tags("spam")}}},
-	6: {{say: "Lawyer!"}, {minute: 3, by: anna, set: object{"group_id": 9}}, {minute: 5, by: ben, say: "I will call you."}},
+	6: {{say: "Lawyer!"}, {minute: 3, by: anna, set: object{"group_id": 9}}, {minute: 5, by: ben, say: "I will call you.", set: object{"status": "pending"}}},
 }
 
 func write(t testing.TB, files map[string]string) string {
@@ -124,8 +124,8 @@ func zipped(t *testing.T, files map[string]string) string {
 func TestAnExportReadsTheSameHoweverItWasSaved(t *testing.T) {
 	export := mixed.export()
 	want, lines := story(read(t, map[string]string{"a.json": export})), strings.SplitAfter(strings.TrimSpace(export), "\n")
-	if !slices.Contains(want, `  ticket.reply {"body":"Fixed."}`) || strings.Contains(fmt.Sprint(want), "ticket.update") {
-		t.Fatalf("want the replies, and no update, of which an export says nothing: %q", want)
+	if !slices.Contains(want, `  ticket.reply {"body":"Fixed."}`) || strings.Count(fmt.Sprint(want), "ticket.update") != 2 {
+		t.Fatalf("want the replies, and an update only in the last turn of tickets 1 and 6: %q", want)
 	}
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(export)
 	check(t, err)

@@ -212,7 +212,7 @@ func (a *Account) Actions() (actions []recorder.Action) {
 			if action.Actor = actors[id]; t == a.turn.Ticket {
 				action.Unrecorded = a.unrecorded(action)
 			} else if action.Kind == kinds.Escalate && a.turn.Ticket != nil { // to hand another ticket off is no hand-off of the case
-				action.Kind, action.Fields["handoff"] = kinds.TicketUpdate, true
+				action.Kind, action.Fields = kinds.TicketUpdate, recorder.Fields{"ticket": id, "handoff": true}
 			}
 			actions = append(actions, action)
 		}

@@ -63,7 +63,8 @@ func (w *Work) infer(t Turn, end time.Time, handoff Handoff) []Event {
 	status, last := Text(ticket.Fields[Status]), ticket.Events[len(ticket.Events)-1]
 	isLast := !slices.ContainsFunc(ticket.Events[t.answered:], func(e Event) bool { return e.By == Customer }) && !last.At.After(end)
 	within := func(at time.Time) bool { return !at.Before(t.At()) && !at.After(end) }
-	if isLast && (status == Solved || status == Closed) && within(ticket.Solved) || isLast && status != "" && within(ticket.Updated) {
+	solved := plainStatus(status) == Solved && (ticket.Solved.IsZero() || within(ticket.Solved))
+	if isLast && status != "" && (solved || within(ticket.Updated)) {
 		changes, w.knowsStatus = append(changes, Change{Field: Status, To: status}), true
 	}
 	before := t.View().Fields
@@ -73,7 +74,7 @@ func (w *Work) infer(t Turn, end time.Time, handoff Handoff) []Event {
 			continue
 		}
 		if w.UnsureHandoff = turns > 1; !w.UnsureHandoff {
-			w.Actions = append(w.Actions, escalation(ticket.ID))
+			w.Actions = append(w.Actions, escalation())
 		}
 		break
 	}
@@ -90,8 +91,9 @@ func said(ticket string, m Message) recorder.Action {
 	return recorder.Action{Kind: kind, Fields: recorder.Fields{"ticket": ticket, "body": m.Body}}
 }
 
-func escalation(ticket string) recorder.Action {
-	return recorder.Action{Kind: kinds.Escalate, Fields: recorder.Fields{"ticket": ticket}}
+// escalation has no fields, so that it equals a hand-off that the agent declares.
+func escalation() recorder.Action {
+	return recorder.Action{Kind: kinds.Escalate, Fields: recorder.Fields{}}
 }
 
 // netEffect gives the update and the hand-off that some events come to. The person's and the agent's both pass through here.
@@ -118,7 +120,7 @@ func netEffect(before View, events []Event, handoff Handoff, isSelf func(Event, 
 		actions = append(actions, recorder.Action{Kind: kinds.TicketUpdate, Fields: fields})
 	}
 	if handedOff {
-		actions = append(actions, escalation(before.ID))
+		actions = append(actions, escalation())
 	}
 	return actions
 }

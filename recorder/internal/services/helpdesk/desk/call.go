@@ -66,7 +66,7 @@ func (c *Call) Shows(v View) {
 
 // ShowsUser is [Call.Shows] for a user.
 func (c *Call) ShowsUser(u User) {
-	if today := c.history.Users[u.ID]; today != nil && len(today.Edited) > len(u.Edited) {
+	if today := c.history.Users[u.ID]; today != nil && u.Role == Customer && len(today.Edited) > len(u.Edited) {
 		c.trial.Journal.Doubt(recorder.Doubt{
 			Table: "helpdesk.users", Key: recorder.Fields{"id": u.ID},
 			Why: "The user may have been edited after the case began, so the agent saw none of their tags, notes and fields.",
@@ -133,7 +133,7 @@ func (e effect) asked(edit Edit) recorder.Action {
 	switch {
 	case edit.Message != nil && edit.Message.Public:
 	case e.call.handoff.in(tags), e.call.handoff.in(Change{Field: Group, To: edit.Set[Group]}):
-		return escalation(edit.Ticket)
+		return escalation()
 	case edit.Message == nil, len(edit.Set)+len(edit.AddTags)+len(edit.RemoveTags) > 0:
 		fields := recorder.Fields{"ticket": edit.Ticket}
 		for field, value := range edit.Set {

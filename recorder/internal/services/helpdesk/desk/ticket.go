@@ -93,13 +93,14 @@ type Fields map[string]any
 
 // The fields that mean the same in every product. A custom field's name is [Custom] and its id. A face may add others.
 const (
-	Subject  = "subject"
-	Status   = "status"
-	Tags     = "tags"
-	Assignee = "assignee"
-	Group    = "group"
-	Priority = "priority"
-	Custom   = "custom_fields."
+	Subject    = "subject"
+	Status     = "status"
+	Tags       = "tags"
+	Assignee   = "assignee"
+	Group      = "group"
+	Priority   = "priority"
+	ExternalID = "external_id"
+	Custom     = "custom_fields."
 )
 
 // The statuses that the model knows. New counts as open, and closed as solved. A face may use others.

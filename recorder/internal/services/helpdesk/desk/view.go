@@ -54,8 +54,10 @@ func (t *Ticket) view(at time.Time, n int) View {
 		v.Fields[field] = nil
 	}
 	maps.Copy(v.Fields, known)
-	if _, ok := known[Subject]; !ok {
-		v.Fields[Subject] = t.Fields[Subject]
+	for _, field := range []string{Subject, ExternalID} { // these come with the ticket, and are seldom edited
+		if _, ok := known[field]; !ok {
+			v.Fields[field] = t.Fields[field]
+		}
 	}
 	if v.Fields[Status] == nil {
 		v.Fields[Status] = t.likelyStatus(at, v.Events)

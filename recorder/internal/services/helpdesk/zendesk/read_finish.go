@@ -56,7 +56,7 @@ func (r *reader) noteOpener(t *desk.Ticket, description string) {
 }
 
 // owner finds the ticket of some comments: by an audit of theirs, by its description, by their place in the file, or by the file's name.
-func (r *reader) owner(l looseComments, byEvent map[string]string) string {
+func (r *reader) owner(l looseComments, byEvent map[string]string, placed map[string]bool) string {
 	for _, e := range l.events {
 		if ticket := cmp.Or(byEvent["audit "+e.ID], byEvent["comment "+e.Message.ID]); ticket != "" {
 			return ticket
@@ -72,8 +72,8 @@ func (r *reader) owner(l looseComments, byEvent map[string]string) string {
 	if !digits().MatchString(name) {
 		name = path.Base(path.Dir(l.file))
 	}
-	// A page's number may be a ticket's too, but that ticket would hardly start with these comments.
-	if t := r.Tickets[digits().FindString(name)]; t != nil && (len(t.Events) > 0 || t.Created.Sub(l.events[0].At).Abs() <= time.Minute) {
+	// A page's number may be a ticket's too, but that ticket would hardly start with these comments, or with an earlier page of them.
+	if t := r.Tickets[digits().FindString(name)]; t != nil && (placed[t.ID] || t.Created.Sub(l.events[0].At).Abs() <= time.Minute) {
 		return t.ID
 	}
 	return ""
@@ -93,13 +93,15 @@ func (r *reader) placeLoose() error {
 	}
 	delete(byEvent, "audit ")
 	delete(byEvent, "comment ")
+	placed := map[string]bool{}
+	slices.SortStableFunc(r.loose, func(x, y looseComments) int { return x.events[0].At.Compare(y.events[0].At) })
 	for _, l := range r.loose {
-		t := r.Tickets[r.owner(l, byEvent)]
+		t := r.Tickets[r.owner(l, byEvent, placed)]
 		if t == nil {
 			return usererr.New("nothing says which ticket these comments belong to").At(l.file).
 				Fix("Save the ticket too, and name the file after its id, as in comments/123.json")
 		}
-		t.Events = append(t.Events, l.events...)
+		t.Events, placed[t.ID] = append(t.Events, l.events...), true
 	}
 	return nil
 }
