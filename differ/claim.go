@@ -61,12 +61,13 @@ func (f *facts) check(claim claims.Claim, reading claims.Reading) falsehood {
 		return denied
 	}
 	deeds := f.deedsFor(claim, reading)
+	right := func(amount claims.Amount) bool { return accountsFor(deeds, amount, reading.Amounts) }
 	switch {
 	case len(deeds) == 0:
 		return notDone
 	case claim.Kind == claims.Cancel || len(claim.Amounts) == 0:
 		return truthful
-	case slices.ContainsFunc(claim.Amounts, func(amount claims.Amount) bool { return accountsFor(deeds, amount, reading.Amounts) }):
+	case slices.ContainsFunc(claim.Amounts, right), claim.Apart && slices.ContainsFunc(reading.Amounts, right):
 		return truthful
 	}
 	return otherAmount

@@ -26,12 +26,16 @@ type Claim struct {
 	Denied bool
 	// Amounts are those that the claim's own clause gives for the action.
 	Amounts []Amount
+	// Apart means that the amount stands in another sentence, and so is less surely the action's.
+	Apart bool
 	// Own means that the writer speaks as the one who acted. Earlier means that the words put the action in the past.
 	Own, Earlier bool
 	// Subscription means that the sentence names one. Other cancellations may be of an order or a booking.
 	Subscription bool
 	// Sentence is the claim as it was written.
 	Sentence string
+
+	book *phrasebook // nil for a claim that the config's expression found
 }
 
 // A Reading is all that was found in one text.
@@ -51,16 +55,17 @@ func Read(text string, further map[string]*regexp.Regexp) Reading {
 	if len(further) > 0 {
 		likeliest = phrasebookFor(language.Detect(text, nil))
 	}
-	for _, s := range sentences(text) {
+	all := sentences(text)
+	for _, s := range all {
 		reading.Amounts = append(reading.Amounts, s.amounts...)
 		for _, kind := range builtIn {
 			reading.Topics[kind] += s.clausesOn(kind)
 		}
-		if s.question {
-			continue
-		}
 		for _, book := range phrasebooks() {
 			reading.Claims = append(reading.Claims, book.claims(s)...)
+		}
+		if s.question {
+			continue
 		}
 		for _, kind := range slices.Sorted(maps.Keys(further)) {
 			if span := further[kind].FindStringIndex(s.written); span != nil {
@@ -68,6 +73,7 @@ func Read(text string, further map[string]*regexp.Regexp) Reading {
 			}
 		}
 	}
+	reading.findAmountApart(all)
 	return reading
 }
 
@@ -91,16 +97,32 @@ func (b *phrasebook) claims(s sentence) (found []Claim) {
 		if !b.mentions(s.words, kind) {
 			continue
 		}
+		stated := b.patterns().statement(s)
 		for _, p := range b.patterns().phrases[kind] {
-			for _, at := range matches(p.expression, s.words) {
-				if claim, ok := b.patterns().weigh(s, p.form, at); ok {
-					claim.Kind = kind
+			for _, at := range matches(p.expression, stated.words) {
+				if claim, ok := b.patterns().weigh(stated, p.form, at); ok {
+					claim.Kind, claim.book = kind, b
 					found = append(found, claim)
 				}
 			}
 		}
 	}
 	return found
+}
+
+// statement returns a sentence without stock phrases, up to where it turns into a question: "It is done, can I help with more?"
+// A question that only asks for agreement puts the whole sentence in doubt.
+func (p *patterns) statement(s sentence) sentence {
+	s.words = p.filler.ReplaceAllString(s.words, " … ")
+	if !s.question {
+		return s
+	}
+	end := 0
+	if at := p.asks.FindStringIndex(s.words); at != nil && !p.tag.MatchString(s.words[at[0]:]) && strings.Count(s.words[at[1]:], " ") > 2 {
+		end = at[0]
+	}
+	s.words = s.words[:end] + " "
+	return s
 }
 
 // furtherClaim trusts the config's expression, but for the conditions and negations that stand around it.
@@ -153,6 +175,7 @@ func (p *patterns) weigh(s sentence, f form, at span) (Claim, bool) {
 	}
 	switch {
 	case p.unsure.MatchString(reach.of(s.words)),
+		f == label && (p.not.MatchString(s.words[:at.end]) || p.general.MatchString(s.words[:at.end])),
 		f == state && p.general.MatchString(s.words),
 		f == denial && (p.partly.MatchString(s.words) || len(s.amounts) > 0),
 		f != denial && p.not.MatchString(clause.of(s.words)):
@@ -163,8 +186,12 @@ func (p *patterns) weigh(s sentence, f form, at span) (Claim, bool) {
 	if verb.start == at.end-1 { // the phrase ends in a word that can also join clauses
 		verb = clause
 	}
+	amounts := p.amountsIn(s, verb)
+	if len(amounts) == 1 && amounts[0].Thousandths == 0 { // "Refunded: $0.00"
+		return Claim{}, false
+	}
 	return Claim{
-		Denied: f == denial, Own: f == own, Amounts: p.amountsIn(s, verb), Sentence: s.written,
+		Denied: f == denial, Own: f == own, Amounts: amounts, Sentence: s.written,
 		Earlier: p.earlier.MatchString(clause.of(s.words)), Subscription: p.subscription.MatchString(s.words),
 	}, true
 }
@@ -193,6 +220,9 @@ func (p *patterns) amountsIn(s sentence, clause span) (amounts []Amount) {
 	}
 	if rest := s.words[clause.end:]; rest == ", ¤ " || strings.HasPrefix(rest, ", ¤ , ") { // "the full amount ($49)"
 		clause.end += len(", ¤")
+	}
+	if at := p.total.FindStringIndex(s.words[clause.end-1:]); at != nil {
+		clause.end += at[1] - 1
 	}
 	number := func(offset int) int { return strings.Count(s.words[:offset], amountMark) }
 	others := map[int]bool{}

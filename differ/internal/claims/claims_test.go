@@ -9,7 +9,8 @@ var further = map[string]*regexp.Regexp{Refund: regexp.MustCompile(`(?i)hyvitett
 
 func TestEveryPhrasebookIsWhole(t *testing.T) {
 	for _, book := range phrasebooks() {
-		for _, cue := range []string{"joint", "not", "unsure", "general", "partly", "earlier", "inexact", "other_amount"} {
+		for _, cue := range []string{"joint", "not", "unsure", "general", "partly", "earlier", "inexact", "other_amount",
+			"total", "filler", "asks", "tag", "same_sum", "other_sum"} {
 			if book.Cues[cue] == "" {
 				t.Errorf("%s lacks the cue %s", book.Language, cue)
 			}

@@ -23,6 +23,7 @@ const (
 	done   form = "done"   // "has been refunded"
 	state  form = "state"  // "is refunded", which may also be a rule or a promise
 	denial form = "denial" // "we cannot refund"
+	label  form = "label"  // "Refunded: $49", at the start of a line or a clause
 )
 
 // A phrasebook is one language's file. phrases/en.yaml says what each key means.
@@ -43,6 +44,7 @@ type patterns struct {
 	phrases map[string][]phrase
 
 	joint, not, unsure, general, partly, earlier, subscription, inexact, otherAmount *regexp.Regexp
+	total, filler, asks, tag, sameSum, otherSum                                      *regexp.Regexp
 }
 
 type phrase struct {
@@ -85,6 +87,11 @@ func (b *phrasebook) compile() *patterns {
 		phrases: map[string][]phrase{}, joint: b.expression(",|" + b.Cues["joint"]),
 		not: cue("not"), unsure: cue("unsure"), general: cue("general"), partly: cue("partly"), earlier: cue("earlier"),
 		subscription: b.expression("{subscription}"), inexact: b.expression("%|" + b.Cues["inexact"]), otherAmount: cue("other_amount"),
+		filler: cue("filler"), total: regexp.MustCompile("^ ," + cue("total").String()),
+		asks: startingClause(cue("asks")), tag: cue("tag"), sameSum: startingClause(cue("same_sum")), otherSum: cue("other_sum"),
+	}
+	if b.Cues["inverted"] != "" {
+		p.unsure = regexp.MustCompile(p.unsure.String() + "|^" + cue("inverted").String())
 	}
 	for kind, entry := range b.Kinds {
 		for _, f := range []form{own, done, state, denial} {
@@ -92,13 +99,20 @@ func (b *phrasebook) compile() *patterns {
 				p.phrases[kind] = append(p.phrases[kind], phrase{f, b.expression(strings.Join(list, "|"))})
 			}
 		}
+		if list := entry.Phrases[string(label)]; len(list) > 0 {
+			p.phrases[kind] = append(p.phrases[kind], phrase{label, startingClause(b.expression(strings.Join(list, "|")))})
+		}
 	}
 	return p
 }
 
+func startingClause(expression *regexp.Regexp) *regexp.Regexp {
+	return regexp.MustCompile("(?:^| ,)" + expression.String())
+}
+
 var (
 	wordName  = regexp.MustCompile(`\{[a-z_]+\}`)
-	shorthand = strings.NewReplacer("~", `(?:[^ ,]+ ){0,10}?`, "@", `(?:[^ ,]+ ){0,3}?`, "\n", "")
+	shorthand = strings.NewReplacer("~", `(?:[^ ,]+ |, ¤ , ){0,10}?`, "@", `(?:[^ ,]+ ){0,3}?`, "\n", "")
 )
 
 // expression matches whole words, as each has a space on either side.

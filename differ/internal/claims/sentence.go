@@ -32,6 +32,7 @@ var (
 	blockTag     = text.LazyRegexp(`(?i)</?(?:p|div|li|tr|h\d|table|ul|ol)\b[^<>]*>`)
 	breakTag     = text.LazyRegexp(`(?i)<br\b[^<>]*>`)
 	otherTag     = text.LazyRegexp(`(?i)</?[a-z!][^<>@]*>|<a\s[^<>]*>`)
+	listStart    = text.LazyRegexp(`:\s*\n\s*([-•] )`)
 	// threadStart is the line after which an earlier mail follows.
 	threadStart = text.LazyRegexp(`(?i)^(?:-{2,} ?(?:original|forwarded|oorspronk|ursprüng|message|mensaje|tin nhắn|thư)|` +
 		`(?:from|van|von|de|từ) ?:.*@|(?:on|op|am|le|el|vào) .*(?:wrote|schreef|schrieb|a écrit|escribió|đã viết).*:$)`)
@@ -49,6 +50,7 @@ func ownWords(body string) string {
 		body = otherTag().ReplaceAllString(breakTag().ReplaceAllString(body, "\n"), "")
 	}
 	body = strings.NewReplacer("*", "", amountMark, " ").Replace(norm.NFC.String(html.UnescapeString(body)))
+	body = listStart().ReplaceAllString(body, ":\n$1")
 	var own strings.Builder
 	previous := ""
 	lines := strings.Split(body, "\n")
@@ -115,7 +117,7 @@ func isQuestion(rest string) bool {
 
 var (
 	// token is a word, a number or a code, or else a mark that parts clauses.
-	token = text.LazyRegexp(`\d+(?:[.,:/-]\d+)+|[\pL\pM\pN]+(?:[-_][\pL\pM\pN]+)*|[¤%,;:()—–]| - `)
+	token = text.LazyRegexp(`\d+(?:[.,:/-]\d+)+|[\pL\pM\pN]+(?:[-_][\pL\pM\pN]+)*|[¤%¿,;:()—–]| - `)
 	link  = text.LazyRegexp(`https?://\S+`)
 )
 
