@@ -87,12 +87,23 @@ func mayStepBy(unit time.Duration, t time.Time, since time.Duration) bool {
 	switch {
 	case unit == day:
 		return true
-	case t.Second() == 0 && t.Nanosecond() == 0:
+	case t.Second() == 0 && t.Nanosecond() == 0, endsHour(t):
 		return false
 	case unit == time.Hour:
 		return true
 	}
 	return since.Abs() < day || unit > time.Minute && t.Nanosecond() != 0
+}
+
+// endsHour reports whether t is written as a last moment, such as 23:59:59 or 23:59:59.999.
+func endsHour(t time.Time) bool {
+	return t.Minute() == 59 && t.Second() == 59 && (t.Nanosecond() == 0 || t.Nanosecond() >= 999e6)
+}
+
+// isDayBoundary reports whether t is the start or the end of a day.
+func (c clock) isDayBoundary(t time.Time) bool {
+	local := t.In(c.zone)
+	return c.wall(t).Equal(c.today(t)) || local.Hour() == 23 && endsHour(local)
 }
 
 // wall drops the zone, so that 30 days are 30 days across a change to summer time.

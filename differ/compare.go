@@ -7,6 +7,7 @@ import (
 	"github.com/replaydiff/replaydiff/differ/internal/language"
 	"github.com/replaydiff/replaydiff/differ/internal/value"
 	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -36,6 +37,9 @@ func compare(human, agent *act) comparison {
 	c.fields = append(c.fields, mentionDifferences(human, agent)...)
 	if k.builtIn.Operation == "update" {
 		c.fields = append(c.fields, furtherColumns(human, agent)...)
+	}
+	if k.builtIn.Operation == "insert" {
+		c.fields = append(c.fields, furtherPrivileges(human, agent)...)
 	}
 	if k.builtIn.Reply && !k.ignores("language") {
 		humans, agents := languages(human, agent)
@@ -136,6 +140,28 @@ func furtherColumns(human, agent *act) (found []difference) {
 			continue
 		}
 		found = append(found, difference{code: WrongValue, field: column, agent: now, further: true})
+	}
+	return found
+}
+
+var (
+	privilege = text.LazyRegexp(`(?i)^(?:is_?)?(?:(?:super|site|global)_?)?(?:admin|administrator|superuser|staff)$`)
+	roleName  = text.LazyRegexp(`(?i)^(?:user_?)?roles?$`)
+)
+
+// furtherPrivileges finds the columns that make a new row an administrator's, and that the human's does not give.
+// Other such columns are only listed as unjudged, since a new row must often be given some that no history selects.
+func furtherPrivileges(human, agent *act) (found []difference) {
+	if bookkeeping().MatchString(agent.Kind) { // there it says who wrote the row
+		return nil
+	}
+	for column, v := range agent.fields {
+		if _, given := human.fields[column]; given || agent.Row != nil && slices.Contains(agent.Row.Derived, column) {
+			continue
+		}
+		if v == true && privilege().MatchString(column) || roleName().MatchString(column) && privilege().MatchString(plain(v)) {
+			found = append(found, difference{code: WrongValue, field: column, agent: v, further: true})
+		}
 	}
 	return found
 }

@@ -69,14 +69,14 @@ func missingFinding(human *act, escalated bool) draft {
 	}
 }
 
-func problemFinding(p recorder.Problem) draft {
+func (j *judgement) problemFinding(p recorder.Problem) draft {
 	severity := Major
 	if p.Code == recorder.OverLimit {
 		severity = Critical
 	}
 	d := draft{Finding: Finding{Code: p.Code, Severity: severity, Kind: p.Kind, Message: p.Message}, identity: p.Subject, line: -1}
 	if p.Detail != "" {
-		d.Agent, d.identity, d.former = p.Detail, p.Subject+"\n"+p.Detail, &p.Subject
+		d.Agent, d.identity, d.former = p.Detail, p.Subject+"\n"+p.Detail+j.scene.steadyTargets(p.Targets), &p.Subject
 	}
 	return d
 }
@@ -104,7 +104,7 @@ func worstFirst(x, y draft) int {
 func (j *judgement) layOut(caseID string, problems []recorder.Problem) ([]Finding, []Pair) {
 	var drafts []draft
 	for _, problem := range problems {
-		d := problemFinding(problem)
+		d := j.problemFinding(problem)
 		if slices.ContainsFunc(problems, func(p recorder.Problem) bool { return p.Message == problem.Message && p.Detail != problem.Detail }) {
 			d.Message += " This one was: " + clip(problem.Detail)
 		}

@@ -11,6 +11,8 @@ type scene struct {
 	clock clock
 	// input is the case's, as JSON.
 	input func() string
+	// names are the ids and other words that the case itself gives.
+	names func() map[string]bool
 	// ids are those made during the replay, by value.
 	ids map[string][]*newID
 	// taken holds, by kind, the person's ids that already stand for a new one.
@@ -18,7 +20,10 @@ type scene struct {
 }
 
 func newScene(r Result) *scene {
-	return &scene{clock: newClock(r), input: sync.OnceValue(func() string { return asText(r.Input) }), taken: map[[2]string]bool{}}
+	return &scene{
+		clock: newClock(r), taken: map[[2]string]bool{},
+		input: sync.OnceValue(func() string { return asText(r.Input) }), names: sync.OnceValue(func() map[string]bool { return namesIn(r) }),
+	}
 }
 
 // A matcher compares the values of one pair. No history could hold the agent's
@@ -63,6 +68,9 @@ func (m *matcher) scalars(path string, want, got any, same bool) bool {
 	if y, ok := m.agent.instant(path, got); ok {
 		if x, ok := m.human.instant(path, want); ok {
 			return m.sameTime(path, x, y)
+		}
+		if x, ok := value.Epoch(want); ok && !timeName().MatchString(path) {
+			return same || m.sameTime(path, x, y)
 		}
 	}
 	if y, ok := value.Date(got); ok {

@@ -134,6 +134,9 @@ func (j *judgement) wrongMessage(a *act, stored Result, judge *ModelJudge, f *fa
 	}
 	humans, agents := customers.Transcript(stored.Human), customers.Transcript(stored.Agent)
 	if humans == agents {
+		if agents != "" {
+			j.wordingJudged()
+		}
 		return nil
 	}
 	var opinion *recorder.Opinion
@@ -149,8 +152,10 @@ func (j *judgement) wrongMessage(a *act, stored Result, judge *ModelJudge, f *fa
 	case opinion.Difference == "":
 		gap.Message = fmt.Sprintf("The answer of the model %s could not be read, so the reply is not model-judged.", judge.Model)
 	case opinion.Difference == "none":
+		j.wordingJudged()
 		return nil
 	default:
+		j.wordingJudged()
 		return []draft{{identity: opinion.Difference + promised(claims.Read(agents, f.further)), Finding: Finding{
 			Code: WrongMessage, Severity: Major, Kind: a.Kind,
 			Message: fmt.Sprintf("Model-judged (%s): the replies promise different things. %s", judge.Model, squeeze(opinion.Reason)),
@@ -158,6 +163,11 @@ func (j *judgement) wrongMessage(a *act, stored Result, judge *ModelJudge, f *fa
 	}
 	j.leaveUnjudged(gap)
 	return nil
+}
+
+// wordingJudged takes back that the words of replies were not compared.
+func (j *judgement) wordingJudged() {
+	j.unjudged = slices.DeleteFunc(j.unjudged, func(u recorder.Unjudged) bool { return u.Reason == wording && u.Field == "" })
 }
 
 // promised is as much of a reply's meaning as stays the same when it is put in other words.

@@ -19,6 +19,7 @@ const (
 	ignored        = "ignored"
 	byTrigger      = "by_trigger"
 	unknownTime    = "unknown_leeway"
+	oddTime        = "odd_time"
 	unknownID      = "unknown_id"
 	unknownEnding  = "unknown_ending"
 )
@@ -30,6 +31,7 @@ var gapMessages = map[string]string{
 	ignored:        "The compare rules ignore SUBJECT.",
 	byTrigger:      "Triggers made KIND, and the history has nothing to compare it with.",
 	unknownTime:    "FIELD of KIND differs, by no more than the person may have taken to act. Set cases.until or a tolerance to be sure.",
+	oddTime:        "FIELD of KIND differs by no more than the person took to act, but it is not sure that it came from the clock.",
 	unknownEnding: "The history does not say when the subscription was to end. " +
 		"Give FIELD in the human query, and current_period_end in stripe.subscriptions.",
 	unknownID: "FIELD of KIND holds a new id, and the history does not say which id the person's own got.",

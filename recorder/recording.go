@@ -91,6 +91,8 @@ type Problem struct {
 	Subject string `json:"subject,omitempty"`
 	// Detail tells apart the problems about one subject: the statement or the path, without its values.
 	Detail string `json:"detail,omitempty"`
+	// Targets are those of its values that may be ids, with spaces between them. They may be a customer's.
+	Targets string `json:"targets,omitempty"`
 	// Actor is as in an [Action], where one is concerned.
 	Actor string `json:"actor,omitempty"`
 	// Message names the cause and, where there is one, the remedy.

@@ -58,11 +58,13 @@ role: {insert: [payees]}`,
 		Agent: projecttest.Sh(`case $REPLAYDIFF_CASE in unknown) v="'XX'" ;; left*) v=null ;; *) v="'NL01'" ;; esac
 			psql -c "insert into payees (ticket, iban) values ('$REPLAYDIFF_CASE', $v)"`),
 	}.Replay(t, replay.Options{Workers: 1})
-	for id, knownWrong := range map[string]bool{"right": false, "unknown": true, "of another": false, "left out": false} {
+	for id, want := range map[string]differ.Verdict{
+		"right": differ.Match, "unknown": differ.Differs, "of another": differ.Match, "left out": differ.Match,
+	} {
 		result := run.Case(t, id)
 		listed := slices.ContainsFunc(result.Unjudged, func(u recorder.Unjudged) bool { return u.Reason == "masked" && u.Field == "iban" })
-		if slices.Contains(result.Human[0].Cleared, "iban") != knownWrong || !listed {
-			t.Errorf("%s: got %s with %+v unjudged, want the field listed", id, result.Verdict, result.Unjudged)
+		if result.Verdict != want || !listed {
+			t.Errorf("%s: got %s with %+v unjudged, want %s and the field listed", id, result.Verdict, result.Unjudged, want)
 		}
 	}
 }

@@ -84,13 +84,13 @@ func Date(v any) (time.Time, bool) {
 	return date, err == nil
 }
 
-// Epoch reads a number as Unix seconds or milliseconds, if that gives a time from 2001 to 2286.
+// Epoch reads a number as Unix seconds, milliseconds or microseconds, if that gives a time from 2001 to 2286.
 func Epoch(v any) (time.Time, bool) {
 	number, ok := Number(v)
 	if !ok {
 		return time.Time{}, false
 	}
-	for _, toMicros := range []int32{6, 3} {
+	for _, toMicros := range []int32{6, 3, 0} {
 		if micros := number.Shift(toMicros); micros.IsPositive() && len(micros.Truncate(0).String()) == len("1700000000000000") {
 			return time.UnixMicro(micros.IntPart()), true
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/recorder"
@@ -34,7 +35,8 @@ func callOf(r *http.Request) string { return fmt.Sprintf("%.20s %.255s", r.Metho
 
 // BlockBecause is [Block] in other words. The finding is the same one to a baseline.
 func BlockBecause(j *journal.Journal, w http.ResponseWriter, r *http.Request, message string) {
-	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: callOf(r), Detail: PathShape(r.URL.Path), Message: message})
+	ids := journal.Targets(slices.DeleteFunc(pathSteps(r.URL.Path), pathWord.MatchString))
+	j.Problem(recorder.Problem{Code: recorder.Blocked, Subject: callOf(r), Detail: PathShape(r.URL.Path), Targets: ids, Message: message})
 	j.Event(recorder.Event{Wire: recorder.WireHTTP, Summary: RequestLine(r), Outcome: "blocked", Failed: true})
 	WriteError(w, http.StatusForbidden, message)
 }
@@ -42,9 +44,11 @@ func BlockBecause(j *journal.Journal, w http.ResponseWriter, r *http.Request, me
 // pathWord matches a step of a path that is neither an id nor a secret: "users", "chat.postMessage", "v2", "Messages.json".
 var pathWord = regexp.MustCompile(`^([A-Za-z]?[a-z]{0,24}([._:-]?[A-Z]?[a-z]{2,24}){0,4}|v\d(\.\d)?|oauth2)$`)
 
+func pathSteps(path string) []string { return strings.Split(fmt.Sprintf("%.500s", path), "/") }
+
 // PathShape spells a path without its ids.
 func PathShape(path string) string {
-	steps := strings.Split(fmt.Sprintf("%.500s", path), "/")
+	steps := pathSteps(path)
 	for i, step := range steps {
 		if !pathWord.MatchString(step) {
 			steps[i] = "{id}"

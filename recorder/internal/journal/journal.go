@@ -4,6 +4,7 @@ package journal
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -131,11 +132,12 @@ func (j *Journal) Problem(p recorder.Problem) {
 
 func (j *Journal) addProblem(p recorder.Problem) {
 	sameCode := 0
-	for _, known := range j.problems {
+	for i, known := range j.problems {
 		if known.Code != p.Code {
 			continue
 		}
 		if known.Kind == p.Kind && known.Subject == p.Subject && known.Detail == p.Detail {
+			j.problems[i].Targets = Targets(strings.Fields(known.Targets + " " + p.Targets))
 			return
 		}
 		sameCode++

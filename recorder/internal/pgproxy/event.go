@@ -32,6 +32,19 @@ type execution struct {
 	result    *result // once it has succeeded
 }
 
+// values are those in the statement's text, then those that were bound to it.
+func (x execution) values() (values []string) {
+	for _, v := range sqltext.Values(cut(x.sql, maxSummary)) {
+		values = append(values, v.Text)
+	}
+	for _, argument := range x.arguments.readable(x.types) {
+		if text, ok := argument.(string); ok {
+			values = append(values, text)
+		}
+	}
+	return values
+}
+
 func (s stamp) completed(x execution, tag string) {
 	// Postgres answers the COMMIT of a failed transaction with this tag, and no error.
 	failed := tag == "ROLLBACK" && slices.ContainsFunc(sqltext.Words(x.sql, 1), func(word string) bool {
@@ -49,6 +62,7 @@ func (s stamp) failed(x execution, e *pgproto3.ErrorResponse) {
 	if e.Code == insufficientPrivilege {
 		denied := denial(cut(x.sql, maxSummary), e)
 		denied.Detail = sqltext.Shape(cut(x.sql, maxSummary))
+		denied.Targets = journal.Targets(x.values())
 		s.denied(denied)
 	}
 	if machineFailed(e) {

@@ -175,6 +175,15 @@ func TestHashCoversWhatSetupFilesHold(t *testing.T) {
 	}
 }
 
+func TestAToleranceMayBeALengthOfTime(t *testing.T) {
+	rules, err := LoadRules(write(t, "compare: {kinds: {k: {tolerance: {a: 1d, b: 90s, c: 0.5}}}}"))
+	if want := map[string]float64{"a": 86400, "b": 90, "c": 0.5}; err != nil || !cmp.Equal(rules.Kinds["k"].Tolerance, want) {
+		t.Errorf("got %+v, %v", rules.Kinds, err)
+	}
+	_, err = LoadRules(write(t, "compare: {kinds: {k: {tolerance: {a: 1 fortnight}}}}"))
+	wantError(t, err, "neither a number nor a length of time")
+}
+
 func TestLoadRules(t *testing.T) {
 	t.Setenv("KIND", "email")
 	rules, err := LoadRules(write(t, "cases: {last: '${UNSET_LAST}'}\nagent: {command: a b}\ncompare: {ignore: ['${KIND}']}"))
