@@ -13,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk/desk"
+	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk/intercom"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk/zendesk"
 )
 
@@ -20,7 +21,8 @@ const key = "helpdesk"
 
 // faces has each product by its name in the config.
 var faces = map[string]desk.Face{
-	"zendesk": zendesk.Face{},
+	"intercom": intercom.Face{},
+	"zendesk":  zendesk.Face{},
 }
 
 // section is all empty where there is no help desk, and the service then does nothing.

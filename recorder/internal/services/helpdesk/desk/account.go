@@ -124,6 +124,9 @@ func (a *Account) Users(test func(User) bool) (users []User) {
 	return users
 }
 
+// TagNames gives [History.TagNames], which must not be changed.
+func (a *Account) TagNames() map[string]string { return a.history.TagNames }
+
 // ActsAs notes a user whose login the agent has, so that giving that user a ticket is taking it.
 func (a *Account) ActsAs(id string) {
 	a.mu.Lock()

@@ -18,12 +18,16 @@ import (
 type History struct {
 	Tickets map[string]*Ticket
 	Users   map[string]*User
+	// TagNames has each tag's name by its id, in a product whose tags have ids.
+	TagNames map[string]string
 	// ordered has the tickets, oldest first.
 	ordered []*Ticket
 }
 
 // NewHistory returns an empty one, for a [Reader] to fill.
-func NewHistory() *History { return &History{Tickets: map[string]*Ticket{}, Users: map[string]*User{}} }
+func NewHistory() *History {
+	return &History{Tickets: map[string]*Ticket{}, Users: map[string]*User{}, TagNames: map[string]string{}}
+}
 
 // Ticket returns the ticket of some id, which it adds if need be.
 func (h *History) Ticket(id string) *Ticket {
@@ -148,8 +152,9 @@ func (h *History) MarkBots(names []string) (unknown []string) {
 
 // A stored value is one object of the copy.
 type stored struct {
-	User   *User   `json:"user,omitempty"`
-	Ticket *Ticket `json:"ticket,omitempty"`
+	User   *User             `json:"user,omitempty"`
+	Ticket *Ticket           `json:"ticket,omitempty"`
+	Tags   map[string]string `json:"tag_names,omitempty"`
 }
 
 // Objects gives the history as JSON, to be masked and frozen.
@@ -158,6 +163,9 @@ func (h *History) Objects(yield func(map[string]any, error) bool) {
 		var object map[string]any
 		err := recode(s, &object)
 		return yield(object, err) && err == nil
+	}
+	if len(h.TagNames) > 0 && !emit(stored{Tags: h.TagNames}) {
+		return
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(h.Users), CompareIDs) {
 		if !emit(stored{User: h.Users[id]}) {
@@ -184,6 +192,8 @@ func FromObjects(objects iter.Seq2[map[string]any, error]) (*History, error) {
 			return nil, fmt.Errorf("read the help desk's history from the copy: %w", err)
 		case s.User != nil:
 			h.Users[s.User.ID] = s.User
+		case s.Tags != nil:
+			h.TagNames = s.Tags
 		case s.Ticket != nil:
 			h.Tickets[s.Ticket.ID] = s.Ticket
 		}
