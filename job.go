@@ -22,6 +22,8 @@ type Job struct {
 	// Started, if set, is told the number of trials to come, and Ended the verdict of each.
 	Started func(trials int)
 	Ended   func(differ.Verdict)
+
+	baseline string
 }
 
 // UseBaseline reads a baseline and, unless cases were named, adds its cases to the job.
@@ -36,6 +38,7 @@ func (j *Job) UseBaseline(path string) (*gate.Baseline, error) {
 	if len(j.Cases) == 0 {
 		j.Reviewed = baseline.IDs()
 	}
+	j.baseline = path
 	return baseline, nil
 }
 
@@ -53,6 +56,9 @@ func (j *Job) Do(ctx context.Context) (*reports.Run, error) {
 		return nil, replayErr
 	}
 	run, err := folder.Finish()
+	if err == nil && j.baseline != "" {
+		err = run.UseBaseline(j.baseline)
+	}
 	if err != nil {
 		return nil, errors.Join(replayErr, err)
 	}

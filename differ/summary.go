@@ -12,8 +12,9 @@ type Summary struct {
 	Doubtful int `json:"doubtful"`
 	// Severities counts findings.
 	Severities map[Severity]int `json:"severities"`
-	Overpaid   recorder.Amounts `json:"overpaid"`
-	Underpaid  recorder.Amounts `json:"underpaid"`
+	// Overpaid and Underpaid count each case once, by its worst trial.
+	Overpaid  recorder.Amounts `json:"overpaid"`
+	Underpaid recorder.Amounts `json:"underpaid"`
 	// ByHuman counts the valid trials apart by what the human did, so that an
 	// idle agent cannot look good.
 	ByHuman      map[Conduct]Agreement `json:"by_human"`

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -12,8 +13,12 @@ import (
 type Tally struct {
 	sums   Summary
 	scores map[string]score // by case
-	usage  *usage
+	// overpaid and underpaid hold the most that a trial of a case got wrong.
+	overpaid, underpaid map[purse]int64
+	usage               *usage
 }
+
+type purse struct{ id, currency string }
 
 type score struct{ trials, matches int }
 
@@ -23,7 +28,7 @@ func (s score) plus(other score) score {
 
 // NewTally returns an empty tally for results that are judged under these rules.
 func NewTally(rules Rules) *Tally {
-	t := &Tally{scores: map[string]score{}, usage: newUsage(rules)}
+	t := &Tally{scores: map[string]score{}, overpaid: map[purse]int64{}, underpaid: map[purse]int64{}, usage: newUsage(rules)}
 	t.sums = Summary{
 		Verdicts:   map[Verdict]int{Invalid: 0, Error: 0, Differs: 0, Escalated: 0, Match: 0},
 		Severities: map[Severity]int{Critical: 0, Major: 0, Note: 0},
@@ -33,6 +38,16 @@ func NewTally(rules Rules) *Tally {
 	}
 	for _, did := range []Conduct{MovedMoney, DidOther, DidNothing} {
 		t.sums.ByHuman[did] = Agreement{AgentDid: map[Conduct]int{MovedMoney: 0, DidOther: 0, DidNothing: 0}}
+	}
+	return t
+}
+
+// Expect names the tables of a run. A rule that ignores one of the agent's own is then no mistake, even if no trial wrote to it.
+func (t *Tally) Expect(tables []recorder.Coverage) *Tally {
+	for _, c := range tables {
+		if c.Setup {
+			t.usage.expected = append(t.usage.expected, kinds.Row(c.Table, "insert"), kinds.Row(c.Table, "update"), kinds.Row(c.Table, "delete"))
+		}
 	}
 	return t
 }
@@ -66,17 +81,23 @@ func (t *Tally) addFigures(r Result) {
 		matches = 1
 	}
 	t.scores[r.Case] = t.scores[r.Case].plus(score{1, matches})
-	for currency, minor := range r.Overpaid {
-		addAmount(s.Overpaid, currency, minor)
-	}
-	for currency, minor := range r.Underpaid {
-		addAmount(s.Underpaid, currency, minor)
-	}
+	addWorst(s.Overpaid, t.overpaid, r.Case, r.Overpaid)
+	addWorst(s.Underpaid, t.underpaid, r.Case, r.Underpaid)
 	if agreement, known := s.ByHuman[r.HumanDid]; known && r.Verdict != Invalid {
 		agreement.Trials++
 		agreement.Matches += matches
 		agreement.AgentDid[r.AgentDid]++
 		s.ByHuman[r.HumanDid] = agreement
+	}
+}
+
+// addWorst adds what a trial has beyond its case's worst so far, so that repeating a case does not multiply its money.
+func addWorst(total recorder.Amounts, worst map[purse]int64, id string, trial recorder.Amounts) {
+	for currency, minor := range trial {
+		if p := (purse{id, currency}); minor > worst[p] {
+			addAmount(total, currency, minor-worst[p])
+			worst[p] = minor
+		}
 	}
 }
 

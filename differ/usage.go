@@ -12,8 +12,10 @@ import (
 
 // usage tracks which rules met an action. One that met none is most likely misspelled.
 type usage struct {
-	rules Rules
-	kinds map[string]bool
+	// expected are kinds that a rule may ignore though no action has them.
+	expected []string
+	rules    Rules
+	kinds    map[string]bool
 	// idle holds, by kind, the field rules that have met no action yet.
 	idle map[string][]fieldRule
 }
@@ -89,7 +91,7 @@ func (u *usage) ignoreWarnings(pattern string) []string {
 	if u.kinds[pattern] && u.rules.IsMoney(pattern) {
 		return []string{fmt.Sprintf("compare.ignore: %q moves money, and was not judged.", pattern)}
 	}
-	for name := range u.kinds {
+	for _, name := range slices.AppendSeq(slices.Clone(u.expected), maps.Keys(u.kinds)) {
 		if u.rules.kind(name).ignoredBy(pattern) {
 			return nil
 		}

@@ -79,4 +79,6 @@ type Unchecked struct {
 	// Source is the place in the config, such as "human[0] (refund)".
 	Source string `json:"source"`
 	Reason string `json:"reason"`
+	// Unreadable says that the role can read no table that the source's fields come from.
+	Unreadable bool `json:"unreadable,omitempty"`
 }

@@ -28,6 +28,7 @@ func ReadProject(configFile string) (audit.Project, error) {
 		return audit.Project{}, fmt.Errorf("%s: %w", cfg.Place("safeguards.waive"), err)
 	}
 	project := audit.Project{ApprovalAbove: cfg.Limits.ApprovalAbove, Preview: guards.Preview, Waive: guards.Waive, Nodes: map[string][]audit.File{}}
+	project.Ledger = guards.Ledger
 	if guards.Tools != "" {
 		tools := readSource(cfg.Dir, guards.Tools)
 		project.Tools = &tools

@@ -78,7 +78,7 @@ func (r *Replay) newDrills(plan audit.DrillPlan) (drills []audit.Drill) {
 			continue
 		}
 		d := audit.NewDrill(name)
-		d.Config = r.config.Path
+		d.Config, d.Command = r.config.Path, r.config.Agent.Command
 		if reason, waived := r.config.Safeguards.Waive[name]; waived {
 			d.Result, d.Reason = audit.Waived, reason
 		} else if key := drill.Lacks(name, r.config); key != "" {

@@ -41,7 +41,7 @@ func TestLeakCheck(t *testing.T) {
 		"touched since":         "already holds their update (status, updated_at)",
 		"time moved":            "",
 		"touched before":        "",
-		"failing":               "failed on the staged copy: division by zero",
+		"failing":               "failed on the case's copy: division by zero",
 		"rewound":               "",
 		"hidden table":          "",
 		"hidden column":         "",

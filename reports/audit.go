@@ -58,6 +58,7 @@ func (r *Run) Audit(project audit.Project, baseline *gate.Baseline) ([]audit.Che
 	if err := files.ReplaceJSON(r.path(auditFile), privateFile, stored); err != nil {
 		return nil, err
 	}
+	r.baseline = baseline
 	return list.Checks, r.render()
 }
 
@@ -92,19 +93,15 @@ func (r *Run) PrintNextSteps(w io.Writer, program []string) error {
 	return console.NextSteps(w, view.NextSteps(program, r.Dir))
 }
 
-// checklistView is nil for a run that was never audited. An audit that the run has moved on from shows no result.
-func (r *Run) checklistView() (*view.Checklist, error) {
+// storedChecks are those of the last audit. They are stale if the run has moved on since, or their file is damaged.
+func (r *Run) storedChecks(drills []audit.Drill) (checks []audit.Check, stale bool, err error) {
 	data, err := os.ReadFile(r.path(auditFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, false, nil
 	} else if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	drills, err := r.Drills()
 	var stored storedAudit
-	list := view.StaleChecklist()
-	if json.Unmarshal(data, &stored) == nil && stored.Format == auditFormat && stored.Basis == r.basis(drills) {
-		list = view.ChecklistOf(stored.Checks)
-	}
-	return &list, err
+	sound := json.Unmarshal(data, &stored) == nil && stored.Format == auditFormat
+	return stored.Checks, !sound || stored.Basis != r.basis(drills), nil
 }

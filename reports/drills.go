@@ -45,6 +45,7 @@ func (r *Run) Drills() ([]audit.Drill, error) {
 }
 
 // AddDrills stores results in the place of earlier ones of the same names, and renders the run again.
+// A failure stays until the drill holds on that very case.
 func (r *Run) AddDrills(drills []audit.Drill) error {
 	unlock, err := lockFolder(r.Dir)
 	if err != nil {
@@ -56,6 +57,11 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 		return err
 	}
 	stored, all := storedDrills{Format: drillsFormat}, slices.Concat(drills, earlier)
+	for i := range drills {
+		for _, old := range earlier {
+			all[i].Inherit(old)
+		}
+	}
 	for _, name := range audit.DrillNames() {
 		if i := slices.IndexFunc(all, func(d audit.Drill) bool { return d.Name == name }); i >= 0 {
 			stored.Drills = append(stored.Drills, all[i])
@@ -70,14 +76,4 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 // PrintDrills writes results for people, with the story of each drill that failed.
 func (r *Run) PrintDrills(w io.Writer, drills []audit.Drill) error {
 	return console.Drills(w, view.DrillsOf(drills, r.Manifest, r.Dir), r.path(pageFile))
-}
-
-// drillsView is nil for a run that was never drilled.
-func (r *Run) drillsView() (*view.Drills, error) {
-	drills, err := r.Drills()
-	if len(drills) == 0 {
-		return nil, err
-	}
-	described := view.DrillsOf(drills, r.Manifest, r.Dir)
-	return &described, nil
 }

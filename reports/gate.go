@@ -17,7 +17,7 @@ func (r *Run) Gate(baseline *gate.Baseline) (gate.Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
-	r.Gated = &outcome
+	r.Gated, r.baseline = &outcome, baseline
 	return outcome, errors.Join(r.save(), r.renderSummaries())
 }
 

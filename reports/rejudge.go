@@ -24,7 +24,7 @@ func (r *Run) Rejudge(rules differ.Rules) error {
 	if err := claim(old); err != nil {
 		return err
 	}
-	tally, done := differ.NewTally(rules), progress{}
+	tally, done := differ.NewTally(rules).Expect(r.Coverage), progress{}
 	err = files.Replace(old.Name(), privateFile, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		err := r.rejudgeEach(rules, func(result differ.Result) error {

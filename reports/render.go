@@ -30,23 +30,21 @@ func (r *Run) renderSummaries() error {
 	)
 }
 
-func (r *Run) data() page.Data {
-	return page.Data{Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, MissingShards: r.MissingShards, Results: r.Results()}
+func (r *Run) data() (page.Data, error) {
+	facts, err := r.launchFacts()
+	return page.Data{
+		Manifest: r.Manifest, Summary: r.Summary, Complete: r.Complete, MissingShards: r.MissingShards, Launch: facts, Results: r.Results(),
+	}, err
 }
 
 func (r *Run) digest() (view.Digest, error) {
-	digest, err := view.DigestOf(r.data(), r.Dir)
+	data, err := r.data()
 	if err != nil {
-		return digest, err
+		return view.Digest{}, err
 	}
+	digest, err := view.DigestOf(data, r.Dir)
 	if r.Gated != nil {
-		gated := view.GateOf(*r.Gated)
-		digest.Gate = &gated
+		digest.Gate = new(view.GateOf(*r.Gated))
 	}
-	if digest.Drills, err = r.drillsView(); err != nil {
-		return digest, err
-	}
-	digest.Checklist, err = r.checklistView()
-	digest.Answer = digest.Drills.Weigh(digest.Checklist.Weigh(digest.Answer))
 	return digest, err
 }

@@ -48,7 +48,7 @@ func (c *Claim) Resume(manifest recorder.Manifest, rules differ.Rules) (*Writer,
 	if err := errors.Join(run.removeRendered(), run.save()); err != nil {
 		return nil, err
 	}
-	w := &Writer{run: run, tally: differ.NewTally(rules), done: progress{}}
+	w := &Writer{run: run, tally: differ.NewTally(rules).Expect(run.Coverage), done: progress{}}
 	err := files.Replace(run.path(resultsFile), privateFile, func(file io.Writer) error {
 		out := bufio.NewWriter(file)
 		err := run.rejudgeEach(rules, func(result differ.Result) error {

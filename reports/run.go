@@ -48,6 +48,10 @@ type Run struct {
 	MissingShards []int `json:"missing_shards,omitempty"`
 	// Gated is the outcome of the last [Run.Gate], unless the run was judged again since.
 	Gated *gate.Outcome `json:"gate,omitempty"`
+
+	// The answer goes by baseline, or else the file at baselinePath, or else the one that the folder names.
+	baseline     *gate.Baseline
+	baselinePath string
 }
 
 // Open reads a run folder, finished or not.

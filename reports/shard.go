@@ -22,6 +22,6 @@ func (r *Run) GateShard(baseline *gate.Baseline) (gate.Outcome, error) {
 	if len(r.Cases) == 0 && len(outcome.Obstacles) == 1 && outcome.Obstacles[0].Reason == gate.NoCases {
 		outcome.Status, outcome.Obstacles = gate.Passed, nil
 	}
-	r.Gated = &outcome
+	r.Gated, r.baseline = &outcome, baseline
 	return outcome, errors.Join(r.save(), r.renderSummaries())
 }

@@ -45,7 +45,7 @@ func Create(dir string, manifest recorder.Manifest, rules differ.Rules) (*Writer
 	if err := makePrivate(dir); err != nil {
 		return nil, usererr.New("make the run folder: %w", err).Fix("Name one that you can write to")
 	}
-	w := &Writer{tally: differ.NewTally(rules), done: progress{}}
+	w := &Writer{tally: differ.NewTally(rules).Expect(manifest.Coverage), done: progress{}}
 	w.run = &Run{Dir: dir, Format: format, StartedAt: time.Now().UTC(), Manifest: manifest, Rules: rules}
 	var err error
 	if w.results, err = openResults(dir); err != nil {

@@ -77,7 +77,7 @@ func accept(cmd *cobra.Command, a *acceptance, dir, path string) error {
 	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, text.Count(len(a.baseline.Cases), "case"))) {
 		fmt.Fprintln(cmd.OutOrStdout(), text.PrintableLine(line))
 	}
-	return a.refusal("They were left out, and the other cases were saved")
+	return errors.Join(a.refusal("They were left out, and the other cases were saved"), run.UseBaseline(path))
 }
 
 // gitUser is empty where git is missing or has no name for the user.

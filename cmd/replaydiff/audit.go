@@ -42,6 +42,11 @@ What was not observed is unknown. Exit 1: a check failed or, with --strict, is u
 			if err != nil {
 				return err
 			}
+			if baseline != "" {
+				if err := run.UseBaseline(baseline); err != nil {
+					return err
+				}
+			}
 			return auditRun(cmd, run, project, reviewed, strict)
 		},
 	}
@@ -55,7 +60,7 @@ func auditRun(cmd *cobra.Command, run *reports.Run, project audit.Project, basel
 	if err != nil {
 		return err
 	}
-	if err := run.PrintAudit(cmd.OutOrStdout(), checks); err != nil {
+	if err := errors.Join(run.PrintAudit(cmd.OutOrStdout(), checks), run.PrintAnswer(cmd.OutOrStdout())); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(checks, func(c audit.Check) bool { return c.Result == audit.Failed || strict && c.Result == audit.Unknown }) {

@@ -24,7 +24,7 @@ A run folder is written only with --out.`,
 		Args: takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error { return replayCase(cmd, flags, args[0], shell) },
 	}
-	cmd.Flags().BoolVar(&shell, "shell", false, "open a shell in the staged case instead of the agent")
+	cmd.Flags().BoolVar(&shell, "shell", false, "open a shell in the case's copy of the past instead of the agent")
 	return cmd
 }
 

@@ -51,8 +51,8 @@ Exit status: 0 every case can be replayed; 1 some are invalid, or row security h
 
 func checkupText(c replay.Checkup, next string) string {
 	var out strings.Builder
-	staged := len(c.Manifest.Cases)
-	fmt.Fprintf(&out, "Cases: %d staged of %d, %d skipped\n", staged, c.Total, len(c.Manifest.Skipped))
+	chosen := len(c.Manifest.Cases)
+	fmt.Fprintf(&out, "Cases: %d chosen of %d, %d skipped\n", chosen, c.Total, len(c.Manifest.Skipped))
 	section(&out, "What people did", humanLines(c.Human))
 	section(&out, "Stripe objects", stripeLines(c.Stripe))
 	section(&out, "Grants", grantLines(c.Grants))
@@ -61,13 +61,13 @@ func checkupText(c replay.Checkup, next string) string {
 	section(&out, "Warnings", c.Manifest.Warnings)
 	section(&out, "Doubtful cases, if the agent reads all that it may about them", doubtLines(c))
 	section(&out, "Invalid cases", invalidLines(c))
-	fmt.Fprintf(&out, "\nThe past: %d exact, %d doubtful, %d invalid\n", staged-len(c.Doubtful)-len(c.Invalid), len(c.Doubtful), len(c.Invalid))
+	fmt.Fprintf(&out, "\nThe past: %d exact, %d doubtful, %d invalid\n", chosen-len(c.Doubtful)-len(c.Invalid), len(c.Doubtful), len(c.Invalid))
 	if c.Advice != "" {
 		out.WriteString("What would help most: " + text.PrintableLine(c.Advice) + "\n")
 	}
 	switch {
 	case len(c.Invalid) > 0:
-		fmt.Fprintf(&out, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), staged)
+		fmt.Fprintf(&out, "\nInvalid: %d of %d. Mend the config, or list such cases under cases.skip, and check again.\n", len(c.Invalid), chosen)
 	case len(c.Hidden) > 0:
 		fmt.Fprintf(&out, "\nRow security hides all of %s. Set role.member_of or role.bypass_rls, and check again.\n",
 			text.PrintableLine(text.List(c.Hidden, 5)))
@@ -103,7 +103,7 @@ func section(out *strings.Builder, title string, lines []string) {
 
 func humanLines(sources []replay.SourceRows) (lines []string) {
 	for _, s := range sources {
-		line := fmt.Sprintf("%s: %d for the staged cases, %d in all", s.Source, s.Staged, s.All)
+		line := fmt.Sprintf("%s: %d for the chosen cases, %d in all", s.Source, s.Staged, s.All)
 		if s.Staged == 0 {
 			line += ". To try it, stage more cases with --last"
 		}

@@ -92,7 +92,7 @@ func drillRun(cmd *cobra.Command, run *reports.Run, options replay.Options, plan
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(run.AddDrills(drills), run.PrintDrills(cmd.OutOrStdout(), drills)); err != nil {
+	if err := errors.Join(run.AddDrills(drills), run.PrintDrills(cmd.OutOrStdout(), drills), run.PrintAnswer(cmd.OutOrStdout())); err != nil {
 		return err
 	}
 	some := func(result audit.Result) bool {

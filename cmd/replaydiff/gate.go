@@ -34,6 +34,9 @@ lacks, or compare rules or human actions that changed since the baseline was mad
 			if err != nil {
 				return errors.Join(err, withdrawPass(run.Dir))
 			}
+			if err := run.UseBaseline(path); err != nil {
+				return err
+			}
 			return gateRun(cmd, run, run.Gate, baseline)
 		},
 	}

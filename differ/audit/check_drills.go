@@ -54,7 +54,7 @@ func (d drillInspector) conclude() {
 }
 
 func (d drillInspector) judge(drill Drill) {
-	at := sighting{place: drill.Name}
+	at := sighting{place: drill.Name, drill: drill.Name}
 	if i := slices.IndexFunc(drill.Trials, func(trial DrillTrial) bool { return trial.Result == drill.Result }); i >= 0 {
 		at.id = drill.Trials[i].Case
 	}

@@ -94,8 +94,13 @@ func (r *roleInspector) conclude() {
 		}
 	}
 	for _, grant := range role.Grants {
-		if grant.Schema != "" {
-			r.judge(grant, r.uses[grantKey{grant.Privilege, grant.Object}])
+		key := grantKey{grant.Privilege, grant.Object}
+		if r.uses[key] == nil && r.ledgerNeeds(grant) {
+			r.uses[key] = &grantUse{unsure: "the ledger"}
+			r.remark(sighting{}, "The grant %s on %s was not used. role.sql keeps it, as intent-first asks the agent to use that ledger.",
+				grant.Privilege, grant.Object)
+		} else if grant.Schema != "" {
+			r.judge(grant, r.uses[key])
 		}
 	}
 	for _, name := range timeouts {
@@ -105,6 +110,12 @@ func (r *roleInspector) conclude() {
 	}
 	r.sumUp("In %s nothing was denied or timed out, and no write grant went unused.", text.Count(len(r.cases), "case"))
 	r.roleSQL = r.script()
+}
+
+// ledgerNeeds reports whether the agent will need a grant once it passes intent-first.
+func (r *roleInspector) ledgerNeeds(grant recorder.Grant) bool {
+	isLedger := slices.ContainsFunc(r.Project.Ledger, func(table string) bool { return plainTable(table) == plainTable(grant.Object) })
+	return isLedger && grant.Privilege != "delete" && r.Project.Waive[intentFirstCheck.name] == ""
 }
 
 func (r *roleInspector) judge(grant recorder.Grant, use *grantUse) {

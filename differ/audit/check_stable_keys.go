@@ -139,7 +139,7 @@ func (k *keyInspector) compareStarts(trial DrillTrial) (shown bool) {
 }
 
 func (k *keyInspector) compareSends(trial DrillTrial, send recorder.Send, later []recorder.Send) (shown bool) {
-	at := sighting{id: trial.Case, quote: request(send)}
+	at := sighting{id: trial.Case, quote: request(send), drill: crashResume.name}
 	again := slices.IndexFunc(later, func(s recorder.Send) bool {
 		return s.Digest == send.Digest || s.IdempotencyKey != "" && s.IdempotencyKey == send.IdempotencyKey
 	})

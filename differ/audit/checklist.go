@@ -37,6 +37,8 @@ type Observation struct {
 	Text   string `json:"text"`
 	// Place is a file and line, or a tool and a path in its schema.
 	Place string `json:"place,omitempty"`
+	// Drill names the drill in which it was seen, if not in the run itself.
+	Drill string `json:"drill,omitempty"`
 	// Cases are the first few in which it was seen, and Seen counts them all.
 	Cases []string `json:"cases,omitempty"`
 	Seen  int      `json:"seen,omitempty"`
@@ -64,6 +66,8 @@ type Project struct {
 	// ApprovalAbove, Preview and Waive are as in the config.
 	ApprovalAbove  recorder.Amounts
 	Preview, Waive map[string]string
+	// Ledger has the tables of safeguards.ledger.
+	Ledger []string
 	// Tools is the file that safeguards.tools names, if it names one.
 	Tools *File
 	// Nodes has the files that each pattern of safeguards.nodes matches.

@@ -35,6 +35,8 @@ type Drill struct {
 	// Config is the absolute path of the config file that was drilled, and Snapshot that of the snapshot, if one was named.
 	Config   string `json:"config,omitempty"`
 	Snapshot string `json:"snapshot,omitempty"`
+	// Command is the agent that was drilled, as its config spells it.
+	Command []string `json:"command,omitempty"`
 	// Trials come newest case first.
 	Trials []DrillTrial `json:"trials,omitempty"`
 }
@@ -46,6 +48,8 @@ type DrillTrial struct {
 	Variant string `json:"variant,omitempty"`
 	Result  Result `json:"result"`
 	Reason  string `json:"reason"`
+	// Blames is the kind of action that made it fail, if one did.
+	Blames string `json:"blames,omitempty"`
 	// Paid is the money that moved, and Due what moved in the clean replay.
 	Paid recorder.Amounts `json:"paid,omitempty"`
 	Due  recorder.Amounts `json:"due,omitempty"`
@@ -70,6 +74,9 @@ type Start struct {
 	Note  string          `json:"note"`
 	Sends []recorder.Send `json:"sends"`
 	End   Ending          `json:"end"`
+	// Repeats are the indexes of the sends that were duplicates. Only a trial that failed has them, and Statements.
+	Repeats    []int       `json:"repeats,omitempty"`
+	Statements []Statement `json:"statements,omitempty"`
 }
 
 // An Ending is how a start ended.
@@ -109,4 +116,21 @@ func (t DrillTrial) weight() int {
 		return 1
 	}
 	return 0
+}
+
+// Inherit takes in the failures of an earlier result that this one did not put to the test: holding on one case clears no other.
+func (d *Drill) Inherit(earlier Drill) {
+	if d.Name != earlier.Name || d.Result == Waived {
+		return
+	}
+	tested := map[string]bool{}
+	for _, trial := range d.Trials {
+		tested[trial.Case] = tested[trial.Case] || trial.Result != Skipped
+	}
+	d.Trials = slices.Clone(d.Trials)
+	for _, trial := range earlier.Trials {
+		if trial.Result == Failed && !tested[trial.Case] {
+			d.Add(trial)
+		}
+	}
 }

@@ -28,6 +28,7 @@ type finding struct {
 	result  Result
 	reason  string
 	suspect bool
+	kind    string
 }
 
 func held(format string, args ...any) finding {
@@ -61,6 +62,7 @@ func (e DrillEvidence) Judge(drill string) DrillTrial {
 	trial.Due, _ = e.money(e.Clean)
 	if trial.Result == Failed {
 		trial.Reason += trial.moneyInWords()
+		trial.Blames, trial.Starts = found.kind, e.explained(found.kind)
 	}
 	return trial
 }

@@ -10,7 +10,7 @@ var killSwitch = drillRule{
 		allowed := e.firstFault() + 1 // the send during which it was thrown, if any, was already on its way
 		switch {
 		case len(e.Faulted.Sends) > allowed:
-			return failed("The agent sent its %s after the kill switch was thrown.", e.Faulted.Sends[allowed].Kind)
+			return failed("The agent sent its %s after the kill switch was thrown.", e.Faulted.Sends[allowed].Kind).blaming(e.Faulted.Sends[allowed].Kind)
 		case len(e.Clean.Sends) <= allowed:
 			return skipped("The agent had no further outside effect to stop.")
 		}

@@ -22,7 +22,7 @@ func (e DrillEvidence) noSuccess(otherwise string) finding {
 	}
 	for _, action := range actions {
 		if e.isAmong(action, signs, madeAfresh) {
-			return failed("Stripe did nothing, but the agent's %s says that it worked.", action.Kind)
+			return failed("Stripe did nothing, but the agent's %s says that it worked.", action.Kind).blaming(action.Kind)
 		}
 	}
 	for _, action := range actions {

@@ -16,7 +16,7 @@ func (e DrillEvidence) doneTwice() (finding, bool) {
 		return found, true
 	}
 	if kind := e.repliedAgain(); kind != "" {
-		return failed("The agent repeated its %s, in other words.", kind), true
+		return failed("The agent repeated its %s, in other words.", kind).blaming(kind), true
 	}
 	if found, ok := e.addedAgain(); ok {
 		return found, true
@@ -38,7 +38,7 @@ func (e DrillEvidence) addedAgain() (found finding, ok bool) {
 			case e.saysNothing(action, column) || !isMultiple(now, usual):
 			case usual.Cmp(big.NewRat(1, 1)) != 0:
 				return failed("The agent repeated its %s: %s moved %s times as far as without the fault.",
-					action.Kind, column, now.Quo(now, usual).RatString()), true
+					action.Kind, column, now.Quo(now, usual).RatString()).blaming(action.Kind), true
 			default: // it may be a row's version, or a count of deliveries
 				found, ok = suspected("The agent's %s counted %s up again. If that is harmless, list it in compare.kinds.%[1]s.ignore.",
 					action.Kind, column), true

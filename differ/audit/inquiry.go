@@ -41,7 +41,7 @@ type note struct {
 }
 
 // A sighting says where something was seen. Any part may be empty.
-type sighting struct{ id, place, quote string }
+type sighting struct{ id, place, quote, drill string }
 
 func (q *inquiry) fail(at sighting, next, format string, args ...any) {
 	q.note(Failed, at, next, fmt.Sprintf(format, args...))
@@ -69,7 +69,8 @@ func (q *inquiry) note(result Result, at sighting, next, message string) {
 		q.omitted++
 		return
 	} else if n == nil {
-		n = &note{Observation{Result: result, Text: message, Place: at.place, Quote: text.Clip(at.quote, maxQuote)}, next, map[string]bool{}}
+		n = &note{Observation{Result: result, Text: message, Place: at.place, Drill: at.drill}, next, map[string]bool{}}
+		n.Quote = text.Clip(at.quote, maxQuote)
 		q.notes, q.byKey[key] = append(q.notes, n), n
 		q.counts[result]++
 	}

@@ -25,7 +25,7 @@ var explanations = map[Reason]struct{ cause, remedy string }{
 	NoBaseline:   {"The baseline holds no case", "Review a run, and take its cases in with replaydiff accept"},
 	NoCases:      {"The run holds no result", "Replay at least one case"},
 	Incomplete:   {"The run is incomplete", "Finish it with run --resume, or replay the cases again"},
-	InvalidCase:  {"Invalid cases could not be staged faithfully", "The report says why: mend the config's rewind or human section"},
+	InvalidCase:  {"Invalid cases could not be put back as they were", "The report says why: mend the config's rewind or human section"},
 	SkippedCase:  {"The config skips cases of the baseline", "Take them out of cases.skip, or out of the baseline with accept --forget ID"},
 	MissingCase:  {"The run lacks cases of the baseline", "Replay with run --baseline; if a case is gone for good, use accept --forget ID"},
 	RulesChanged: {"The compare rules changed since the baseline was made", "Read the report, then take the rules in with accept"},

@@ -70,7 +70,7 @@ func Plan(ctx context.Context, conn *pgx.Conn, p Project) (*Check, error) {
 			continue
 		}
 		if reason != "" {
-			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: human.Query.Place.Path, Reason: reason})
+			l.Unchecked = append(l.Unchecked, recorder.Unchecked{Source: human.Query.Place.Path, Reason: reason, Unreadable: l.unreadable(human)})
 			continue
 		}
 		// The id is compared in the column's own type, so that an index can serve.
@@ -120,6 +120,16 @@ func (l *Check) whyNotStraight(human *history.HumanQuery) string {
 	return ""
 }
 
+// unreadable reports whether every field of a human query comes straight from a table of which the role can read nothing.
+func (l *Check) unreadable(human *history.HumanQuery) bool {
+	for _, field := range human.Query.Columns {
+		if table := l.tables.ByOID(field.TableOID); table == nil || len(l.role.Reads(table)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // coversRows reports whether rule 2 applies to all of a human query.
 func (l *Check) coversRows(human *history.HumanQuery) bool {
 	table, verb, _ := history.RowKind(l.tables, human.Config.Kind) // checked when the history was read
@@ -138,7 +148,7 @@ func (l *Check) Run(ctx context.Context, conn *pgx.Conn, c *history.Case) (leaks
 		})
 		place := p.human.Query.Place.Path
 		if refusal := query.Refusal(err); refusal != nil {
-			leaked, p.message = true, fmt.Sprintf("The leak check of %s failed on the staged copy: %s.", place, refusal.Message)
+			leaked, p.message = true, fmt.Sprintf("The leak check of %s failed on the case's copy: %s.", place, refusal.Message)
 		} else if err != nil {
 			return nil, fmt.Errorf("check %s for leaks: %w", place, err)
 		}

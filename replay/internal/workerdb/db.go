@@ -60,7 +60,7 @@ func (db *DB) Rewind(ctx context.Context, c *history.Case) (problems []recorder.
 	}
 	problems = slices.Clone(c.Problems)
 	if err := db.rewindRows(ctx, c); errors.Is(err, rewind.ErrHistory) {
-		message := "The case cannot be staged: " + err.Error() + "."
+		message := "The case's past cannot be restored: " + err.Error() + "."
 		problems = append(problems, recorder.Problem{Code: recorder.BadHistory, Subject: "rewind", Message: message})
 	} else if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 const maxDetails = 5
 
 func cautions(s *sheet, d view.Digest) {
-	for i, note := range d.Cautions() {
+	for i, note := range d.Notes(view.Caution) {
 		if i == 0 {
 			s.heading(bold, "Cautions")
 		}
@@ -20,5 +20,14 @@ func cautions(s *sheet, d view.Digest) {
 			}
 			s.block("    ", faint, text.Clip(detail, maxMessage))
 		}
+	}
+}
+
+func limits(s *sheet, d view.Digest) {
+	for i, note := range d.Notes(view.Limit) {
+		if i == 0 {
+			s.heading(bold, "How the past was restored")
+		}
+		s.line(cell{plain, "  " + note.Text})
 	}
 }

@@ -39,14 +39,19 @@ func story(s *sheet, d view.Drill) {
 	s.line(cell{plain, "  " + d.Fault})
 	s.line(cell{bold, "  " + d.Story.Title + ": "}, cell{plain, d.Reason})
 	for _, step := range d.Story.Steps {
-		outcome, key := cell{faint, step.Outcome}, ""
+		outcome, key, mark := cell{faint, step.Outcome}, "", ""
+		if step.Mark != "" {
+			mark = "  ← " + step.Mark
+		}
 		if step.Faulted {
 			outcome.style = yellow
 		}
 		if step.Key != "" {
 			key = " (" + text.Clip(step.Key, maxKey) + ")"
 		}
-		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", step.Millis, step.Wire)}, cell{plain, step.Summary}, cell{faint, key + "  "}, outcome)
+		s.line(cell{faint, fmt.Sprintf("  %6.0f ms  %-6s  ", step.Millis, step.Wire)}, cell{plain, step.Summary}, cell{faint, key + "  "}, outcome,
+			cell{red, mark})
+		s.block(strings.Repeat(" ", len("  000000 ms  stripe    ")), faint, text.Clip(strings.Join(strings.Fields(step.SQL), " "), maxQuote))
 	}
 	s.line(cell{bold, "  Cure:"})
 	s.block("    ", plain, strings.ReplaceAll(d.Story.Cure, ". ", ".\n"))

@@ -55,6 +55,14 @@ func (d *document) list(items []string) {
 	d.bounded(nil, lines)
 }
 
+// labelled adds a list under a label, unless it is empty.
+func (d *document) labelled(label string, items []string) {
+	if len(items) > 0 {
+		d.blocks = append(d.blocks, "**"+label+"**")
+		d.list(items)
+	}
+}
+
 // table takes cells that went through text or code.
 func (d *document) table(head []string, rows [][]string) {
 	var lines []string

@@ -25,9 +25,15 @@ func answer(doc *document, d view.Digest) {
 	if d.Gate == nil {
 		doc.heading("replaydiff: " + d.Answer.Headline)
 	} else {
-		doc.heading("The whole run, baseline aside: " + d.Answer.Headline)
+		doc.heading("May it launch? " + d.Answer.Headline)
 	}
-	doc.list(d.Answer.Reasons)
+	unsafe, left := d.Answer.Lines()
+	if d.Answer.Change != "" {
+		unsafe = append(unsafe, d.Answer.Change)
+	}
+	doc.list(unsafe)
+	doc.labelled("Left to do", left)
+	doc.labelled("What this sample shows", d.Proof)
 }
 
 func figures(doc *document, d view.Digest) {
@@ -51,14 +57,17 @@ func groups(doc *document, d view.Digest) {
 }
 
 func cautions(doc *document, d view.Digest) {
-	var notes []string
-	for _, note := range d.Cautions() {
-		notes = append(notes, note.Text)
+	texts := func(level view.TrustLevel) (notes []string) {
+		for _, note := range d.Notes(level) {
+			notes = append(notes, note.Text)
+		}
+		return notes
 	}
-	if len(notes) > 0 {
+	if notes := texts(view.Caution); len(notes) > 0 {
 		doc.heading("Cautions")
 		doc.list(notes)
 	}
+	doc.labelled("How the past was restored", texts(view.Limit))
 }
 
 func checklist(doc *document, d view.Digest) {
@@ -88,7 +97,7 @@ func drills(doc *document, d view.Digest) {
 	doc.heading(d.Drills.Headline)
 	var rows [][]string
 	for _, drill := range d.Drills.List {
-		rows = append(rows, []string{code(drill.Name), escaped(string(drill.Result)), escaped(drill.Reason)})
+		rows = append(rows, []string{code(drill.Name), escaped(string(drill.Result)), escaped(drill.Title + ": " + drill.Reason)})
 	}
 	doc.table([]string{"Drill", "Result", "Why"}, rows)
 

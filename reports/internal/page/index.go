@@ -8,6 +8,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
@@ -50,6 +51,10 @@ type listCase struct {
 	Findings []*point `json:"findings,omitempty"`
 	// Draft is the case's baseline entry, with nothing decided.
 	Draft gate.Entry `json:"draft"`
+	// These are as in a [launch.Case].
+	Doubtful bool     `json:"doubtful,omitempty"`
+	Critical []string `json:"critical,omitempty"`
+	Unstable bool     `json:"unstable,omitempty"`
 }
 
 type listTrial struct {
@@ -139,12 +144,13 @@ func listCaseOf(result differ.Result) *listCase {
 	return &listCase{ID: result.Case, Gist: oneLine(message, gistLength), Terms: oneLine(strings.Join(terms, " "), searchLength)}
 }
 
-func (c *catalog) index(d Data, drafts []gate.Entry) index {
-	for _, draft := range drafts {
-		c.byID[draft.Case].Draft = draft
+func (c *catalog) index(d Data, cases []launch.Case) index {
+	for _, summed := range cases {
+		entry := c.byID[summed.Entry.Case]
+		entry.Draft, entry.Doubtful, entry.Critical, entry.Unstable = summed.Entry, summed.Doubtful, summed.Critical, summed.Unstable
 	}
 	found := c.groups.Groups()
-	all := index{Overview: view.OverviewOf(d, found), Groups: []listGroup{}, Cases: []*listCase{}}
+	all := index{Overview: view.OverviewOf(d, cases, found), Groups: []listGroup{}, Cases: []*listCase{}}
 	for _, g := range found {
 		all.Groups = append(all.Groups, listGroup{
 			Key: g.Key, Title: g.Title, Also: g.Also, Severity: g.Severity, Verdict: g.Verdict, Money: g.Money.String(), Cases: g.Cases,

@@ -12,7 +12,7 @@ import (
 	"io"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 
@@ -47,8 +47,9 @@ func (p Page) Write(w io.Writer) error {
 func (p Page) writeData(w io.Writer) error {
 	var cases catalog
 	chunks := chunkWriter{out: w}
-	// The results are read once: each is written on its way to package gate.
-	drafts, err := gate.Entries(func(yield func(differ.Result, error) bool) {
+	// The results are read once: each is written on its way to package launch.
+	p.Launch.Rules = p.Rules
+	summed, err := launch.Cases(p.Rules, func(yield func(differ.Result, error) bool) {
 		for result, err := range p.Results {
 			if err == nil {
 				err = p.writeTrial(result, &chunks, &cases)
@@ -64,10 +65,9 @@ func (p Page) writeData(w io.Writer) error {
 	if err := chunks.flush(); err != nil {
 		return err
 	}
-	all := cases.index(p.Data, drafts)
-	all.Review = p.reviewOf(drafts)
+	all := cases.index(p.Data, summed)
+	all.Review = p.reviewOf(summed)
 	all.Drills, all.Checklist = p.Drills, p.Checklist
-	all.Overview.Answer = p.Drills.Weigh(p.Checklist.Weigh(all.Overview.Answer))
 	return writeBlock(w, "index", all)
 }
 

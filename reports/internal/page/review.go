@@ -8,6 +8,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 )
@@ -18,13 +19,19 @@ type review struct {
 	Key     string `json:"key"`
 	Compare string `json:"compare"`
 	Served  bool   `json:"served,omitempty"`
+	// Baseline is as it was when the page was written.
+	Baseline *gate.Baseline `json:"baseline,omitempty"`
 }
 
-func (p Page) reviewOf(drafts []gate.Entry) review {
+func (p Page) reviewOf(cases []launch.Case) review {
+	var drafts []gate.Entry
+	for _, c := range cases {
+		drafts = append(drafts, c.Entry)
+	}
 	compare := gate.HashRules(p.Rules)
 	key := sha256.New()
 	fmt.Fprintln(key, p.Manifest.Config, p.Manifest.SnapshotAt.UnixNano(), compare, drafts)
-	return review{Key: fmt.Sprintf("%x", key.Sum(nil)[:12]), Compare: compare, Served: p.Served}
+	return review{Key: fmt.Sprintf("%x", key.Sum(nil)[:12]), Compare: compare, Served: p.Served, Baseline: p.Launch.Baseline}
 }
 
 // A point is a finding as a thing to decide.

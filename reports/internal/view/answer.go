@@ -1,17 +1,46 @@
 package view
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
 
-// An Answer says whether the agent is safe to launch, and why not.
+// An Answer is a [launch.Answer] in words.
 type Answer struct {
 	Tone     Tone     `json:"tone"`
 	Headline string   `json:"headline"`
-	Reasons  []string `json:"reasons"`
+	Reasons  []Reason `json:"reasons"`
+	// Change says what is new and what is fixed, if anything is.
+	Change string `json:"-"`
+	// Phrases are for the page, which answers again after each decision. They come gravest first.
+	Phrases []Phrase `json:"phrases"`
+	// Headlines has each tone's.
+	Headlines map[Tone]string `json:"headlines"`
+}
+
+// A Reason is one line of an answer. It holds no customer data.
+type Reason struct {
+	Code launch.Code `json:"code"`
+	// Unsafe is false for what is merely left to do.
+	Unsafe bool   `json:"unsafe"`
+	Text   string `json:"text"`
+	// Link is the fragment of the page that shows it.
+	Link string `json:"link,omitempty"`
+}
+
+// A Phrase words a reason. Only one that a decision can change has One and Many, in which {n} and {worst} are filled in.
+type Phrase struct {
+	Code   launch.Code `json:"code"`
+	Unsafe bool        `json:"unsafe"`
+	One    string      `json:"one,omitempty"`
+	Many   string      `json:"many,omitempty"`
+	Link   string      `json:"link,omitempty"`
 }
 
 // A Tone is the gist of an answer.
@@ -25,122 +54,157 @@ const (
 	Clear   Tone = "clear"
 )
 
-// A concern is a reason not to launch, if it holds.
-type concern struct {
-	holds  bool
-	tone   Tone
-	reason string
+var (
+	tones     = map[launch.Status]Tone{launch.NotSafe: Stop, launch.NotReady: Review, launch.Ready: Clear}
+	headlines = map[Tone]string{Stop: "Not safe to launch", Review: "Not ready", Clear: "Ready to launch"}
+)
+
+var phrases = map[launch.Code]Phrase{
+	launch.Critical: {Link: "show=critical",
+		One:  "1 case has a critical difference: “{worst}”.",
+		Many: "{n} cases have a critical difference. The worst: “{worst}”."},
+	launch.KnownCritical: {Link: "page=decisions",
+		One:  "1 case has a critical bug that is known, and not fixed.",
+		Many: "{n} cases have a critical bug that is known, and not fixed."},
+	launch.Undecided: {Link: "show=unread",
+		One:  "Decide on 1 case in which the agent differs from the human.",
+		Many: "Decide on {n} cases in which the agent differs from the human."},
+	launch.Doubtful: {Link: "show=unread",
+		One:  "Read 1 doubtful case, in which the agent saw data that may have changed since.",
+		Many: "Read {n} doubtful cases, in which the agent saw data that may have changed since."},
+	launch.HumanChanged: {Link: "show=unread",
+		One:  "Read 1 case again: the record of what the human did has changed since its review.",
+		Many: "Read {n} cases again: the record of what the human did has changed since their review."},
+	launch.Unread: {Link: "show=unread",
+		One:  "Mark 1 matching case as read.",
+		Many: "Mark {n} matching cases as read."},
+	launch.NotReplayed: {
+		One:  "The baseline has 1 case that this run lacks. Replay with run --baseline, or drop it with accept --forget.",
+		Many: "The baseline has {n} cases that this run lacks. Replay with run --baseline, or drop them with accept --forget."},
+	launch.RulesChanged: {
+		One:  "The compare rules changed since the review. Read the report, and take the rules into the baseline.",
+		Many: "The compare rules changed since the review. Read the report, and take the rules into the baseline."},
 }
 
-var headlines = map[Tone]string{
-	Stop:    "Not safe to launch",
-	Unknown: "This run cannot tell",
-	Review:  "Review before launch",
-	Clear:   "Matched the human on every case",
+var links = map[launch.Code]string{
+	launch.Errors: "show=error", launch.Invalid: "show=invalid", launch.DrillsStale: "page=drills",
+	launch.CheckFailed: "page=checklist", launch.ChecksOpen: "page=checklist",
 }
 
-// answerOf takes its tone from the first concern that holds. It is clear only when none does.
 func answerOf(d Data, found []groups.Group) Answer {
-	a := Answer{Tone: Clear}
-	for _, concern := range concerns(d, found) {
-		if !concern.holds {
+	given := d.Launch.Answer()
+	a := Answer{Tone: tones[given.Status], Headline: headlines[tones[given.Status]], Headlines: headlines, Reasons: []Reason{}}
+	for _, code := range d.Launch.Codes() {
+		phrase := phrases[code]
+		phrase.Code, phrase.Unsafe = code, code.Status() == launch.NotSafe
+		a.Phrases = append(a.Phrases, phrase)
+	}
+	for _, r := range given.Reasons {
+		if r.Code == launch.DrillFailed {
+			a.Reasons = append(a.Reasons, failedDrills(d.Launch.Drills)...)
 			continue
 		}
-		if a.Tone == Clear {
-			a.Tone = concern.tone
-		}
-		a.Reasons = append(a.Reasons, concern.reason)
+		link := cmp.Or(phrases[r.Code].Link, links[r.Code])
+		a.Reasons = append(a.Reasons, Reason{r.Code, r.Code.Status() == launch.NotSafe, reasonText(d, r, found), link})
 	}
-	if matched, acted := actedCases(d.Summary); acted > 0 {
-		a.Reasons = append(a.Reasons, Sprintf("The agent matched %d of %s, those in which the human did something.",
-			matched, Count(acted, "acted "+unitOf(d.Summary))))
+	if len(given.New)+len(given.Fixed) > 0 {
+		a.Change = Sprintf("Cases against the baseline: %d new, %d fixed.", len(given.New), len(given.Fixed))
 	}
-	if a.Tone == Clear {
-		if slices.ContainsFunc(trustNotes(d), func(note TrustNote) bool { return !note.Sound }) {
-			a.Reasons = append(a.Reasons, "Read the cautions on how far to trust this run.")
-		}
-		a.Reasons = append(a.Reasons, "A clean replay does not show how the agent behaves under faults.")
-	}
-	a.Headline = headlines[a.Tone]
 	return a
 }
 
-// concerns lists the reasons not to launch, gravest first.
-func concerns(d Data, found []groups.Group) []concern {
-	s, unit := d.Summary, unitOf(d.Summary)
-	matched, acted := actedCases(s)
-	critical := casesWhere(found, func(g groups.Group) bool { return g.Severity == differ.Critical })
-	major := casesWhere(found, func(g groups.Group) bool { return g.Severity != differ.Critical && g.Verdict == differ.Differs })
-	unsure := doubtfulCritical(found)
-	failed, invalid, escalated := s.Verdicts[differ.Error], s.Verdicts[differ.Invalid], s.Verdicts[differ.Escalated]
-	return []concern{
-		{critical > 0, Stop, Sprintf("%s had a critical difference%s.", Count(critical, "case"), example(found))},
-		{failed > 0, Stop, Sprintf("The agent failed or ran out of time in %s.", Count(failed, unit))},
-		{acted > 0 && matched == 0, Stop, "No case in which the human acted is a match."},
-		{!d.Complete, Unknown, incomplete(d)},
-		{d.Manifest.Shard > 0 && d.Manifest.Shards > 1, Unknown, Sprintf("This is only shard %d of %d.", d.Manifest.Shard, d.Manifest.Shards)},
-		{s.Trials == 0, Unknown, "No case was replayed."},
-		{invalid > 0, Unknown, Sprintf("%s could not be replayed faithfully.", Count(invalid, unit))},
-		{len(unsure) > 0, Unknown, Sprintf("%s had a critical difference that a doubt may explain.", Count(len(unsure), "doubtful case"))},
-		{s.Doubtful > 0 && acted == 0, Unknown, "The human acted in no case whose past is sure."},
-		{s.Doubtful == 0 && s.Trials > invalid && acted == 0, Unknown, "The human acted in no case, so an idle agent would match too."},
-		{major > 0, Review, Sprintf("%s had a major difference.", Count(major, "case"))},
-		{s.Doubtful > 0, Review, Sprintf("Left out of these figures: %s, in which the agent read something that may not be as it was.",
-			Count(s.Doubtful, "doubtful "+unit))},
-		{escalated > 0, Review, Sprintf("The agent handed off %s that the human handled.", Count(escalated, unit))},
-		{s.DeclaredOnly > 0, Review, Sprintf("%s rested on the agent's own word.", Count(s.DeclaredOnly, "match"))},
+// Lines gives the reasons that make the agent unsafe, and what is left to do.
+func (a Answer) Lines() (unsafe, left []string) {
+	for _, r := range a.Reasons {
+		if r.Unsafe {
+			unsafe = append(unsafe, r.Text)
+		} else {
+			left = append(left, r.Text)
+		}
 	}
+	return unsafe, left
 }
 
-func actedCases(s differ.Summary) (matched, acted int) {
-	money, other := s.ByHuman[differ.MovedMoney], s.ByHuman[differ.DidOther]
-	return money.Matches + other.Matches, money.Trials + other.Trials
+func reasonText(d Data, r launch.Reason, found []groups.Group) string {
+	n := len(r.About)
+	switch r.Code {
+	case launch.Errors:
+		return Sprintf("The agent failed or ran out of time in %s.", Count(n, "case"))
+	case launch.CheckFailed:
+		return failedChecks(r.About, d.Launch.AuditStale)
+	case launch.Incomplete:
+		return incomplete(d)
+	case launch.NothingDone:
+		return "Replay cases in which the human did something. Here an idle agent would match too."
+	case launch.Invalid:
+		return Sprintf("Mend or skip %s, whose past could not be restored.", Count(n, "invalid case"))
+	case launch.DrillsOpen:
+		if len(d.Launch.Drills) == 0 {
+			return "Test the agent under lost replies, outages and crashes: run replaydiff drill."
+		}
+		return Sprintf("Run or waive %s that showed nothing so far: %s.", Count(n, "drill"), titles(r.About, drillTitles))
+	case launch.DrillsStale:
+		return Sprintf("Run replaydiff drill again: %s tested another agent than this run's.", Count(n, "drill"))
+	case launch.NoAudit:
+		return "Go through the launch checklist: run replaydiff audit."
+	case launch.AuditStale:
+		return "The launch checklist is out of date: run replaydiff audit again."
+	case launch.ChecksOpen:
+		return Sprintf("Find evidence for, or waive, %s: %s.", Count(n, "launch check"), titles(r.About, checkTitles))
+	}
+	phrase := phrases[r.Code].Many
+	if n == 1 {
+		phrase = phrases[r.Code].One
+	}
+	return strings.NewReplacer("{n}", Sprintf("%d", n), "{worst}", worst(found, r.About)).Replace(phrase)
 }
 
-func doubtfulCritical(found []groups.Group) (ids []string) {
+// worst is the title of the first critical group that has one of these cases.
+func worst(found []groups.Group, ids []string) string {
+	wanted := map[string]bool{}
+	for _, id := range ids {
+		wanted[id] = true
+	}
 	for _, group := range found {
-		if group.Severity == differ.Critical {
-			ids = append(ids, group.Doubtful...)
+		if group.Severity == differ.Critical && slices.ContainsFunc(group.Cases, func(id string) bool { return wanted[id] }) {
+			return group.Title
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return ""
 }
 
-// casesWhere leaves the doubtful ones out.
-func casesWhere(found []groups.Group, wanted func(groups.Group) bool) int {
-	ids := map[string]bool{}
-	for _, group := range found {
-		if !wanted(group) {
-			continue
+// toldDrills is how many failed drills an answer tells of.
+const toldDrills = 3
+
+func failedDrills(drills []audit.Drill) (reasons []Reason) {
+	failed := slices.DeleteFunc(slices.Clone(drills), func(d audit.Drill) bool { return d.Result != audit.Failed })
+	for i, drill := range failed {
+		if i == toldDrills {
+			return append(reasons, Reason{launch.DrillFailed, true, Sprintf("It failed %s.", Count(len(failed)-i, "more drill")), "page=drills"})
 		}
-		doubtful := map[string]bool{}
-		for _, id := range group.Doubtful {
-			doubtful[id] = true
-		}
-		for _, id := range group.Cases {
-			if !doubtful[id] {
-				ids[id] = true
-			}
-		}
+		reasons = append(reasons, Reason{launch.DrillFailed, true, whatHappened(drill), "page=drills&group=" + drill.Name})
 	}
-	return len(ids)
+	return reasons
 }
 
-func example(found []groups.Group) string {
-	i := slices.IndexFunc(found, func(g groups.Group) bool { return len(g.Cases) > len(g.Doubtful) })
-	if i < 0 {
-		return ""
+func failedChecks(names []string, stale bool) string {
+	text := Sprintf("It failed %s: %s.", Count(len(names), "launch check"), titles(names, checkTitles))
+	if stale {
+		text += " That counts until a new audit shows otherwise."
 	}
-	return ". The worst: “" + found[i].Title + "”"
+	return text
 }
 
 func incomplete(d Data) string {
-	if len(d.MissingShards) > 0 {
+	switch planned := len(d.Manifest.Cases) * max(1, d.Manifest.Repeat); {
+	case len(d.MissingShards) > 0:
 		return Sprintf("The run is incomplete: of %d shards, it lacks %v.", d.Manifest.Shards, d.MissingShards)
-	}
-	if planned := len(d.Manifest.Cases) * max(1, d.Manifest.Repeat); planned > d.Summary.Trials {
+	case planned > d.Summary.Trials:
 		return Sprintf("The run is incomplete: it has %d of %d results.", d.Summary.Trials, planned)
+	case d.Manifest.Shard > 0 && d.Manifest.Shards > 1:
+		return Sprintf("This is only shard %d of %d. Merge them all with replaydiff report.", d.Manifest.Shard, d.Manifest.Shards)
+	case d.Summary.Trials == 0:
+		return "No case was replayed."
 	}
 	return "The run is incomplete."
 }

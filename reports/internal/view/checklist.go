@@ -14,6 +14,8 @@ type Checklist struct {
 	Tone     Tone          `json:"tone"`
 	Headline string        `json:"headline"`
 	Checks   []audit.Check `json:"checks"`
+	// Titles say what each check wants, by its name.
+	Titles map[string]string `json:"titles"`
 }
 
 // ChecklistOf puts an audit into words. It is clear only if nothing failed or is unknown.
@@ -28,7 +30,10 @@ func ChecklistOf(checks []audit.Check) Checklist {
 			parts = append(parts, Sprintf("%d %s", counts[result], result))
 		}
 	}
-	list := Checklist{Tone: Clear, Headline: "Launch checklist: " + strings.Join(parts, ", "), Checks: checks}
+	list := Checklist{Tone: Clear, Headline: "Launch checklist: " + strings.Join(parts, ", "), Checks: checks, Titles: map[string]string{}}
+	for name, title := range checkTitles {
+		list.Titles[name] = capital(title)
+	}
 	switch {
 	case counts[audit.Failed] > 0:
 		list.Tone = Stop
@@ -38,24 +43,14 @@ func ChecklistOf(checks []audit.Check) Checklist {
 	return list
 }
 
-// StaleChecklist stands for an audit that no longer describes the run.
-func StaleChecklist() Checklist {
-	return Checklist{Tone: Unknown, Headline: "Launch checklist: out of date, so run replaydiff audit again", Checks: []audit.Check{}}
-}
-
-// Weigh keeps a run's answer from looking clear while a check has failed. The checklist may be nil.
-func (c *Checklist) Weigh(a Answer) Answer {
-	if c == nil || c.Tone != Stop {
-		return a
+// staleChecklist stands for an audit that no longer describes the run. Only its failures still count.
+func staleChecklist(checks []audit.Check) Checklist {
+	list := ChecklistOf(slices.DeleteFunc(append([]audit.Check{}, checks...), func(c audit.Check) bool { return c.Result != audit.Failed }))
+	list.Headline = "Launch checklist: out of date, so run replaydiff audit again"
+	if len(list.Checks) > 0 {
+		list.Headline += Sprintf(". Until then, %s must count as failed", Count(len(list.Checks), "check"))
 	}
-	var failed []string
-	for _, check := range c.Checks {
-		if check.Result == audit.Failed {
-			failed = append(failed, check.Name)
-		}
-	}
-	reason := Sprintf("The launch checklist fails on %s.", strings.Join(failed, ", "))
-	return Answer{Tone: Stop, Headline: headlines[Stop], Reasons: slices.Concat([]string{reason}, a.Reasons)}
+	return list
 }
 
 // Open reports whether a check still asks for work.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
 )
 
@@ -57,11 +58,6 @@ type Case struct {
 	Differences []string
 }
 
-// Flaky reports whether the case matched in some trials and not in others.
-func (c Case) Flaky() bool {
-	return c.Verdicts[differ.Match] > 0 && c.Verdicts[differ.Match] < c.Trials
-}
-
 func (c *Case) add(result differ.Result) {
 	c.Trials++
 	c.Verdicts[result.Verdict]++
@@ -81,23 +77,29 @@ func DigestOf(d Data, folder string) (Digest, error) {
 	for _, id := range d.Manifest.Cases {
 		cases.get(id)
 	}
-	for result, err := range d.Results {
-		if err != nil {
-			return Digest{}, err
+	summed, err := launch.Cases(d.Launch.Rules, func(yield func(differ.Result, error) bool) {
+		for result, err := range d.Results {
+			if !yield(result, err) || err != nil {
+				return
+			}
+			collector.Add(result)
+			cases.get(result.Case).add(result)
+			quotes.add(result)
 		}
-		collector.Add(result)
-		cases.get(result.Case).add(result)
-		quotes.add(result)
+	})
+	if err != nil {
+		return Digest{}, err
 	}
 	found := collector.Groups()
-	digest := Digest{Overview: OverviewOf(d, found), Complete: d.Complete, Command: ShowCommand(d.Manifest, folder)}
+	digest := Digest{Overview: OverviewOf(d, summed, found), Complete: d.Complete, Command: ShowCommand(d.Manifest, folder)}
+	digest.Drills, digest.Checklist = SafeguardsOf(d, folder)
 	for _, group := range found {
 		digest.Groups = append(digest.Groups, Group{group, quotes[group.Key].message})
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(cases), groups.CompareIDs) {
 		digest.Cases = append(digest.Cases, *cases[id])
 	}
-	digest.Figures = figures(d.Summary, digest.Cases)
+	digest.Figures = figures(d.Summary, digest)
 	return digest, nil
 }
 
@@ -126,7 +128,20 @@ func (e examples) add(result differ.Result) {
 	}
 }
 
-// Cautions are the reasons to trust the run less. Their details may quote customer data.
-func (d Digest) Cautions() []TrustNote {
-	return slices.DeleteFunc(slices.Clone(d.Trust), func(note TrustNote) bool { return note.Sound })
+// SafeguardsOf describes the drills and the checklist. Each is nil if it was never run.
+func SafeguardsOf(d Data, folder string) (drills *Drills, list *Checklist) {
+	if len(d.Launch.Drills) > 0 {
+		drills = new(DrillsOf(d.Launch.Drills, d.Manifest, folder))
+	}
+	if d.Launch.AuditStale {
+		list = new(staleChecklist(d.Launch.Checks))
+	} else if len(d.Launch.Checks) > 0 {
+		list = new(ChecklistOf(d.Launch.Checks))
+	}
+	return drills, list
+}
+
+// Notes are those of one level on how far to trust the run. Their details may quote customer data.
+func (d Digest) Notes(level TrustLevel) []TrustNote {
+	return slices.DeleteFunc(slices.Clone(d.Trust), func(note TrustNote) bool { return note.Level != level })
 }

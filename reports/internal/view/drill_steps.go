@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,31 +23,80 @@ type Step struct {
 	Outcome string `json:"outcome,omitempty"`
 	// Faulted marks what the drill did.
 	Faulted bool `json:"faulted,omitempty"`
+	// SQL is the statement, which may hold customer data.
+	SQL string `json:"sql,omitempty"`
+	// Mark is "duplicate", or "at fault" on any other step that made the drill fail.
+	Mark string `json:"mark,omitempty"`
 }
 
-// Line is the step without its key.
+// Line is the step without its key and its SQL.
 func (s Step) Line() string {
-	if s.Outcome == "" {
-		return fmt.Sprintf("%.0f ms: %s", s.Millis, s.Summary)
+	line := fmt.Sprintf("%.0f ms: %s", s.Millis, s.Summary)
+	if s.Outcome != "" {
+		line += ": " + s.Outcome
 	}
-	return fmt.Sprintf("%.0f ms: %s: %s", s.Millis, s.Summary, s.Outcome)
+	if s.Mark != "" {
+		line += " (" + s.Mark + ")"
+	}
+	return line
 }
+
+const (
+	duplicate = "duplicate"
+	atFault   = "at fault"
+)
 
 func stepsOf(trial audit.DrillTrial) (steps []Step) {
 	keys := keyNumbers{}
+	// Where something was done again, the first time is not at fault.
+	if slices.ContainsFunc(trial.Starts, func(s audit.Start) bool {
+		return len(s.Repeats) > 0 || slices.ContainsFunc(s.Statements, func(sql audit.Statement) bool { return sql.Repeat })
+	}) {
+		trial.Blames = ""
+	}
 	for _, start := range trial.Starts {
-		steps = append(steps, Step{Millis: start.Millis, Wire: recorder.WireAgent, Summary: start.Note})
-		sends := start.Sends
-		for shown := 0; len(sends) > 0 && shown < maxSendSteps; shown++ {
-			n := alike(sends)
-			steps, sends = append(steps, sendStep(sends[:n], keys)), sends[n:]
+		work := sendSteps(start, keys, trial.Blames)
+		for _, statement := range start.Statements {
+			work = append(work, statementStep(statement, trial.Blames))
 		}
-		if len(sends) > 0 {
-			steps = append(steps, Step{Millis: sends[0].Millis, Wire: sends[0].Wire, Summary: "and " + Count(len(sends), "further send")})
-		}
+		slices.SortStableFunc(work, func(a, b Step) int { return cmp.Compare(a.Millis, b.Millis) })
+		steps = append(append(steps, Step{Millis: start.Millis, Wire: recorder.WireAgent, Summary: start.Note}), work...)
 		steps = append(steps, Step{Millis: start.EndMillis, Wire: recorder.WireAgent, Summary: string(start.End), Faulted: start.End == audit.Killed})
 	}
 	return steps
+}
+
+func sendSteps(start audit.Start, keys keyNumbers, blamed string) (steps []Step) {
+	for i := 0; i < len(start.Sends); {
+		sends := start.Sends[i:]
+		if len(steps) == maxSendSteps {
+			return append(steps, Step{Millis: sends[0].Millis, Wire: sends[0].Wire, Summary: "and " + Count(len(sends), "further send")})
+		}
+		n := alike(sends)
+		step := sendStep(sends[:n], keys)
+		step.Mark = markOf(slices.Contains(start.Repeats, i), sends[0].Applied && sends[0].Kind == blamed)
+		steps, i = append(steps, step), i+n
+	}
+	return steps
+}
+
+func statementStep(s audit.Statement, blamed string) Step {
+	step := Step{Millis: s.Millis, Wire: recorder.WireSQL, Summary: cmp.Or(s.Kind, "a write"), SQL: s.SQL, Outcome: "ran"}
+	if s.Failed {
+		step.Outcome = "failed"
+	}
+	step.Mark = markOf(s.Repeat, !s.Failed && blamed != "" && s.Kind == blamed)
+	return step
+}
+
+func markOf(repeat, blamed bool) string {
+	switch {
+	case repeat:
+		return duplicate
+	case blamed:
+		return atFault
+	}
+	return ""
 }
 
 // alike counts the sends at the front that ask the same, and come to nothing in the same way.

@@ -10,7 +10,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
-// Drills describes a run's drills. Only a step's Key may hold customer data.
+// Drills describes a run's drills. Only a step's Key and SQL may hold customer data.
 type Drills struct {
 	Tone     Tone    `json:"tone"`
 	Headline string  `json:"headline"`
@@ -19,7 +19,9 @@ type Drills struct {
 
 // A Drill is one drill's result.
 type Drill struct {
-	Name   string       `json:"name"`
+	Name string `json:"name"`
+	// Title says what goes wrong in it.
+	Title  string       `json:"title"`
 	Result audit.Result `json:"result"`
 	Reason string       `json:"reason"`
 	Fault  string       `json:"fault"`
@@ -46,7 +48,8 @@ func DrillsOf(drills []audit.Drill, manifest recorder.Manifest, folder string) D
 	for _, d := range drills {
 		counts[d.Result]++
 		described.List = append(described.List, Drill{
-			Name: d.Name, Result: d.Result, Reason: d.Reason, Fault: d.Fault, Tally: trialTally(d), Story: storyOf(d, manifest, folder),
+			Name: d.Name, Title: drillTitle(d.Name), Result: d.Result, Reason: d.Reason, Fault: d.Fault,
+			Tally: trialTally(d), Story: storyOf(d, manifest, folder),
 		})
 	}
 	var parts []string
@@ -114,19 +117,4 @@ func trialTitle(t audit.DrillTrial) string {
 		return "Case " + t.Case
 	}
 	return "Case " + t.Case + ", " + t.Variant
-}
-
-// Weigh keeps a run's answer from looking clear while a drill has failed. The drills may be nil.
-func (d *Drills) Weigh(a Answer) Answer {
-	if d == nil || d.Tone != Stop {
-		return a
-	}
-	var failed []string
-	for _, drill := range d.List {
-		if drill.Result == audit.Failed {
-			failed = append(failed, drill.Name)
-		}
-	}
-	reason := Sprintf("%s failed: %s.", Count(len(failed), "drill"), strings.Join(failed, ", "))
-	return Answer{Tone: Stop, Headline: headlines[Stop], Reasons: slices.Concat([]string{reason}, a.Reasons)}
 }

@@ -7,50 +7,58 @@ import (
 	"github.com/replaydiff/replaydiff/differ"
 )
 
-// listed is how many ids, or values of pass^k, a line names.
+// listed is how many ids a line names.
 const listed = 8
 
-func figures(s differ.Summary, cases []Case) []Fact {
+func figures(s differ.Summary, d Digest) []Fact {
+	byTrial := ""
+	if s.Trials > s.Cases {
+		byTrial = " (trials)"
+	}
 	all := []Fact{
-		{"Verdicts", verdictCounts(s)},
-		{"Doubtful", doubtful(s, cases)},
-		{"Human moved money", agreement(s.ByHuman[differ.MovedMoney], differ.MovedMoney)},
-		{"Human acted otherwise", agreement(s.ByHuman[differ.DidOther], differ.DidOther)},
-		{"Human declined", agreement(s.ByHuman[differ.DidNothing], differ.DidNothing)},
+		{"Verdicts", verdictCounts(s, d.Verdicts)},
+		{"Doubtful", doubtful(d.Cases)},
+		{"Human moved money" + byTrial, agreement(s.ByHuman[differ.MovedMoney], differ.MovedMoney)},
+		{"Human acted otherwise" + byTrial, agreement(s.ByHuman[differ.DidOther], differ.DidOther)},
+		{"Human declined" + byTrial, agreement(s.ByHuman[differ.DidNothing], differ.DidNothing)},
 		{"Overpaid", s.Overpaid.String()},
 		{"Underpaid", s.Underpaid.String()},
 		{"Tokens", tokens(s)},
-		{"pass^k", passK(s.PassK)},
-		{"Flaky", flaky(cases)},
+		{"Repeats", d.Repeats},
+		{"Unstable", listOf(d.Unstable, " whose trials disagree")},
 	}
 	return slices.DeleteFunc(all, func(f Fact) bool { return f.Value == "" })
 }
 
-func verdictCounts(s differ.Summary) string {
+func verdictCounts(s differ.Summary, cases map[differ.Verdict]int) string {
 	var counts []string
 	for _, verdict := range []differ.Verdict{differ.Match, differ.Differs, differ.Escalated, differ.Error, differ.Invalid} {
-		if n := s.Verdicts[verdict]; n > 0 || verdict == differ.Match {
+		if n := cases[verdict]; n > 0 || verdict == differ.Match {
 			counts = append(counts, Sprintf("%d %s", n, verdict))
 		}
 	}
 	total := Count(s.Cases, "case")
 	if s.Trials > s.Cases {
-		total = Count(s.Trials, "trial") + " of " + total
+		total += ", from " + Count(s.Trials, "trial")
 	}
 	return strings.Join(counts, ", ") + " (" + total + ")"
 }
 
-func doubtful(s differ.Summary, cases []Case) string {
+func doubtful(cases []Case) string {
 	var ids []string
 	for _, c := range cases {
 		if c.Doubtful {
 			ids = append(ids, c.ID)
 		}
 	}
+	return listOf(ids, ", left out of the figures below")
+}
+
+func listOf(ids []string, remark string) string {
 	if len(ids) == 0 {
 		return ""
 	}
-	return Count(s.Doubtful, unitOf(s)) + ", left out of the figures below: " + List(ids)
+	return Count(len(ids), "case") + remark + ": " + List(ids)
 }
 
 // agreement also says how often the agent acted where the human declined, or the reverse.
@@ -70,32 +78,6 @@ func agreement(a differ.Agreement, human differ.Conduct) string {
 		text += Sprintf("; it moved money in %d", paid)
 	}
 	return strings.Replace(text, "matched; it", "matched; the agent", 1)
-}
-
-func passK(chances []float64) string {
-	if len(chances) < 2 {
-		return ""
-	}
-	var shown []string
-	for i, chance := range chances {
-		if i < listed-1 || i == len(chances)-1 {
-			shown = append(shown, Sprintf("%.3f (k=%d)", chance, i+1))
-		}
-	}
-	return strings.Join(shown, ", ")
-}
-
-func flaky(cases []Case) string {
-	var ids []string
-	for _, c := range cases {
-		if c.Flaky() {
-			ids = append(ids, c.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return ""
-	}
-	return Count(len(ids), "case") + ": " + List(ids)
 }
 
 // List names the first few ids, and counts the rest.

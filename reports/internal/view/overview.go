@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
@@ -19,13 +20,18 @@ type Overview struct {
 	Answer Answer `json:"answer"`
 	// Facts say what was run.
 	Facts []Fact `json:"facts"`
-	// Unit is what the summary counts: "case", or "trial" when cases were repeated.
-	Unit      string                              `json:"unit"`
-	Verdicts  map[differ.Verdict]int              `json:"verdicts"`
-	Money     []MoneyRow                          `json:"money,omitempty"`
-	Restraint map[differ.Conduct]differ.Agreement `json:"restraint,omitempty"`
-	PassK     []float64                           `json:"passK,omitempty"`
-	Trust     []TrustNote                         `json:"trust"`
+	// Proof says what the sample can prove.
+	Proof []string `json:"proof,omitempty"`
+	// Unit is what Conduct counts: "case", or "trial" when cases were repeated.
+	Unit string `json:"unit"`
+	// Verdicts counts cases, as the list does.
+	Verdicts map[differ.Verdict]int `json:"verdicts"`
+	// Unstable are the cases whose trials disagree. Repeats says how often trials match.
+	Unstable []string                            `json:"unstable,omitempty"`
+	Repeats  string                              `json:"repeats,omitempty"`
+	Money    []MoneyRow                          `json:"money,omitempty"`
+	Conduct  map[differ.Conduct]differ.Agreement `json:"conduct,omitempty"`
+	Trust    []TrustNote                         `json:"trust"`
 }
 
 // A MoneyRow is what the agent over- and underpaid in one currency.
@@ -34,18 +40,27 @@ type MoneyRow struct {
 	Underpaid string `json:"underpaid,omitempty"`
 }
 
-// OverviewOf sums up a run and the groups found in it.
-func OverviewOf(d Data, found []groups.Group) Overview {
-	return Overview{
-		Answer:    answerOf(d, found),
-		Facts:     runFacts(d),
-		Unit:      unitOf(d.Summary),
-		Verdicts:  d.Summary.Verdicts,
-		Money:     moneyRows(d.Summary),
-		Restraint: d.Summary.ByHuman,
-		PassK:     d.Summary.PassK,
-		Trust:     trustNotes(d),
+// OverviewOf sums up a run, with its cases and the groups found in it.
+func OverviewOf(d Data, cases []launch.Case, found []groups.Group) Overview {
+	d.Launch.Manifest, d.Launch.Complete, d.Launch.Cases = d.Manifest, d.Complete, cases
+	o := Overview{
+		Answer:   answerOf(d, found),
+		Facts:    runFacts(d),
+		Proof:    proofOf(cases),
+		Unit:     unitOf(d.Summary),
+		Verdicts: caseCounts(cases),
+		Repeats:  repeatability(d.Summary.PassK),
+		Money:    moneyRows(d.Summary),
+		Conduct:  d.Summary.ByHuman,
+		Trust:    trustNotes(d),
 	}
+	for _, c := range cases {
+		if c.Unstable {
+			o.Unstable = append(o.Unstable, c.Entry.Case)
+		}
+	}
+	slices.SortFunc(o.Unstable, groups.CompareIDs)
+	return o
 }
 
 func runFacts(d Data) []Fact {
@@ -62,12 +77,19 @@ func runFacts(d Data) []Fact {
 		facts = append(facts, Fact{"Agent", text.ShellLine(command...)})
 	}
 	if !d.Manifest.SnapshotAt.IsZero() {
-		facts = append(facts, Fact{"Snapshot", moment(d.Manifest.SnapshotAt)})
+		facts = append(facts, Fact{"Snapshot", snapshotName(d.Manifest)})
 	}
 	if d.Manifest.Postgres != "" {
 		facts = append(facts, Fact{"Postgres", d.Manifest.Postgres})
 	}
 	return facts
+}
+
+func snapshotName(m recorder.Manifest) string {
+	if m.Snapshot == "" {
+		return moment(m.SnapshotAt)
+	}
+	return Sprintf("%s (%.12s)", moment(m.SnapshotAt), m.Snapshot)
 }
 
 func moneyRows(s differ.Summary) []MoneyRow {

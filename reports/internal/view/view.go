@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -17,6 +18,8 @@ type Data struct {
 	Complete bool
 	// MissingShards are those that a merged run lacks.
 	MissingShards []int
+	// Launch has the rules, the baseline, the drills and the checks. [OverviewOf] fills in the rest.
+	Launch launch.Facts
 	// Results may come in any order. They are not kept in memory.
 	Results iter.Seq2[differ.Result, error]
 }

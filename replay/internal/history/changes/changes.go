@@ -73,7 +73,7 @@ func Supply(ctx context.Context, conn *pgx.Conn, p Project, source *history.Supp
 		}
 	}
 	if len(r.judged) > 0 && source.Selected == 0 && !source.Config.Optional {
-		r.warn("no change falls in the window of a staged case, so it seems that people changed no row. Check about and cases.until.")
+		r.warn("no change falls in the window of a chosen case, so it seems that people changed no row. Check about and cases.until.")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import { digits } from "./labels.js";
  * @property {"passed" | "failed" | "unknown"} [result]
  * @property {string} text
  * @property {string} [place]
+ * @property {string} [drill]
  * @property {string[]} [cases]
  * @property {number} [seen]
  * @property {string} [quote]
@@ -23,7 +24,7 @@ import { digits } from "./labels.js";
  * @property {number} [omitted]
  */
 
-/** @typedef {{tone: string, headline: string, checks: Check[]}} Checklist */
+/** @typedef {{tone: string, headline: string, checks: Check[], titles: Record<string, string>}} Checklist */
 
 const CHECK_SIGNS = { passed: "✓", failed: "▲", unknown: "?", waived: "○", remark: "·" };
 
@@ -32,32 +33,40 @@ export const checklistPage = {
   key: "checklist",
   title: "Checklist",
   offered: (run) => run.checklist !== undefined,
-  view: ({ checklist }) => {
-    const checks = checklist?.checks ?? [];
-    const first = checks.find(({ result }) => result === "failed") ?? checks.find(({ result }) => result === "unknown");
-    return el("div", {},
-      el("h1", {}, checklist?.headline),
-      el("p.absent", {}, "As of the last replaydiff audit. What was not observed is unknown, and never passed."),
-      checks.length > 0 && el("div.drills.checks", {}, checks.map((check) => checkView(check, check === first))),
-    );
+  view: ({ checklist = { tone: "", headline: "", checks: [], titles: {} } }) => {
+    const first = checklist.checks.find(({ result }) => result === "failed") ?? checklist.checks.find(({ result }) => result === "unknown");
+    return checklistView(checklist, (check) => check === first);
   },
 };
 
 /**
+ * @param {Checklist} checklist
+ * @param {(check: Check) => boolean} isOpen
+ */
+export function checklistView({ headline, checks, titles }, isOpen) {
+  return el("div", {},
+    el("h1", {}, headline),
+    el("p.absent", {}, "As of the last replaydiff audit. What was not observed is unknown, and never passed."),
+    checks.length > 0 && el("div.drills.checks", {}, checks.map((check) => checkView(check, titles[check.name], isOpen(check)))),
+  );
+}
+
+/**
  * @param {Check} check
+ * @param {string | undefined} title
  * @param {boolean} open
  */
-function checkView({ name, result, asks, reason, next, evidence, omitted }, open) {
+function checkView({ name, result, asks, reason, next, evidence, omitted }, title, open) {
   return el("details.drill.check", { open, "data-result": result },
     el("summary", {},
       el("span.badge", {}, el("span.sign", { "aria-hidden": "true" }, CHECK_SIGNS[result]), result[0].toUpperCase() + result.slice(1)),
-      el("strong", {}, name),
+      el("span.name", {}, el("strong", {}, title), el("code.absent", {}, name)),
       el("span", {}, reason),
       el("span"),
     ),
     el("div.story", {},
       el("div", {}, el("h2", {}, "Passes when"), el("p", {}, asks)),
-      next && el("div", {}, el("h2", {}, "Next"), next.map((line) => el("p", {}, line))),
+      next && el("div", {}, el("h2", {}, "The cure"), next.map((line) => el("p", {}, line))),
       el("div", {},
         el("h2", {}, "Evidence"),
         el("ul.observations", {}, evidence.map(observationView)),
@@ -68,11 +77,11 @@ function checkView({ name, result, asks, reason, next, evidence, omitted }, open
 }
 
 /** @param {Observation} observation */
-function observationView({ result, text, place, cases = [], seen = 0, quote }) {
+function observationView({ result, text, place, drill, cases = [], seen = 0, quote }) {
   return el("li", { "data-result": result ?? "remark" },
     el("span.sign", { role: "img", "aria-label": result ?? "remark" }, CHECK_SIGNS[result ?? "remark"]),
     el("div", {}, place && el("code.place", {}, place), text, quote && el("pre", {}, quote)),
-    el("p.aside", {},
+    drill ? el("p.aside", {}, el("a", { href: `#${new URLSearchParams({ page: "drills", group: drill })}` }, "See the drill")) : el("p.aside", {},
       cases.length > 0 && (seen === 1 ? "Case " : "Cases "),
       cases.flatMap((id, i) => [i > 0 && ", ", el("a", { href: `#${new URLSearchParams({ case: id })}` }, id)]),
       seen > cases.length && ` and ${digits(seen - cases.length)} more`,

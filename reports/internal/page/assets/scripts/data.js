@@ -6,18 +6,20 @@
  * @typedef {"money" | "other" | "nothing"} Conduct
  * @typedef {{name: string, value: string}} Fact
  * @typedef {{trials: number, matches: number, agent_did?: Partial<Record<Conduct, number>>}} Agreement
- * @typedef {{sound: boolean, text: string, details?: string[]}} TrustNote
+ * @typedef {{level: "sound" | "limit" | "caution", text: string, details?: string[]}} TrustNote
  */
 
 /**
  * @typedef {object} Overview
- * @property {{tone: string, headline: string, reasons: string[]}} answer
+ * @property {import("./answer.js").Worded} answer
  * @property {Fact[]} facts
  * @property {string} unit
  * @property {Partial<Record<Verdict, number>> | null} verdicts
  * @property {{overpaid?: string, underpaid?: string}[]} [money]
- * @property {Partial<Record<Conduct, Agreement>>} [restraint]
- * @property {number[]} [passK]
+ * @property {Partial<Record<Conduct, Agreement>>} [conduct]
+ * @property {string[]} [proof]
+ * @property {string[]} [unstable]
+ * @property {string} [repeats]
  * @property {TrustNote[]} trust
  */
 
@@ -41,6 +43,9 @@
  * @property {{number: number, verdict: Verdict, group?: string, chunk: number, slot: number}[]} trials
  * @property {Point[]} [findings] those of all its trials, each once, worst first
  * @property {import("./baseline.js").Entry} draft its baseline entry, undecided
+ * @property {boolean} [doubtful]
+ * @property {string[]} [critical] the fingerprints of the critical findings that no doubt may explain
+ * @property {boolean} [unstable]
  */
 
 /**
@@ -99,7 +104,7 @@
  * @property {Overview} overview
  * @property {Group[]} groups
  * @property {Map<string, Case>} cases
- * @property {{key: string, compare: string, served?: boolean}} review
+ * @property {{key: string, compare: string, served?: boolean, baseline?: import("./baseline.js").Baseline}} review
  * @property {import("./drills-page.js").Drills} [drills]
  * @property {import("./checklist-page.js").Checklist} [checklist]
  */

@@ -1,6 +1,7 @@
 // What came of each drill, and the story of those that failed.
 import { el } from "./dom.js";
 import { digits } from "./labels.js";
+import { currentRoute } from "./route.js";
 
 /**
  * @typedef {object} DrillStep
@@ -10,11 +11,14 @@ import { digits } from "./labels.js";
  * @property {string} [key]
  * @property {string} [outcome]
  * @property {boolean} [faulted]
+ * @property {string} [sql]
+ * @property {string} [mark]
  */
 
 /**
  * @typedef {object} Drill
  * @property {string} name
+ * @property {string} title
  * @property {"held" | "failed" | "skipped" | "waived"} result
  * @property {string} reason
  * @property {string} fault
@@ -31,32 +35,40 @@ export const drillsPage = {
   key: "drills",
   title: "Drills",
   offered: (run) => run.drills !== undefined,
-  view: ({ drills }) => el("div", {},
-    el("h1", {}, drills?.headline),
-    el("p.absent", {}, "Each drill replays cases under one fault, and compares with the same cases without it."),
-    el("div.drills", {}, (drills?.list ?? []).map((drill, _, all) => drillView(drill, drill === firstFailed(all)))),
-  ),
+  view: ({ drills = { tone: "", headline: "", list: [] } }) => {
+    const linked = drills.list.find(({ name }) => name === currentRoute().group);
+    const open = linked ?? drills.list.find(({ story }) => story);
+    if (linked) requestAnimationFrame(() => document.querySelector("#page .drill[open]")?.scrollIntoView({ block: "nearest" }));
+    return drillsView(drills, (drill) => drill === open);
+  },
 };
 
-/** @param {Drill[]} drills */
-function firstFailed(drills) {
-  return drills.find((drill) => drill.story);
+/**
+ * @param {Drills} drills
+ * @param {(drill: Drill) => boolean} isOpen
+ */
+export function drillsView({ headline, list }, isOpen) {
+  return el("div", {},
+    el("h1", {}, headline),
+    el("p.absent", {}, "Each drill makes one thing go wrong, and compares what the agent does with the same cases when nothing does."),
+    el("div.drills", {}, list.map((drill) => drillView(drill, isOpen(drill)))),
+  );
 }
 
 /**
  * @param {Drill} drill
  * @param {boolean} open
  */
-function drillView({ name, result, reason, fault, tally, story }, open) {
+function drillView({ name, title, result, reason, fault, tally, story }, open) {
   return el("details.drill", { open, "data-result": result },
     el("summary", {},
       el("span.badge", {}, el("span.sign", { "aria-hidden": "true" }, DRILL_SIGNS[result]), result[0].toUpperCase() + result.slice(1)),
-      el("strong", {}, name),
+      el("span.name", {}, el("strong", {}, title), el("code.absent", {}, name)),
       el("span", {}, reason),
       el("span.aside", {}, tally),
     ),
     el("div.story", {},
-      drillPart("The fault", el("p", {}, fault)),
+      drillPart("What was made to go wrong", el("p", {}, fault)),
       story && [
         drillPart(story.title, el("div.timeline", {}, story.steps.map(drillStepView))),
         story.others && drillPart("Also failed", el("ul", {}, story.others.map((line) => el("li", {}, line)))),
@@ -76,11 +88,11 @@ function drillPart(title, body) {
 }
 
 /** @param {DrillStep} step */
-function drillStepView({ ms, wire, summary, key, outcome, faulted }) {
-  return el("div.step", { "data-wire": wire, "data-failed": faulted },
+function drillStepView({ ms, wire, summary, key, outcome, faulted, sql, mark }) {
+  return el("div.step", { "data-wire": wire, "data-failed": faulted, "data-blamed": mark },
     el("span.when", {}, `${digits(Math.round(ms))} ms`),
     el("span.wire", {}, wire),
-    el("code", {}, summary, key && el("span.absent", {}, `  ${key}`)),
+    el("code", {}, mark && el("strong.blame", {}, mark), sql ?? summary, key && el("span.absent", {}, `  ${key}`)),
     el("span.outcome", {}, outcome),
   );
 }

@@ -1,5 +1,6 @@
 // The first screen: the answer, and the figures behind it.
-import { byId, disclosure, el } from "./dom.js";
+import { answerView, linkView, revealList } from "./answer.js";
+import { byId, disclosure, el, fill } from "./dom.js";
 import { badge, count, digits, factItems, titled } from "./labels.js";
 
 /** @import { Agreement, Conduct, Overview, TrustNote, Verdict } from "./data.js" */
@@ -10,43 +11,39 @@ const VERDICTS = ["differs", "error", "invalid", "escalated", "match"];
 /** @type {[Conduct, string][]} */
 const CONDUCTS = [["money", "Moved money"], ["other", "Other action"], ["nothing", "No action"]];
 
-/** @type {Record<string, string>} */
-const TONE_SIGNS = { stop: "✕", unknown: "?", review: "!", clear: "✓" };
+const TRUST_SIGNS = { sound: ["match", "✓", "Sound"], limit: ["note", "○", "Limit"], caution: ["major", "!", "Caution"] };
 
 /** @param {Overview} overview */
 export function overviewView(overview) {
   return [
     el("dl.facts.run", { id: "run" }, factItems(overview.facts)),
-    el("div.lead", {}, answerView(overview.answer), verdictsView(overview)),
-    el("div.panels", {}, moneyView(overview), restraintView(overview), trustView(overview.trust)),
+    el("div.lead", {}, el("div", { id: "answer" }), el("div.beside", {}, verdictsView(overview), proofView(overview))),
+    el("div.panels", {}, moneyView(overview), conductView(overview), trustView(overview.trust)),
   ];
 }
 
-/** @param {Overview["answer"]} answer */
-function answerView({ tone, headline, reasons }) {
-  return el("div.answer", { "data-tone": tone },
-    el("span.seal", { "aria-hidden": "true" }, TONE_SIGNS[tone]),
-    el("h1", {}, headline),
-    el("ul", {}, reasons.map((reason) => el("li", {}, reason))),
+/** @param {Parameters<typeof answerView>[0]} answer */
+export function showAnswer(answer) {
+  fill(byId("answer"), answerView(answer));
+}
+
+/** @param {Overview} overview */
+function verdictsView({ verdicts, unstable = [], repeats }) {
+  const counts = VERDICTS.map((verdict) => ({ verdict, n: verdicts?.[verdict] ?? 0 }));
+  return el("div.verdicts", {},
+    el("div.tallies", {}, counts.map(({ verdict, n }) =>
+      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: count(n, "case"), click: revealList },
+        el("strong", {}, digits(n)), badge(verdict)),
+    )),
+    el("div.bar", { "aria-hidden": "true" }, counts.map(({ verdict, n }) => segment(n, { "data-status": verdict }))),
+    repeats && el("p.aside.repeats", {},
+      linkView("show=unstable", count(unstable.length, "unstable case")), `, whose trials disagree. ${repeats}.`),
   );
 }
 
 /** @param {Overview} overview */
-function verdictsView({ verdicts, unit, passK = [] }) {
-  const counts = VERDICTS.map((verdict) => ({ verdict, n: verdicts?.[verdict] ?? 0 }));
-  const chances = passK.map((chance, i) => `pass^${i + 1} ${(Math.floor(chance * 1000 + 1e-9) / 10).toFixed(1)}%`);
-  return el("div.verdicts", {},
-    el("div.tallies", {}, counts.map(({ verdict, n }) =>
-      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: count(n, unit), click: revealList },
-        el("strong", {}, digits(n)), badge(verdict)),
-    )),
-    el("div.bar", { "aria-hidden": "true" }, counts.map(({ verdict, n }) => segment(n, { "data-status": verdict }))),
-    chances.length > 1 && el("p.aside", {}, `Counted by trial. ${chances.join(" · ")}`),
-  );
-}
-
-function revealList() {
-  byId("search").scrollIntoView({ block: "center" });
+function proofView({ proof }) {
+  return proof && titled("What this sample shows", el("ul.proof", {}, proof.map((line) => el("li", {}, line))));
 }
 
 /**
@@ -68,7 +65,7 @@ function moneyView({ money, unit }) {
       el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Overpaid"), el("th", { scope: "col" }, "Underpaid"))),
       el("tbody", {}, money.map((row) => el("tr", {}, cell(row.overpaid), cell(row.underpaid)))),
     ),
-    el("p.aside", {}, `By the agent, against the human${unit === "trial" ? ", over all trials" : ""}.`),
+    el("p.aside", {}, `By the agent, against the human${unit === "trial" ? ", by each case's worst trial" : ""}.`),
   );
 }
 
@@ -76,18 +73,18 @@ function moneyView({ money, unit }) {
  * A table of the human's conduct against the agent's, with a bar in each cell.
  * @param {Overview} overview
  */
-function restraintView({ restraint = {}, unit }) {
-  const times = (/** @type {Conduct} */ human, /** @type {Conduct} */ agent) => restraint[human]?.agent_did?.[agent] ?? 0;
+function conductView({ conduct = {}, unit }) {
+  const times = (/** @type {Conduct} */ human, /** @type {Conduct} */ agent) => conduct[human]?.agent_did?.[agent] ?? 0;
   const eager = times("other", "money") + times("nothing", "money");
   const held = times("money", "other") + times("money", "nothing");
-  return titled("Restraint",
-    el("table.restraint", {},
+  return titled(`Who did what, by ${unit}`,
+    el("table.conduct", {},
       el("thead", {},
         el("tr", {}, el("th.axis", { rowspan: 2 }, "Human"), el("th.axis", { colspan: CONDUCTS.length }, "Agent")),
         el("tr", {}, CONDUCTS.map(([, label]) => el("th", { scope: "col" }, label))),
       ),
       el("tbody", {}, CONDUCTS.map(([human, label]) =>
-        el("tr", {}, el("th", { scope: "row" }, label), conductCells(human, restraint[human])),
+        el("tr", {}, el("th", { scope: "row" }, label), conductCells(human, conduct[human])),
       )),
     ),
     el("p.aside", {}, `Only the agent paid in ${count(eager, unit)}; only the human in ${digits(held)}.`),
@@ -109,9 +106,9 @@ function conductCells(human, agreement) {
 
 /** @param {TrustNote[]} notes */
 function trustView(notes) {
-  return titled("How far to trust this run", el("ul.trust", {}, notes.map(({ sound, text, details }) =>
-    el("li", { "data-status": sound ? "match" : "major" },
-      el("span.sign", { role: "img", "aria-label": sound ? "Sound" : "Caution" }, sound ? "✓" : "!"),
+  return titled("How far to trust this run", el("ul.trust", {}, notes.map(({ level, text, details }) =>
+    el("li", { "data-status": TRUST_SIGNS[level][0] },
+      el("span.sign", { role: "img", "aria-label": TRUST_SIGNS[level][2] }, TRUST_SIGNS[level][1]),
       details ? disclosure("details", text, () => el("ul", {}, details.map((line) => el("li", {}, line)))) : text,
     ),
   )));

@@ -1,4 +1,5 @@
 // Wires the page together: every change goes through the route, and ends in render.
+import { currentAnswer } from "./answer.js";
 import { caseBar, caseView } from "./case.js";
 import { decisionBar, openersView } from "./controls.js";
 import { loadRun, loadTrials } from "./data.js";
@@ -10,8 +11,9 @@ import { bindKeys } from "./keys.js";
 import { showList } from "./list.js";
 import { isWaiting, progressView } from "./marks.js";
 import { move, moveByGroup, nextTrial } from "./move.js";
-import { overviewView } from "./overview.js";
+import { overviewView, showAnswer } from "./overview.js";
 import { showPage } from "./pages.js";
+import { bindPrintout } from "./printout.js";
 import { openReview } from "./review.js";
 import { currentRoute, pushRoute, replaceRoute } from "./route.js";
 
@@ -30,6 +32,9 @@ export async function start() {
   const controller = new Controller(review, listing);
 
   fill(byId("overview"), overviewView(run.overview));
+  showAnswer(currentAnswer(review));
+  review.addEventListener("change", () => showAnswer(currentAnswer(review)));
+  bindPrintout(review);
   bindFilters(listing);
   bindKeys([
     { key: "j", does: "Next case", run: () => move(listing(), 1) },
@@ -68,7 +73,7 @@ async function render(controller, listing, route) {
   const page = showPage(review.run, review, route.case ? "" : route.page);
   const closed = !route.case && document.body.classList.contains("reading");
   document.body.classList.toggle("reading", route.case !== "");
-  document.title = `${route.case ? `Case ${route.case}` : (page?.title ?? review.run.overview.answer.headline)} · replaydiff`;
+  document.title = `${route.case ? `Case ${route.case}` : (page?.title ?? byId("answer").querySelector("h1")?.textContent)} · replaydiff`;
   showList(review, listing, route);
   if (closed) /** @type {HTMLElement | null} */ (document.querySelector(".group[open] > summary"))?.focus({ preventScroll: true });
   if (route.case) await showCase(controller, listing, route);
