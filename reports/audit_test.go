@@ -57,8 +57,11 @@ func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
 
 	succeed(t, run.AddDrills([]audit.Drill{{Name: "outage", Result: audit.Held}}))
 	open("?again")
-	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) > 0 {
-		t.Errorf("an audit from before the drill is shown as %q", title)
+	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) != 1 {
+		t.Errorf("an audit from before the drill is shown as %q, and should keep only its one failure", title)
+	}
+	if got := tab.Texts(".answer h1"); got[0] != "Not safe to launch" {
+		t.Errorf("a drill that held turned a failed audit into %q", got)
 	}
 }
 

@@ -22,7 +22,7 @@ func TestDoubtfulCasesAreCountedApart(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 	for _, out := range []string{printed(t, run), fileOf(t, run, "summary.md")} {
-		if !strings.Contains(out, "This run cannot tell") || !strings.Contains(out, "1 doubtful case") || !strings.Contains(out, "1 of 1 acted") {
+		if !strings.Contains(out, "Not ready") || !strings.Contains(out, "1 doubtful case") || !strings.Contains(out, "0 critical in 1 case") {
 			t.Errorf("a doubt neither convicts nor clears the agent, yet:\n%s", out)
 		}
 	}

@@ -74,7 +74,7 @@ func TestThePageOfDrills(t *testing.T) {
 	run, _ := drilledRun(t)
 	tab := browsertest.New(t)
 	tab.Open(browsertest.FileURL(filepath.Join(run.Dir, "report.html")))
-	tab.Wait(`document.getElementById("overview").textContent.includes("1 drill failed: crash-resume")`)
+	tab.Wait(`document.getElementById("overview").textContent.includes("When it was restarted in mid-payment, the agent paid twice")`)
 	tab.Click(`#tabs a[href*="page=drills"]`)
 	tab.Wait(`document.querySelector(".drill[open]") !== null`)
 	text := strings.Join(tab.Texts(".drill"), "\n")

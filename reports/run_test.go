@@ -81,7 +81,7 @@ func TestAnIncompleteRunIsNeverGreen(t *testing.T) {
 			t.Errorf("%s: complete = %t, want errors for the run and the case in:\n%s", reason, run.Complete, fileOf(t, run, "junit.xml"))
 		}
 		for _, output := range []string{printed(t, run), fileOf(t, run, "summary.md")} {
-			if title, _, _ := strings.Cut(output, "\n"); !strings.HasSuffix(title, "This run cannot tell") {
+			if title, _, _ := strings.Cut(output, "\n"); !strings.HasSuffix(title, "Not ready") {
 				t.Errorf("%s: the title is %q", reason, title)
 			}
 		}

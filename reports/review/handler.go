@@ -27,8 +27,8 @@ type reply struct {
 func (s *Server) handler() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{$}", s.getPage)
-	routes.HandleFunc("GET /baseline", s.getBaseline)
-	routes.HandleFunc("PATCH /baseline", s.patchBaseline)
+	routes.HandleFunc("GET /baseline", s.onOneRun(s.getBaseline))
+	routes.HandleFunc("PATCH /baseline", s.onOneRun(s.patchBaseline))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -61,8 +61,13 @@ func tokenOf(r *http.Request) string {
 }
 
 func (s *Server) getPage(w http.ResponseWriter, _ *http.Request) {
+	page, err := s.currentPage()
+	if err != nil {
+		http.Error(w, "The run cannot be read: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = w.Write(s.page) // fails only if the browser has left
+	_, _ = w.Write(page) // fails only if the browser has left
 }
 
 func (s *Server) getBaseline(w http.ResponseWriter, _ *http.Request) {

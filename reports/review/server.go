@@ -2,14 +2,15 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -33,9 +34,14 @@ type Options struct {
 type Server struct {
 	listener net.Listener
 	token    string
-	page     []byte
 	author   string
-	file     *file
+	// keepCurrent is [keepReportsCurrent] for this run and baseline.
+	keepCurrent func(context.Context)
+
+	// reloading guards the run and its file.
+	reloading sync.RWMutex
+	run       *reports.Run
+	file      *file
 }
 
 // Listen reads the run and the baseline, and opens the port. [Server.Serve] closes it.
@@ -44,15 +50,16 @@ func Listen(run *reports.Run, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var page bytes.Buffer
-	if err := run.WritePage(&page, true); err != nil {
+	rendered, _ := os.ReadFile(options.Baseline) // there may be none yet
+	if err := run.UseBaseline(options.Baseline); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
 	if err != nil {
 		return nil, usererr.New("serve the review: %w", err).Fix("Choose another port, or none")
 	}
-	return &Server{listener: listener, token: rand.Text(), page: page.Bytes(), author: options.Author, file: file}, nil
+	keepCurrent := func(ctx context.Context) { keepReportsCurrent(ctx, run.Dir, options.Baseline, rendered) }
+	return &Server{listener: listener, token: rand.Text(), author: options.Author, keepCurrent: keepCurrent, run: run, file: file}, nil
 }
 
 // URL is the address to open. Whoever has it, on this machine, can read the run and change the baseline.
@@ -62,6 +69,12 @@ func (s *Server) URL() string {
 
 // Serve answers until ctx ends, and then returns nil.
 func (s *Server) Serve(ctx context.Context) error {
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	serving, served := context.WithCancel(context.WithoutCancel(ctx)) // it ends after the last save
+	defer served()
+	keeping.Go(func() { s.keepCurrent(serving) })
+
 	server := &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()

@@ -9,12 +9,21 @@ import (
 )
 
 func TestThePageTreatsBaselinesAsTheGateDoes(t *testing.T) {
-	cases, err := os.Open("../../../differ/gate/testdata/baselines.json")
+	runScript(t, "testdata/baseline.test.js", "../../../differ/gate/testdata/baselines.json")
+}
+
+func TestThePageAnswersAsPackageLaunchDoes(t *testing.T) {
+	runScript(t, "testdata/launch.test.js", "../../../differ/launch/testdata/reviews.json")
+}
+
+func runScript(t *testing.T, script, fixtures string) {
+	t.Helper()
+	cases, err := os.Open(fixtures)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer cases.Close()
-	node := exec.CommandContext(t.Context(), needs.Program(t, "node"), "testdata/baseline.test.js")
+	node := exec.CommandContext(t.Context(), needs.Program(t, "node"), script)
 	node.Stdin = cases
 	if output, err := node.CombinedOutput(); err != nil {
 		t.Errorf("%v:\n%s", err, output)

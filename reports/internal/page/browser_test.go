@@ -72,12 +72,12 @@ func testFirstScreen(t *testing.T, tab *browsertest.Tab) {
 	open(tab, save(t, judged(shop(25))), "")
 	wantTexts(t, tab, ".answer h1", "Not safe to launch")
 	wantTexts(t, tab, ".tally strong", "4", "1", "0", "0", "20")
-	wantTexts(t, tab, ".restraint td", "20", "0", "1", "1", "3", "0", "0", "0", "0")
+	wantTexts(t, tab, ".conduct td", "20", "0", "1", "1", "3", "0", "0", "0", "0")
 	wantTexts(t, tab, ".group strong",
 		"Refunded a different customer", "Refunded a different amount", "Refunded where the human did not", "Failed with an error",
 		"Mailed in a different language", "Moved the same money as the human", "Acted as the human did, and moved no money")
 	wantWithin(t, tab, ".money td", "EUR ")
-	wantWithin(t, tab, ".trust", "1 exact, 1 as today")
+	wantWithin(t, tab, ".trust", "1 of 2 tables with today's rows")
 }
 
 func testIdleAgent(t *testing.T, tab *browsertest.Tab) {
@@ -86,14 +86,14 @@ func testIdleAgent(t *testing.T, tab *browsertest.Tab) {
 		replays[i].Actions = nil
 	}
 	open(tab, save(t, judged(append(replays, replay{Case: recorder.Case{ID: "quiet"}}))), "")
-	wantTexts(t, tab, ".answer h1", "Not safe to launch")
-	wantWithin(t, tab, ".answer", "0 of 4 acted cases")
+	wantTexts(t, tab, ".answer h1", "Not ready")
+	wantWithin(t, tab, ".proof", "The human did something in 4 cases, and the agent did the same in 0.")
 }
 
 func testEmptyRun(t *testing.T, tab *browsertest.Tab) {
 	open(tab, save(t, judged(nil)), "")
 	tab.Press("jJk")
-	wantTexts(t, tab, ".answer h1", "This run cannot tell")
+	wantTexts(t, tab, ".answer h1", "Not ready")
 }
 
 func testKeyboard(t *testing.T, tab *browsertest.Tab) {

@@ -39,7 +39,7 @@ func TestModelCallsAndTokensAreShown(t *testing.T) {
 	tally.Add(result)
 	tally.Add(differ.Result{Case: "2", Usage: recorder.Usage{Tokens: 500}})
 	total := Fact{"Tokens", "2,000 (1,000 a case on average, at most 1,500)"}
-	for _, facts := range [][]Fact{figures(tally.Summary(), nil), runFacts(Data{Summary: tally.Summary()})} {
+	for _, facts := range [][]Fact{figures(tally.Summary(), Digest{}), runFacts(Data{Summary: tally.Summary()})} {
 		if !slices.Contains(facts, total) {
 			t.Errorf("%v lacks %v", facts, total)
 		}

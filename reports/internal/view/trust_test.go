@@ -14,7 +14,7 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 		Manifest: recorder.Manifest{
 			Postgres:       "17.2",
 			Coverage:       []recorder.Coverage{{Table: "rates", Rewind: recorder.AsToday}, {Table: "orders", Rewind: recorder.Exact}},
-			NotLeakChecked: []recorder.Unchecked{{Source: "human[1] (email)", Reason: "it reads an import"}},
+			NotLeakChecked: []recorder.Unchecked{{Source: "human[1] (email)", Reason: "it reads an import"}, {Source: "human[2] (refund)", Unreadable: true}},
 			FakeClock:      true,
 			Skipped:        map[string]string{"4690": "handled by phone"},
 			Warnings:       []string{"of the run"},
@@ -22,14 +22,15 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 		Summary: differ.Summary{UnsureMails: 3, DeclaredOnly: 1, Warnings: []string{"of the rules"}},
 	})
 	want := []TrustNote{
-		{Text: "Tables rewound: 1 exact, 1 as today", Details: []string{"exact: orders", "as today: rates"}},
-		{Text: "1 source not checked for leaks", Details: []string{"human[1] (email): it reads an import"}},
-		{Text: "Sandbox off: calls that went round replaydiff were not seen"},
-		{Text: "Database's and agent's clocks rewound", Sound: true},
-		{Text: "Language unsure, and not compared, in 3 mails"},
-		{Text: "1 match on declared actions alone"},
-		{Text: "1 case skipped", Details: []string{"4690: handled by phone"}},
-		{Text: "2 warnings", Details: []string{"of the run", "of the rules"}},
+		caution("The agent saw 1 of 2 tables with today's rows, which may hold what happened later",
+			"Every later change taken back: orders", "As they are today: rates"),
+		caution("The agent may have seen what the human did: 1 record of it could not be checked", "The query for email: it reads an import"),
+		caution("Sandbox off: calls that went round replaydiff were not seen"),
+		{Level: Sound, Text: "The database's clock and the agent's showed the time of each case"},
+		caution("The language of 3 mails could not be told, so it was not compared"),
+		caution("1 match rested on the agent's own word: nobody saw it act"),
+		caution("The config skips 1 case", "4690: handled by phone"),
+		caution("2 warnings", "of the run", "of the rules"),
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("notes (-want +got):\n%s", diff)
@@ -37,14 +38,14 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 }
 
 func TestComparingFilesClaimsNoStaging(t *testing.T) {
-	if got := trustNotes(Data{}); len(got) != 1 || got[0].Sound {
+	if got := trustNotes(Data{}); len(got) != 1 || got[0].Level != Caution {
 		t.Errorf("notes = %+v, want one caution", got)
 	}
 }
 
 func TestTheAgentsOwnTablesDoNotCountAgainstTheRewind(t *testing.T) {
 	got := rewindNote([]recorder.Coverage{{Table: "orders", Rewind: recorder.Exact}, {Table: "ledger", Rewind: recorder.AsToday, Setup: true}})
-	if !got.Sound || got.Text != "Tables rewound: 1 exact" {
+	if got.Level != Sound || len(got.Details) != 1 {
 		t.Errorf("note = %+v, want a sound one about one table", got)
 	}
 }

@@ -41,7 +41,7 @@ export class BrowserStore {
   /** @param {Edit} edit */
   save({ changes, compare }) {
     const own = new Map(this.kept.own);
-    const loaded = new Map(this.kept.loaded?.cases.map((entry) => [entry.case, entry]));
+    const loaded = new Map(this.loaded()?.cases.map((entry) => [entry.case, entry]));
     for (const { case: id, now } of changes) {
       if (JSON.stringify(now) === JSON.stringify(loaded.get(id))) own.delete(id);
       else own.set(id, now ?? null);
@@ -53,6 +53,11 @@ export class BrowserStore {
   load(loaded) {
     this.write({ loaded, compare: undefined });
     this.show();
+  }
+
+  /** Until one is loaded, it is the baseline that the report was written with. */
+  loaded() {
+    return this.kept.loaded ?? this.review.run.review.baseline;
   }
 
   exported() {
@@ -75,7 +80,8 @@ export class BrowserStore {
 
   /** Lays the decisions made here over the loaded ones, finding by finding. */
   show() {
-    const { loaded, own, compare } = this.kept;
+    const { own, compare } = this.kept;
+    const loaded = this.loaded();
     const entries = new Map(loaded?.cases.map((entry) => [entry.case, entry]));
     for (const [id, entry] of own) {
       const under = entries.get(id);
