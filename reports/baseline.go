@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
 	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
@@ -45,4 +46,35 @@ func WriteBaseline(path string, baseline *gate.Baseline) error {
 		return usererr.New("%w", err).Fix("Name a baseline file that you can write to")
 	}
 	return nil
+}
+
+// UpdateBaseline reads a baseline file, lets change alter it, and writes it back, while other updates wait.
+// Where there is no file, change gets an empty baseline for these rules. If change fails, nothing is written.
+func UpdateBaseline(path string, rules differ.Rules, change func(*gate.Baseline) error) error {
+	unlock, err := lockBaseline(path)
+	if err != nil {
+		return usererr.New("%w", err).Fix("Name a baseline file that you can write to")
+	}
+	defer unlock()
+	baseline, err := ReadBaseline(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		baseline = gate.NewBaseline(rules)
+	} else if err != nil {
+		return err
+	}
+	if err := change(baseline); err != nil {
+		return err
+	}
+	return WriteBaseline(path, baseline)
+}
+
+// lockBaseline locks the file's folder: each write replaces the file itself, and a lock file would end up in git.
+func lockBaseline(path string) (unlock func(), err error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	return lockFolder(filepath.Dir(path))
 }

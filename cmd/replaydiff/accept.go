@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os/exec"
 	"strings"
 	"time"
@@ -62,16 +61,11 @@ func accept(cmd *cobra.Command, a *acceptance, dir, path string) error {
 	if err != nil {
 		return err
 	}
-	a.baseline, err = reports.ReadBaseline(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		a.baseline = gate.NewBaseline(run.Rules)
-	} else if err != nil {
-		return err
-	}
-	if err := a.apply(run); err != nil {
-		return err
-	}
-	if err := reports.WriteBaseline(path, a.baseline); err != nil {
+	err = reports.UpdateBaseline(path, run.Rules, func(baseline *gate.Baseline) error {
+		a.baseline = baseline
+		return a.apply(run)
+	})
+	if err != nil {
 		return err
 	}
 	for _, line := range append(a.remarks, fmt.Sprintf("%s now holds %s.", path, text.Count(len(a.baseline.Cases), "case"))) {

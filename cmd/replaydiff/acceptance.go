@@ -103,6 +103,7 @@ func (a *acceptance) take(entry gate.Entry) error {
 		return nil
 	}
 	a.narrowed += a.baseline.Broad(entry)
+	a.tellDroppedNotes(entry)
 	entry = a.baseline.Carry(entry)
 	open := slices.DeleteFunc(slices.Clone(entry.Findings), a.keeps)
 	fingerprints := make([]string, len(open))
@@ -153,4 +154,17 @@ func listed(items []string) string {
 		fmt.Fprintf(&out, "\n  and %d more", len(items)-few)
 	}
 	return out.String()
+}
+
+// tellDroppedNotes shows the notes on findings that the run no longer has, before they leave the baseline.
+func (a *acceptance) tellDroppedNotes(fresh gate.Entry) {
+	stored, _ := a.baseline.Entry(fresh.Case)
+	for _, old := range stored.Findings {
+		stays := slices.ContainsFunc(fresh.Findings, func(f gate.Finding) bool {
+			return f.Fingerprint == old.Fingerprint || f.Former == old.Fingerprint
+		})
+		if old.Note != "" && !stays {
+			a.remarks = append(a.remarks, fmt.Sprintf("Case %s no longer has its finding %s, so this note goes: %s", fresh.Case, old.Code, old.Note))
+		}
+	}
 }

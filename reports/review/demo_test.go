@@ -24,6 +24,7 @@ import (
 func TestDemo(t *testing.T) {
 	pgtest.Server(t) // skips where PostgreSQL is not installed
 	tab := browsertest.New(t)
+	tab.AllowFailedRequests() // the page goes on asking a server that has ended
 	dir := t.TempDir()
 	cli := program(projecttest.Binary(t))
 	fixed, flawed := filepath.Join(dir, "fixed"), filepath.Join(dir, "flawed")
@@ -39,6 +40,12 @@ func TestDemo(t *testing.T) {
 	check(t, err)
 	check(t, os.WriteFile(config, bytes.Replace(text, []byte("demo-agent, fixed"), []byte("demo-agent, flawed"), 1), 0o600))
 	cli.run(t, 0, append(run, config, "--out", flawed)...)
+
+	for _, cause := range []struct{ run, id, column string }{{flawed, "4757", "locale"}, {fixed, "4703", "delivered_at"}} {
+		open(tab, browsertest.FileURL(filepath.Join(cause.run, "report.html"))+"#case="+cause.id)
+		waitFor(tab, ".reads details[open] .facts", cause.column)
+		waitFor(tab, ".reads", "GET /v1/charges/")
+	}
 
 	// Each mode reviews a run on top of a baseline, which need not exist, and returns the new one.
 	for name, review := range map[string]func(t *testing.T, run, baseline string) string{
@@ -84,12 +91,12 @@ func reviewByKeyboard(t *testing.T, tab *browsertest.Tab) {
 			return
 		}
 		waitFor(tab, ".heading .mark", "Unread")
-		tab.Press("nLooked into" + kb.Enter)
 		if strings.Contains(tab.Texts(".eyebrow")[0], "Critical") {
 			tab.Press("By")
 		} else {
 			tab.Press("A")
 		}
+		tab.Press("nLooked into" + kb.Enter)
 	}
 	t.Fatalf("the review ended at %s", tab.Texts("#progress"))
 }

@@ -1,8 +1,12 @@
 package review
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"sync"
 
@@ -19,6 +23,9 @@ type edit struct {
 	Compare string `json:"compare"`
 	// Confirmed says that the reviewer took the second step for critical findings.
 	Confirmed bool `json:"confirmed"`
+	// Tab names the sender, and Undo says that the edit takes back an earlier one of that tab.
+	Tab  string `json:"tab"`
+	Undo bool   `json:"undo"`
 }
 
 // A change replaces the entry that the page last saw. Nil is no entry.
@@ -29,7 +36,11 @@ type change struct {
 }
 
 // A refusal is an error in an edit, and not in the file.
-type refusal struct{ error }
+type refusal struct {
+	error
+	// caseID is set if the error lies in one change.
+	caseID string
+}
 
 // A file is the baseline on disk. It is read anew for each edit, so what others write to it stays.
 type file struct {
@@ -41,10 +52,13 @@ type file struct {
 	// An undo may put back what this server replaced, even if the run could not give it.
 	replaced      map[string][]gate.Entry
 	replacedRules string
+	// seconded has the last tab that made a decision which the file held already. No other tab's undo takes that back.
+	seconded map[string]string
 }
 
 func openFile(path string, run *reports.Run) (*file, error) {
 	f := &file{path: path, rules: run.Rules, drafts: map[string]gate.Entry{}, replaced: map[string][]gate.Entry{}}
+	f.seconded = map[string]string{}
 	if _, err := f.read(); err != nil {
 		return nil, err
 	}
@@ -63,32 +77,50 @@ func (f *file) read() (*gate.Baseline, error) {
 	return baseline, err
 }
 
-func (f *file) apply(e edit) error {
+// version changes whenever the file does. It is empty if the file cannot be read.
+func (f *file) version() string {
+	data, err := os.ReadFile(f.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return fmt.Sprintf(`"%t-%x"`, err == nil, sha256.Sum256(data))
+}
+
+// apply saves an edit. It returns the cases that were as the edit wants them already:
+// someone else decided alike, or the edit is sent again because its reply was lost.
+func (f *file) apply(e edit) (already []string, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	baseline, err := f.read()
-	if err != nil {
-		return err
-	}
 	var replaced []gate.Entry
-	for _, c := range e.Changes {
-		if old, found := baseline.Entry(c.Case); found {
-			replaced = append(replaced, old)
+	err = reports.UpdateBaseline(f.path, f.rules, func(baseline *gate.Baseline) error {
+		for _, c := range e.Changes {
+			if holds(baseline, c.Case, c.Now) {
+				already = append(already, c.Case)
+			} else if old, found := baseline.Entry(c.Case); found {
+				replaced = append(replaced, old)
+			}
+			if err := f.change(baseline, c, e); err != nil {
+				return refusal{err, c.Case}
+			}
 		}
-		if err := f.change(baseline, c, e.Confirmed); err != nil {
-			return refusal{err}
+		if err := f.changeRules(baseline, e.Compare); err != nil {
+			return refusal{error: err}
 		}
-	}
-	if err := f.changeRules(baseline, e.Compare); err != nil {
-		return refusal{err}
-	}
-	if err := reports.WriteBaseline(f.path, baseline); err != nil {
-		return err
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	for _, old := range replaced {
 		f.replaced[old.Case] = append(f.replaced[old.Case], old)
 	}
-	return nil
+	for _, c := range e.Changes {
+		delete(f.seconded, c.Case)
+	}
+	for _, id := range already {
+		f.seconded[id] = e.Tab
+	}
+	return already, nil
 }
 
 func (f *file) changeRules(baseline *gate.Baseline, compare string) error {
@@ -102,15 +134,17 @@ func (f *file) changeRules(baseline *gate.Baseline, compare string) error {
 	return nil
 }
 
-func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
+func (f *file) change(baseline *gate.Baseline, c change, e edit) error {
 	draft, inRun := f.drafts[c.Case]
 	switch {
 	case !inRun:
 		return usererr.New("the run has no case %s", c.Case).Fix("Reload the page")
-	case holds(baseline, c.Case, c.Now): // an edit whose reply was lost is sent again
+	case holds(baseline, c.Case, c.Now):
 		return nil
 	case !holds(baseline, c.Case, c.Was):
 		return usererr.New("case %s was changed in %s meanwhile, and that change stands", c.Case, f.path).Fix("Decide again if you disagree")
+	case e.Undo && cmp.Or(f.seconded[c.Case], e.Tab) != e.Tab:
+		return usererr.New("case %s was decided alike in another tab, and that decision stands", c.Case).Fix("To remove both, take the case back")
 	case c.Now == nil:
 		baseline.Remove(c.Case)
 		return nil
@@ -118,7 +152,7 @@ func (f *file) change(baseline *gate.Baseline, c change, confirmed bool) error {
 		return baseline.Put(*c.Now)
 	}
 	was, _ := baseline.Entry(c.Case)
-	entry, err := decideLike(baseline.Carry(draft), was, *c.Now, confirmed)
+	entry, err := decideLike(baseline.Carry(draft), was, *c.Now, e.Confirmed)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,10 @@ type reply struct {
 	Baseline *gate.Baseline `json:"baseline,omitempty"`
 	File     string         `json:"file,omitempty"`
 	Author   string         `json:"author,omitempty"`
+	// Case is the one for which an edit was refused.
+	Case string `json:"case,omitempty"`
+	// Already lists the cases that a saved edit left as they were.
+	Already []string `json:"already,omitempty"`
 }
 
 func (s *Server) handler() http.Handler {
@@ -37,7 +41,7 @@ func (s *Server) handler() http.Handler {
 		case !isLoopbackName(r.Host):
 			send(w, http.StatusForbidden, reply{Error: "The review answers only to 127.0.0.1 and localhost."})
 		case subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.token)) != 1:
-			send(w, http.StatusForbidden, reply{Error: "The token is missing or old. Open the address that replaydiff review printed."})
+			askForToken(w, r)
 		default:
 			routes.ServeHTTP(w, r)
 		}
@@ -70,7 +74,13 @@ func (s *Server) getPage(w http.ResponseWriter, _ *http.Request) {
 	_, _ = w.Write(page) // fails only if the browser has left
 }
 
-func (s *Server) getBaseline(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) getBaseline(w http.ResponseWriter, r *http.Request) {
+	version := s.file.version() // taken first, so that it is never newer than the content
+	if version != "" && version == r.Header.Get("If-None-Match") {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	w.Header().Set("ETag", version)
 	baseline, err := s.file.read()
 	if err != nil {
 		send(w, http.StatusInternalServerError, reply{Error: err.Error()})
@@ -87,14 +97,14 @@ func (s *Server) patchBaseline(w http.ResponseWriter, r *http.Request) {
 		send(w, http.StatusBadRequest, reply{Error: fmt.Sprintf("The request is not an edit: %v.", err)})
 		return
 	}
-	err := s.file.apply(e)
+	already, err := s.file.apply(e)
 	if refused, ok := errors.AsType[refusal](err); ok {
 		current, _ := s.file.read() // without it, the page keeps the edit and says that it is not saved
-		send(w, http.StatusConflict, reply{Error: refused.Error(), Baseline: current})
+		send(w, http.StatusConflict, reply{Error: refused.Error(), Baseline: current, Case: refused.caseID})
 	} else if err != nil {
 		send(w, http.StatusInternalServerError, reply{Error: err.Error()})
 	} else {
-		send(w, http.StatusOK, reply{})
+		send(w, http.StatusOK, reply{Already: already})
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 // A sample is a served run of four cases, each named for its outcome: critical, major, error and match.
 type sample struct {
 	url      string
+	run      *reports.Run
 	baseline string
 	drafts   map[string]gate.Entry
 	stop     func()
@@ -25,13 +26,19 @@ type sample struct {
 func serveSample(t *testing.T) sample {
 	t.Helper()
 	run := sampleRun(t)
-	s := sample{baseline: filepath.Join(t.TempDir(), "baseline.json"), drafts: map[string]gate.Entry{}}
+	s := sample{run: run, baseline: filepath.Join(t.TempDir(), "baseline.json"), drafts: map[string]gate.Entry{}}
 	drafts, err := gate.Entries(run.Results())
 	check(t, err)
 	for _, draft := range drafts {
 		s.drafts[draft.Case] = draft
 	}
-	server, err := review.Listen(run, review.Options{Baseline: s.baseline, Author: "reviewer"})
+	return s.again(t)
+}
+
+// again starts another server on the same run and baseline.
+func (s sample) again(t *testing.T) sample {
+	t.Helper()
+	server, err := review.Listen(s.run, review.Options{Baseline: s.baseline, Author: "reviewer"})
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -26,7 +25,7 @@ type Options struct {
 	Baseline string
 	// Author signs the decisions.
 	Author string
-	// Port is a port of 127.0.0.1. Zero takes a free one.
+	// Port is a port of 127.0.0.1. Zero takes a free one, and if it can the one that this review had before.
 	Port int
 }
 
@@ -54,7 +53,7 @@ func Listen(run *reports.Run, options Options) (*Server, error) {
 	if err := run.UseBaseline(options.Baseline); err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
+	listener, err := listen(options.Port, run.Dir, options.Baseline)
 	if err != nil {
 		return nil, usererr.New("serve the review: %w", err).Fix("Choose another port, or none")
 	}

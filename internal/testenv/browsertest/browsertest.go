@@ -67,6 +67,21 @@ func (tab *Tab) For(t testing.TB) *Tab {
 	return &Tab{t: t, ctx: tab.ctx}
 }
 
+// Beside opens another tab in the same browser. Its console is not watched.
+func (tab *Tab) Beside() *Tab {
+	tab.t.Helper()
+	ctx, closeTab := chromedp.NewContext(tab.ctx)
+	tab.t.Cleanup(closeTab)
+	if err := chromedp.Do(ctx); err != nil {
+		tab.t.Fatalf("open a tab: %v", err)
+	}
+	other := &Tab{t: tab.t, ctx: ctx}
+	for _, each := range []*Tab{tab, other} { // a tab in the background would be slowed down
+		call(each, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	}
+	return other
+}
+
 // AllowFailedRequests is for a test of failing requests, which the browser logs as errors.
 // Call it on the tab that [New] returned.
 func (tab *Tab) AllowFailedRequests() { tab.failedRequestsAllowed = true }
@@ -150,13 +165,29 @@ func (tab *Tab) Click(selector string) {
 	tab.Do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// DoubleClick clicks twice where an element is at first, and lets the page draw in between.
+func (tab *Tab) DoubleClick(selector string) {
+	tab.t.Helper()
+	at := Eval[[2]float64](tab, fmt.Sprintf("(({x, y}) => [x + 5, y + 5])(document.querySelector(%q).getBoundingClientRect())", selector))
+	for count := 1; count <= 2; count++ {
+		tab.Do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(count)))
+		Eval[bool](tab, "new Promise((done) => setTimeout(done, 100, true))")
+	}
+}
+
 // Wait returns once a JavaScript condition holds.
 func (tab *Tab) Wait(condition string) {
 	tab.t.Helper()
-	deadline := time.Now().Add(patience)
-	for !Eval[bool](tab, "Boolean("+condition+")") {
-		if time.Now().After(deadline) {
-			tab.t.Fatalf("gave up waiting for %s", condition)
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	for {
+		// An error is tried again, as the page may be on its way to another.
+		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		if holds {
+			return
+		}
+		if ctx.Err() != nil {
+			tab.t.Fatalf("gave up waiting for %s (%v)", condition, err)
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 )
@@ -142,7 +143,7 @@ type call struct {
 	millis  float64
 
 	status         int
-	sent, received body
+	sent, received excerpt.Body
 }
 
 // line leaves out the query, where keys are often put.
@@ -158,29 +159,29 @@ func (c *call) rewrite(r *httputil.ProxyRequest) {
 		r.Out.Header.Set("X-Forwarded-Proto", "https")
 	}
 	if r.Out.Body != nil {
-		r.Out.Body = c.sent.watch(r.Out.Body)
+		r.Out.Body = c.sent.Watch(r.Out.Body)
 	}
 }
 
 func (c *call) answered(reply *http.Response) {
 	if c.status = reply.StatusCode; c.status != http.StatusSwitchingProtocols {
-		reply.Body = c.received.watch(reply.Body)
+		reply.Body = c.received.Watch(reply.Body)
 	}
 }
 
 func (c *call) record() {
-	hidden := credentials(c.request)
+	hidden := excerpt.Credentials(c.request)
 	event := recorder.Event{
-		Millis: c.millis, Wire: recorder.WireApp, Summary: withhold(c.line(), hidden), Outcome: strconv.Itoa(c.status),
+		Millis: c.millis, Wire: recorder.WireApp, Summary: excerpt.Withhold(c.line(), hidden), Outcome: strconv.Itoa(c.status),
 		Failed: c.status == 0 || c.status >= http.StatusBadRequest,
 		Detail: recorder.Fields{"process": c.to.Name, "end_ms": c.journal.Millis(), "write": httpproxy.IsWrite(c.request)},
 	}
 	if c.status == 0 {
 		event.Outcome = "no reply"
 	}
-	key, reply := shown(c.request.Header.Get("Idempotency-Key"), nil), c.received.text(hidden)
+	key, reply := excerpt.Of(c.request.Header.Get("Idempotency-Key"), nil), c.received.Text(hidden)
 	for name, value := range map[string]string{
-		"query": shown(c.request.URL.RawQuery, hidden), "request": c.sent.text(hidden), "reply": reply, "idempotency_key": key,
+		"query": excerpt.Of(c.request.URL.RawQuery, hidden), "request": c.sent.Text(hidden), "reply": reply, "idempotency_key": key,
 	} {
 		if value != "" {
 			event.Detail[name] = value
@@ -190,7 +191,7 @@ func (c *call) record() {
 	if c.status >= http.StatusBadRequest && httpproxy.IsWrite(c.request) && c.journal.Actor() == recorder.ActorAgent {
 		c.journal.Action(recorder.Action{
 			Kind: kinds.App + c.to.Name, Status: recorder.Refused, Source: recorder.Observed, IdempotencyKey: key,
-			Fields:  recorder.Fields{"method": fmt.Sprintf("%.20s", c.request.Method), "path": shown(c.request.URL.Path, hidden)},
+			Fields:  recorder.Fields{"method": fmt.Sprintf("%.20s", c.request.Method), "path": excerpt.Of(c.request.URL.Path, hidden)},
 			Refusal: strings.TrimSpace(fmt.Sprintf("%d %s %.200s", c.status, http.StatusText(c.status), strings.Join(strings.Fields(reply), " "))),
 		})
 	}

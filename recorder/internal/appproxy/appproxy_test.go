@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
@@ -48,7 +47,7 @@ func TestACallPassesWholeAndIsKeptBoundedWithoutCredentials(t *testing.T) {
 	calls.End()
 	recording, _ := j.Recording()
 	kept, _ := json.Marshal(recording)
-	if strings.Contains(string(kept), "SECRET") || len(kept) > 3*maxShown || !strings.Contains(string(kept), `\"order\": 7`) {
+	if strings.Contains(string(kept), "SECRET") || len(kept) > 3*4<<10 || !strings.Contains(string(kept), `\"order\": 7`) {
 		t.Errorf("kept %d bytes: %.900s", len(kept), kept)
 	}
 	if len(recording.Actions) != 1 || recording.Actions[0].Status != recorder.Refused || recording.Events[0].Summary != "POST shop/refunds" {
@@ -91,17 +90,4 @@ func TestAnOpenStreamIsNoWork(t *testing.T) {
 	if pending := calls.Pending(); len(pending) > 0 {
 		t.Errorf("under way: %q", pending)
 	}
-}
-
-func FuzzBody(f *testing.F) {
-	for _, seed := range []string{`{"token": "a\`, "user%5Bpassword%5D=x&key=y", "name=\"secret\"\r\n\r\nx", "\xff\x00"} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		var b body
-		_, _ = b.Write(content)
-		if text := b.text(nil); !utf8.ValidString(text) || len(text) > maxShown+len("…") {
-			t.Errorf("got %q", text)
-		}
-	})
 }

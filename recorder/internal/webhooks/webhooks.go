@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/replaydiff/replaydiff/recorder"
-	"github.com/replaydiff/replaydiff/recorder/internal/appproxy"
+	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
@@ -163,7 +163,7 @@ func (q *Queue) deliver(d delivery) {
 	defer cancel()
 	if reply, err := d.to.post(ctx, d.Body, q.journal.Now()); err == nil {
 		event.Outcome, event.Failed = strconv.Itoa(reply.StatusCode), reply.StatusCode/100 != 2
-		if text := appproxy.ReadShown(reply.Body, d.to.Secret); text != "" {
+		if text := excerpt.Read(reply.Body, d.to.Secret); text != "" {
 			event.Detail["reply"] = text
 		}
 		_ = reply.Body.Close() // it was only read

@@ -43,7 +43,10 @@ func (r *Runner) Redact(recording *recorder.Recording) {
 		}
 		if event.Wire == recorder.WireApp || event.Wire == recorder.WireWebhook {
 			recording.Events[i].Summary = clean(event.Summary)
-			cleanTexts(event.Detail, clean, "query", "request", "reply")
+			cleanTexts(event.Detail, clean, "query", "request")
+		}
+		if event.Wire != recorder.WireModel {
+			cleanTexts(event.Detail, clean, "reply")
 		}
 	}
 	for i, action := range recording.Actions {

@@ -45,6 +45,15 @@ func TestInBrowser(t *testing.T) {
 		{"a group leaves other trials alone", testGroupLeavesOtherTrials},
 		{"a loaded baseline loses nothing", testLoadedBaseline},
 		{"full storage is loud", testFullStorage},
+		{"notes", testNotes},
+		{"the note on a fixed bug is seen", testFixedBugsNote},
+		{"deciding with a mouse", testMouse},
+		{"search and filters", testFinding},
+		{"back keeps the page", testBackKeepsThePage},
+		{"what the agent read", testReads},
+		{"an error and an invalid case", testErrorAndInvalid},
+		{"mixed directions and long threads", testMessage},
+		{"zoom", testZoom},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, tab.For(t)) })
 	}

@@ -43,8 +43,9 @@ type listGroup struct {
 type listCase struct {
 	ID   string `json:"id"`
 	Gist string `json:"gist"`
-	// Terms is what else a search finds the case by.
+	// Terms, the rest of the input, and Words are what else a search finds the case by.
 	Terms  string      `json:"terms"`
+	Words  string      `json:"words,omitempty"`
 	Money  string      `json:"money,omitempty"`
 	Trials []listTrial `json:"trials"`
 	// Findings are those of all trials, each once, worst first.

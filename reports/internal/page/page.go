@@ -72,10 +72,12 @@ func (p Page) writeData(w io.Writer) error {
 }
 
 func (p Page) writeTrial(result differ.Result, chunks *chunkWriter, cases *catalog) error {
-	place, err := chunks.add(view.DescribeTrial(result, p.Manifest))
+	trial := view.DescribeTrial(result, p.Manifest)
+	place, err := chunks.add(trial)
 	if err != nil {
 		return fmt.Errorf("write case %q to the report: %w", result.Case, err)
 	}
 	cases.add(result, place)
+	cases.byID[result.Case].addWords(trial)
 	return nil
 }

@@ -105,3 +105,12 @@ func TestEveryWriteIsAnAction(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadKeepsItsReplyWithoutSecrets(t *testing.T) {
+	tr := open(t, shop(t), day(10))
+	_, refund := tr.call("POST /v1/refunds", "charge=ch_1&amount=5&metadata[by]="+apiKey+"&metadata[token]=hunter2")
+	tr.call("GET /v1/refunds/"+refund.id(), "")
+	kept := fields(object(tr.recording().Events[1].Detail).text("reply"))
+	equal(t, "amount", kept["amount"], any(json.Number("5")))
+	equal(t, "metadata", kept["metadata"], any(map[string]any{"by": "[API key]", "token": "[withheld]"}))
+}

@@ -1,6 +1,7 @@
 package stripe
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
 )
 
 // The kinds of action that have a meaning apart from Stripe's routes.
@@ -115,6 +117,11 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 	} else if r.method == http.MethodPost {
 		detail["id"] = answer.result.id()
 	}
+	kept := a.scrubFields(detail, maxEventText)
+	if answer.refusal == nil && !r.isWrite() {
+		body, _ := json.Marshal(answer.result) // it is sent as JSON too
+		kept["reply"] = excerpt.Of(a.scrubText(string(body), len(body)), nil)
+	}
 	var code recorder.EventCode
 	if r.method == http.MethodDelete {
 		code = recorder.KeyIgnored
@@ -126,7 +133,7 @@ func (a *Account) recordEvent(r *request, answer reply, started float64) {
 		Summary: a.scrubText(r.method+" "+r.path, maxEventText),
 		Outcome: strconv.Itoa(answer.status()),
 		Failed:  answer.refusal != nil,
-		Detail:  a.scrubFields(detail, maxEventText),
+		Detail:  kept,
 	})
 }
 

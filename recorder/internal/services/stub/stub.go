@@ -13,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/journal"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
@@ -69,6 +70,9 @@ func (s *Stub) serve(j *journal.Journal, gate *writegate.Gate, bodyKeeps []strin
 	event := recorder.Event{Millis: j.Millis(), Wire: recorder.WireHTTP, Summary: httpproxy.RequestLine(r), Detail: recorder.Fields{"stub": s.Name}}
 	if !httpproxy.IsWrite(r) {
 		event.Outcome = fmt.Sprint(cmp.Or(s.Status, http.StatusOK))
+		if s.Body != "" {
+			event.Detail["reply"] = excerpt.Reply(r, []byte(s.Body))
+		}
 		j.Event(event)
 		s.answer(w)
 		return

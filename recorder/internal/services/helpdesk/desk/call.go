@@ -12,6 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
 	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 	"github.com/replaydiff/replaydiff/recorder/internal/service"
 	"github.com/replaydiff/replaydiff/recorder/internal/writegate"
@@ -76,6 +77,11 @@ func (c *Call) ShowsUser(u User) {
 
 // Answer replies to a read.
 func (c *Call) Answer(value any) {
+	if c.event.Detail == nil {
+		c.event.Detail = recorder.Fields{}
+	}
+	body, _ := json.Marshal(value) // faces answer with plain data
+	c.event.Detail["reply"] = excerpt.Reply(c.Request, body)
 	c.log(http.StatusOK, "")
 	WriteJSON(c.w, http.StatusOK, value)
 }

@@ -5,7 +5,7 @@
 /**
  * @typedef {"accepted" | "known_bug"} Decision
  * @typedef {{decision?: Decision, note?: string, author?: string, date?: string}} Ruling
- * @typedef {{fingerprint: string, code: string, severity: Severity, former?: string} & Ruling} Filed
+ * @typedef {{fingerprint: string, code: string, severity: Severity, kind?: string, former?: string} & Ruling} Filed
  * @typedef {{case: string, verdict: Verdict, escalated?: boolean, hand_off?: string[], human: string, findings?: Filed[]}} Entry
  * @typedef {{format: number, compare: string, cases: Entry[]}} Baseline
  */
@@ -102,4 +102,24 @@ export function sameOutcome(stored, draft) {
     [...new Set(findings.map(({ fingerprint }) => filedAs(stored, draft, fingerprint)))].sort().join();
   const sameHandOff = !stored.escalated === !draft.escalated && (!stored.hand_off || stored.hand_off.join() === draft.hand_off?.join());
   return stored.verdict === draft.verdict && stored.human === draft.human && sameHandOff && prints(stored) === prints(draft);
+}
+
+const ENTRY_KEYS = ["verdict", "escalated", "hand_off", "human", "findings", "fingerprint", "decision", "note", "author", "date"];
+
+/**
+ * @param {Entry} [a]
+ * @param {Entry} [b]
+ */
+export function sameEntry(a, b) {
+  return a === b || JSON.stringify(a, ENTRY_KEYS) === JSON.stringify(b, ENTRY_KEYS);
+}
+
+/**
+ * The decided findings of a stored entry that the run no longer has. A new decision on the case drops them.
+ * @param {Entry | undefined} stored
+ * @param {Entry} draft
+ */
+export function goneFrom(stored, draft) {
+  const present = new Set(draft.findings?.map(({ fingerprint }) => filedAs(stored, draft, fingerprint)));
+  return (stored?.findings ?? []).filter(({ fingerprint, decision }) => decision && !present.has(fingerprint));
 }

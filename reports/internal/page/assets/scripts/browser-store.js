@@ -52,6 +52,8 @@ export class BrowserStore {
   /** @param {Baseline} loaded */
   load(loaded) {
     this.write({ loaded, compare: undefined });
+    this.review.undoing = [];
+    this.review.own.clear();
     this.show();
   }
 

@@ -1,10 +1,12 @@
 // The open case.
 import { el, fill } from "./dom.js";
 import { routeOf } from "./filter.js";
-import { doubtsView, findingsView } from "./findings.js";
+import { doubtsView, findingsView, goneView } from "./findings.js";
 import { badge, digits, factItems, groupBadge, titled } from "./labels.js";
 import { markView } from "./marks.js";
+import { messageView } from "./message.js";
 import { pairsView } from "./pairs.js";
+import { readsView } from "./reads.js";
 import { linkTo } from "./route.js";
 import { timelineView } from "./timeline.js";
 
@@ -23,18 +25,26 @@ import { timelineView } from "./timeline.js";
 export function caseView(controller, entry, group, trials, route) {
   const typical = Math.max(0, entry.trials.findIndex((trial) => trial.group === group.key));
   const trial = trials.find(({ number }) => String(number) === route.trial) ?? trials[typical];
+  const gone = controller.review.gone(entry);
+  const reads = readsView(trial.events ?? []);
+  const matched = trial.verdict === "match";
+  const unjudged = trial.unjudged &&
+    titled(matched ? "What this match did not judge" : "Not judged", el("ul.unjudged", {}, trial.unjudged.map((line) => el("li", {}, line))));
   return el("div.sheet", {},
     el("header", {},
       el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
       el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(controller.review.standing(entry))),
     ),
-    trial.message && el("blockquote", { dir: "auto", "aria-label": "The customer's message" }, tightened(trial.message)),
+    trial.message && messageView(trial.message),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
     trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
     entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
+    gone.length > 0 && titled("In the baseline, and no longer found", goneView(gone)),
     trial.doubts && !trial.findings && titled("Doubts", doubtsView(trial.doubts)),
+    matched && unjudged,
     titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
-    trial.unjudged && titled("Not judged", el("ul", {}, trial.unjudged.map((sentence) => el("li", {}, sentence)))),
+    !matched && unjudged,
+    reads && titled("What the agent read", reads),
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),
     trial.command && titled("Replay this case", commandView(trial.command)),
@@ -55,14 +65,6 @@ export function caseBar(stops, position) {
     step("Previous", "k", stops[position - 1]),
     step("Next", "j", stops[position + 1]),
   );
-}
-
-/**
- * Draws empty lines low, to leave room for the findings.
- * @param {string} message
- */
-function tightened(message) {
-  return message.split(/((?:\r?\n){2,})/).map((part, i) => (i % 2 === 0 ? part : el("span.break", {}, part)));
 }
 
 /**

@@ -1,17 +1,19 @@
 // What the keys and buttons do to the open case.
-import { announce, caseScope, decide, groupScope, readMatches, undo } from "./decide.js";
-import { byId, el } from "./dom.js";
+import { caseScope, decide, groupScope, readMatches, takeBack, undo } from "./decide.js";
 import { positionOf, routeOf } from "./filter.js";
 import { isWaiting } from "./marks.js";
+import { Notes } from "./notes.js";
 import { toast } from "./notices.js";
 import { currentRoute, pushRoute, replaceRoute } from "./route.js";
 
 /** @import { Decision } from "./baseline.js" */
+/** @import { Scope } from "./decide.js" */
 /** @import { Listing, Stop } from "./filter.js" */
 /** @import { Shortcut } from "./keys.js" */
 /** @import { Review } from "./review.js" */
+/** @import { Route } from "./route.js" */
 
-const NOTE_LENGTH = 1000;
+/** @typedef {{scope: Scope, from: Route, to: Route, step: unknown}} Decided a decision, where it was made, and where it led */
 
 export class Controller {
   /**
@@ -21,12 +23,13 @@ export class Controller {
   constructor(review, listing) {
     this.review = review;
     this.listing = listing;
-    // One box for all renderings, so that a note being typed outlives them.
-    this.noteBox = /** @type {HTMLInputElement} */ (el("input", {
-      id: "note", placeholder: "Note", "aria-label": "Note for the decision", autocomplete: "off", maxlength: NOTE_LENGTH,
-    }));
-    this.noteBox.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.finishNote());
-    this.notedCase = "";
+    this.notes = new Notes(review);
+    this.notes.box.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.finishNote());
+    this.notes.box.addEventListener("input", () => (this.latest = undefined));
+    /** @type {Decided | undefined} the last decision, until the reviewer does anything else */
+    this.latest = undefined;
+    /** @type {Decided | undefined} the decision to which "n" has gone back */
+    this.noting = undefined;
   }
 
   /** @returns {Shortcut[]} */
@@ -39,8 +42,8 @@ export class Controller {
       { key: "B", label: "⇧ b", does: "Mark the whole group as a known bug", once: true, run: () => this.decideGroup("known_bug") },
       { key: "M", label: "⇧ m", does: "Mark all matches as read", run: () => readMatches(this.review) },
       { key: ".", does: "Pick the next finding, to decide it alone", run: () => this.pickFinding() },
-      { key: "n", does: "Write a note, before the decision or after", run: () => this.noteBox.focus({ preventScroll: true }) },
-      { key: "x", does: "Make the case unread again", run: () => this.forget() },
+      { key: "n", does: "Write a note on what you just decided, or else on the open case", run: () => this.startNote() },
+      { key: "x", does: "Take the decision back: the case is unread again", run: () => this.forget() },
       { key: "u", does: "Undo", run: () => undo(this.review) },
     ];
   }
@@ -72,19 +75,21 @@ export class Controller {
   }
 
   /**
-   * @param {import("./decide.js").Scope} scope
+   * @param {Scope} scope
    * @param {Decision} decision
    */
   decide(scope, decision) {
     const { stops } = this.listing(); // the decision may take the open case out of the list
-    const then = () => {
-      this.noteBox.value = "";
+    const from = currentRoute();
+    const then = (/** @type {Scope} */ decided) => {
       const entry = this.review.run.cases.get(currentRoute().case);
       const next = entry?.findings?.findIndex((finding) => !this.review.ruling(entry, finding)) ?? -1;
       if (next >= 0 && currentRoute().finding) replaceRoute({ finding: String(next + 1) });
       else if (next < 0 || scope.targets.length > 1) this.advance(stops);
+      this.latest = { scope: decided, from, to: currentRoute(), step: this.review.undoing.at(-1) };
+      replaceRoute({});
     };
-    decide(this.review, scope, decision, { note: this.noteBox.value.trim(), then });
+    decide(this.review, scope, decision, { open: this.review.run.cases.get(from.case), then });
   }
 
   /** @param {Stop[]} stops */
@@ -102,31 +107,41 @@ export class Controller {
     replaceRoute({ finding: this.review.run.cases.get(route.case)?.findings?.[next - 1] ? String(next) : "" });
   }
 
-  /** A note on what is decided already is stored at once. Any other waits for its decision. */
+  /** A decision opens the next case, so a note that follows it goes back. */
+  startNote() {
+    const { latest } = this;
+    if (latest) {
+      this.noting = latest;
+      this.latest = undefined;
+      replaceRoute(latest.from);
+    }
+    this.notes.box.focus({ preventScroll: true });
+  }
+
   finishNote() {
-    byId("case").focus({ preventScroll: true });
-    const scope = this.openScope();
-    const note = this.noteBox.value.trim();
-    if (!scope || !note) return;
-    const [target] = scope.targets;
-    if (target.findings.length === 0 || !target.findings.every((finding) => this.review.ruling(target.entry, finding))) return;
-    this.review.annotate(target, note);
-    this.noteBox.value = "";
-    announce(this.review, `${scope.name}: note changed`);
+    this.notes.finish();
+    if (this.noting) replaceRoute({ ...this.noting.to });
+    this.noting = undefined;
+  }
+
+  /** @param {number} finding counts from 1 */
+  editNote(finding) {
+    this.latest = this.noting = undefined;
+    replaceRoute({ finding: String(finding) });
+    this.notes.box.focus({ preventScroll: true });
   }
 
   forget() {
-    const entry = this.openScope()?.targets[0].entry;
-    if (entry && this.review.forget(entry)) announce(this.review, `Case ${entry.id}: unread`);
+    const scope = this.openScope();
+    if (scope) takeBack(this.review, [scope.targets[0].entry]);
   }
 
-  /** @param {string} id of the case that is being opened; a note never follows to another */
-  turnTo(id) {
-    if (this.notedCase !== id) this.noteBox.value = "";
-    this.notedCase = id;
-    // The box is there even then, so that what is typed after "n" is never taken for decisions.
-    const entry = this.review.run.cases.get(id);
-    this.noteBox.readOnly = !entry?.findings || this.review.standing(entry) === "blocked";
-    this.noteBox.placeholder = this.noteBox.readOnly ? "This case takes no note" : "Note";
+  /** @param {Route} route that is being drawn */
+  turnTo(route) {
+    const isAt = (/** @type {Route} */ place) => place.case === route.case && place.finding === route.finding;
+    if (this.latest && !(isAt(this.latest.to) && this.latest.step === this.review.undoing.at(-1))) this.latest = undefined;
+    if (this.noting && !isAt(this.noting.from)) this.noting = undefined;
+    const entry = this.review.run.cases.get(route.case);
+    this.notes.turnTo(entry && { entry, scope: this.noting?.scope ?? caseScope(entry, Number(route.finding)) });
   }
 }

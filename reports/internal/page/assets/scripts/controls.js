@@ -28,17 +28,20 @@ export function openersView(controller, { stops }) {
  * @param {number} picked the number of the finding that is decided alone
  */
 export function decisionBar(controller, entry, picked) {
-  const note = el("label.search", {}, controller.noteBox, el("kbd", { "aria-hidden": "true" }, "n"));
-  if (controller.review.standing(entry) === "blocked") {
+  const { review, latest, notes } = controller;
+  const note = el("label.search", {}, notes.box, !latest && el("kbd", { "aria-hidden": "true" }, "n"));
+  if (review.standing(entry) === "blocked") {
     return el("div.decide", {}, el("p.aside", {}, "Errors and invalid cases cannot be accepted. Fix the cause, and replay."), note);
   }
   const accept = entry.draft.verdict === "match" ? "Mark as read" : "Accept";
   const size = controller.openSection()?.cases.length ?? 0;
   return el("div.decide", {},
+    latest && latestView(controller, latest.scope),
     el("div.scope", { role: "group", "aria-label": "Decide this case" },
       el("span.aside", {}, entry.findings?.[picked - 1] ? `Finding ${picked}` : "This case"),
       keyButton(accept, "a", () => controller.decideCase("accepted")),
       entry.findings && keyButton("Known bug", "b", () => controller.decideCase("known_bug")),
+      !isWaiting(review.standing(entry)) && keyButton("Take back", "x", () => controller.forget()),
     ),
     note,
     size > 1 && el("div.scope", { role: "group", "aria-label": "Decide the group" },
@@ -47,6 +50,16 @@ export function decisionBar(controller, entry, picked) {
       entry.findings && keyButton("Known bug", "⇧b", () => controller.decideGroup("known_bug")),
     ),
   );
+}
+
+/**
+ * Says which case "n" is about, after a decision has moved on.
+ * @param {Controller} controller
+ * @param {import("./decide.js").Scope} scope
+ */
+function latestView(controller, { name, targets }) {
+  return targets.some(({ findings }) => findings.length > 0) &&
+    el("div.latest", {}, el("span.aside", {}, `Just decided: ${name}`), keyButton("Add a note", "n", () => controller.startNote()));
 }
 
 /**

@@ -39,6 +39,7 @@
  * @property {string} id
  * @property {string} gist
  * @property {string} terms
+ * @property {string} [words]
  * @property {string} [money]
  * @property {{number: number, verdict: Verdict, group?: string, chunk: number, slot: number}[]} trials
  * @property {Point[]} [findings] those of all its trials, each once, worst first

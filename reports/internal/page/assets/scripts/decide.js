@@ -1,5 +1,5 @@
 // What a decision covers, and the checks on its way to the review.
-import { confirmCritical } from "./confirm.js";
+import { confirmCritical, confirmDropping } from "./confirm.js";
 import { el } from "./dom.js";
 import { count } from "./labels.js";
 import { isWaiting } from "./marks.js";
@@ -55,27 +55,46 @@ export function groupScope({ group, cases }) {
  * @param {Review} review
  * @param {Scope} scope
  * @param {Decision} decision
- * @param {{note?: string, then?: () => void}} [options]
+ * @param {{open?: Case, then?: (decided: Scope) => void}} [options] open is the case on the screen
  */
-export function decide(review, scope, decision, { note = "", then } = {}) {
+export function decide(review, scope, decision, { open, then } = {}) {
   const allowed = scope.targets.filter(({ entry }) => review.standing(entry) !== "blocked");
   if (allowed.length === 0) return toast("Errors and invalid cases take no decision. Fix the cause, and replay.");
-  const open = stillOpen(review, allowed);
-  const changing = decision === "known_bug" ? open.some(({ findings }) => findings.length > 0) : open.length > 0;
-  const targets = changing ? open : allowed;
+  const waiting = stillOpen(review, allowed);
+  const changing = decision === "known_bug" ? waiting.some(({ findings }) => findings.length > 0) : waiting.length > 0;
+  const targets = changing ? waiting : allowed;
   const plain = targets.every(({ findings }) => findings.length === 0);
   if (plain && decision === "known_bug") return toast("There is no finding to mark as a bug.");
 
   const name = targets.length === scope.targets.length ? scope.name : count(targets.length, "case");
   const criticals = newCriticals(review, targets, decision);
   const proceed = () => {
-    review.rule(targets, { decision, note, confirmed: criticals.length > 0 });
+    review.rule(targets, { decision, open, confirmed: criticals.length > 0 });
     const last = ![...review.run.cases.values()].some((entry) => isWaiting(review.standing(entry)));
     announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}${last ? ". Nothing is left to read." : ""}`);
-    then?.();
+    then?.({ name, targets });
   };
-  if (criticals.length > 0) confirmCritical(decision, criticals, proceed);
-  else proceed();
+  const check = () => (criticals.length > 0 ? confirmCritical(decision, criticals, proceed) : proceed());
+  const unseen = targets.filter(({ entry }) => entry !== open)
+    .flatMap(({ entry }) => [...new Set(review.gone(entry).flatMap(({ note }) => note ?? []))].map((note) => ({ id: entry.id, note })));
+  if (unseen.length > 0) confirmDropping(unseen, check);
+  else check();
+}
+
+/**
+ * @param {Review} review
+ * @param {Case[]} cases
+ */
+export function takeBack(review, cases) {
+  const taken = review.forget(cases);
+  if (taken > 0) announce(review, `${cases.length === 1 ? `Case ${cases[0].id}` : count(taken, "case")}: unread`);
+}
+
+/** The second click of a double click would land on the next case's button, or in the dialog that the first one opened. */
+export function ignoreDoubleClicks() {
+  addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target instanceof Element && event.target.closest("button:not(.pager button)")) event.stopPropagation();
+  }, { capture: true });
 }
 
 /**
@@ -133,8 +152,9 @@ export function announce(review, text) {
 
 /** @param {Review} review */
 export function undo(review) {
-  const changes = review.undo()?.changes;
+  const { changes, compare } = review.undo() ?? {};
   if (!changes) return toast("Nothing to undo.");
+  if (changes.length === 0 && !compare) return toast("Not undone: someone else has decided that too, and their decision stands.");
   toast(changes.length > 0 ? `Undone: ${count(changes.length, "case")}` : "Undone");
   // Deciding moved on to another case.
   const open = currentRoute().case;

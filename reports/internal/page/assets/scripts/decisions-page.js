@@ -54,9 +54,9 @@ function decidedView(title, decision, review) {
     .filter(({ ruling }) => ruling.decision === decision));
   if (rows.length === 0) return titled(title, el("p.aside", {}, "None."));
   return titled(`${title}: ${count(rows.length, "finding")}`,
-    el("div.list", {}, paged(rows, DECISIONS_PER_PAGE, 0, "findings", ({ entry, finding, ruling }) =>
+    el("div.list", {}, paged(rows, DECISIONS_PER_PAGE, -1, "findings", ({ entry, finding, ruling }) =>
       el("a.decision", { href: `#${new URLSearchParams({ case: entry.id })}` },
         el("span", {}, entry.id), badge(finding.severity), el("span", {}, finding.message), rulingView(ruling)),
-    )),
+    decision)),
   );
 }

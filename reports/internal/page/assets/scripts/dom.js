@@ -34,11 +34,11 @@ export function fill(element, ...children) {
 }
 
 /**
- * Shows control characters, and those that turn text round, as symbols.
+ * Shows control characters as symbols, and the overrides too, which turn letters round. Other direction marks do their work unseen.
  * @param {string} text
  */
 function visible(text) {
-  return text.replace(/(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+  return text.replace(/(?![\t\n\r])[\p{Cc}\u202d\u202e]/gu, (character) => {
     const code = character.charCodeAt(0);
     return code < 0x20 ? String.fromCharCode(0x2400 + code) : `‹U+${code.toString(16).toUpperCase().padStart(4, "0")}›`;
   });

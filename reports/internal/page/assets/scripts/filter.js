@@ -1,6 +1,8 @@
 // Which cases the list shows, in reading order.
+import { isWaiting } from "./marks.js";
 
-/** @import { Case, Group, Run } from "./data.js" */
+/** @import { Case, Group } from "./data.js" */
+/** @import { Review } from "./review.js" */
 /** @import { Route } from "./route.js" */
 
 /**
@@ -9,35 +11,61 @@
  * @typedef {{sections: Section[], stops: Stop[]}} Listing
  */
 
+/** @type {Record<string, (review: Review, entry: Case) => boolean>} the filters that go by what was decided */
+const BY_DECISION = {
+  unread: (review, entry) => isWaiting(review.standing(entry)),
+  accepted: (review, entry) => review.standing(entry) === "accepted" || hasRuling(review, entry, "accepted"),
+  known_bug: (review, entry) => hasRuling(review, entry, "known_bug"),
+};
+
 /**
- * @param {Run} run
- * @param {(entry: Case) => boolean} unread
+ * @param {Review} review
  * @returns {(route: Route) => Listing}
  */
-export function makeFilter(run, unread) {
+export function makeFilter(review) {
+  const { run } = review;
   const all = run.groups.map((group) => ({
     group,
     title: fold([group.title, ...(group.also ?? [])].join(" ")),
-    members: group.cases.flatMap((id) => run.cases.get(id) ?? []).map((entry) => ({
-      entry,
-      text: fold(`${entry.id} ${entry.gist} ${entry.terms} ${entry.money ?? ""}`),
-    })),
+    members: group.cases.flatMap((id) => run.cases.get(id) ?? []),
   }));
 
   return ({ q, show }) => {
     const words = fold(q).split(/\s+/).filter(Boolean);
+    const decided = Object.hasOwn(BY_DECISION, show) ? BY_DECISION[show] : undefined;
     /** @type {Section[]} */
     const sections = [];
     for (const { group, title, members } of all) {
-      if (show && show !== "unread" && show !== group.verdict && show !== group.severity) continue;
+      if (show && !decided && show !== group.verdict && show !== group.severity) continue;
       const wanted = words.filter((word) => !title.includes(word));
-      const cases = members
-        .filter(({ entry, text }) => wanted.every((word) => text.includes(word)) && (show !== "unread" || unread(entry)))
-        .map(({ entry }) => entry);
+      const cases = members.filter((entry) => wanted.every((word) => holds(review, entry, word)) && (decided?.(review, entry) ?? true));
       if (cases.length > 0) sections.push({ group, cases });
     }
     return { sections, stops: sections.flatMap(({ group, cases }) => cases.map((entry) => ({ group, entry }))) };
   };
+}
+
+/**
+ * @param {Review} review
+ * @param {Case} entry
+ * @param {string} decision
+ */
+function hasRuling(review, entry, decision) {
+  return (entry.findings ?? []).some((finding) => review.ruling(entry, finding)?.decision === decision);
+}
+
+/** @type {WeakMap<Case, string>} filled at the first search */
+const searchable = new WeakMap();
+
+/**
+ * @param {Review} review
+ * @param {Case} entry
+ * @param {string} word is folded
+ */
+function holds(review, entry, word) {
+  if (!searchable.has(entry)) searchable.set(entry, fold([entry.id, entry.gist, entry.terms, entry.words, entry.money].join(" ")));
+  return searchable.get(entry)?.includes(word) ||
+    review.entries.get(entry.id)?.findings?.some(({ note, author }) => (note || author) && fold([note, author].join(" ")).includes(word));
 }
 
 /**

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { badge } from "./labels.js";
 import { paged } from "./paged.js";
 
-/** @import { Decision, Ruling } from "./baseline.js" */
+/** @import { Decision, Filed, Ruling } from "./baseline.js" */
 /** @import { Case, Doubt, Trial } from "./data.js" */
 /** @import { Controller } from "./controller.js" */
 
@@ -34,7 +34,11 @@ export function findingsView(controller, entry, trials, picked) {
     return el("div.finding", { "aria-current": number === picked && "true" },
       badge(finding.severity),
       el("p", {}, whole.get(finding.fingerprint) ?? finding.message, " ", el("code", {}, finding.code, where), ruling && rulingView(ruling)),
-      !blocked && el("div.choices", {}, choice("Accept", "accepted"), choice("Known bug", "known_bug")),
+      !blocked && el("div.choices", {},
+        ruling?.note && el("button.edit", { type: "button", click: () => controller.editNote(number) }, "Edit note"),
+        choice("Accept", "accepted"),
+        choice("Known bug", "known_bug"),
+      ),
       hintsView(trials, finding.fingerprint),
       doubtsView(doubts.filter((doubt) => doubt.finding === finding.fingerprint)),
     );
@@ -63,4 +67,12 @@ export function doubtsView(doubts) {
 export function rulingView({ decision, note, author, date }) {
   const by = [decision === "accepted" ? "Accepted" : "Known bug", author, date].filter(Boolean).join(" · ");
   return el("span.ruling", {}, note && el("q", { dir: "auto" }, note), el("span", {}, by));
+}
+
+/** @param {Filed[]} gone the baseline's findings that this run no longer has */
+export function goneView(gone) {
+  return el("div.gone", {},
+    el("ul", {}, gone.map((filed) => el("li", {}, el("code", {}, [filed.code, filed.kind].filter(Boolean).join(" · ")), rulingView(filed)))),
+    el("p.aside", {}, "A decision on this case takes these out of the baseline, with their notes."),
+  );
 }

@@ -1,7 +1,7 @@
 // Where the decisions are kept, and the baseline's way into and out of the page.
 import { parseBaseline } from "./baseline.js";
 import { BrowserStore } from "./browser-store.js";
-import { announce } from "./decide.js";
+import { announce, undo } from "./decide.js";
 import { el } from "./dom.js";
 import { count } from "./labels.js";
 import { alarm, calm, toast } from "./notices.js";
@@ -25,6 +25,7 @@ export function keepingShortcuts(review) {
 export function keepingView(review) {
   const { store } = review;
   return [
+    review.undoing.length > 0 && el("button", { type: "button", id: "undo", click: () => undo(review) }, "Undo", el("kbd", {}, "u")),
     el("span.aside", { id: "saved", "data-failed": store.failed }, store.failed && "✕ ", store.status()),
     (store instanceof BrowserStore || store.failed) && exportButton(review),
   ];

@@ -23,7 +23,7 @@ export function bindKeys(own) {
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
-    const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, select") && event.target;
+    const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea") && event.target;
     const shortcut = shortcuts.find(({ key }) => key === event.key);
     if (typing && event.key === "Escape") {
       event.preventDefault();

@@ -1,11 +1,12 @@
 // The groups and their cases. Both are paged, so the list costs the same for any size of run.
-import { decide, groupScope } from "./decide.js";
+import { decide, groupScope, takeBack } from "./decide.js";
 import { byId, el, fill } from "./dom.js";
 import { positionOf, routeOf } from "./filter.js";
 import { count, digits, groupBadge } from "./labels.js";
-import { groupMark, markView } from "./marks.js";
+import { groupMark, isSettled, markView } from "./marks.js";
+import { directionOf } from "./message.js";
 import { paged } from "./paged.js";
-import { linkTo, replaceRoute } from "./route.js";
+import { currentRoute, linkTo, replaceRoute } from "./route.js";
 
 /** @import { Listing, Section, Stop } from "./filter.js" */
 /** @import { Review } from "./review.js" */
@@ -34,11 +35,17 @@ export function showList(review, listing, route) {
   fill(byId("list"), sections.length === 0
     ? el("p.empty", {}, "No case fits. ", el("a", { href: linkTo({ q: "", show: "" }) }, "Show all cases"))
     : paged(sections, GROUPS_PER_PAGE, sections.findIndex(({ group }) => group.key === key), "groups",
-      (section) => groupView(review, section, unfoldAll || section.group.key === key, open)));
+      (section) => groupView(review, section, unfoldAll || section.group.key === key, open), listName("")));
 
   const current = byId("list").querySelector("[aria-current]");
   current?.scrollIntoView({ block: "nearest" });
   if (hadFocus && current instanceof HTMLElement) current.focus();
+}
+
+/** @param {string} group */
+function listName(group) {
+  const { q, show } = currentRoute();
+  return JSON.stringify([q, show, group]);
 }
 
 /**
@@ -50,7 +57,7 @@ export function showList(review, listing, route) {
 function groupView(review, { group, cases }, unfolded, open) {
   const at = open?.group === group ? cases.indexOf(open.entry) : -1;
   const rows = () => [
-    paged(cases, CASES_PER_PAGE, at, "cases", (entry) => caseRow(review, { group, entry }, entry === cases[at])),
+    paged(cases, CASES_PER_PAGE, at, "cases", (entry) => caseRow(review, { group, entry }, entry === cases[at]), listName(group.key)),
     bulkView(review, { group, cases }),
   ];
   const whole = cases.length === group.cases.length;
@@ -78,9 +85,13 @@ function bulkView(review, section) {
   /** @type {(label: string, decision: import("./baseline.js").Decision) => HTMLElement} */
   const button = (label, decision) => el("button", { type: "button", click: () => decide(review, groupScope(section), decision) }, label);
   if (section.cases.every((entry) => review.standing(entry) === "blocked")) return el("div");
-  return el("div.bulk", {}, section.cases.some(({ findings }) => findings)
-    ? [button("Accept all", "accepted"), button("All are known bugs", "known_bug")]
-    : button("Mark all as read", "accepted"));
+  const settled = section.cases.filter((entry) => isSettled(review.standing(entry)));
+  return el("div.bulk", {},
+    section.cases.some(({ findings }) => findings)
+      ? [button("Accept all", "accepted"), button("All are known bugs", "known_bug")]
+      : button("Mark all as read", "accepted"),
+    settled.length > 0 && el("button", { type: "button", click: () => takeBack(review, settled) }, `Take back ${count(settled.length, "case")}`),
+  );
 }
 
 /**
@@ -93,7 +104,7 @@ function caseRow(review, stop, current) {
   const alike = trials.filter(({ group }) => group === stop.group.key).length;
   return el("a.row", { href: linkTo(routeOf(stop)), "aria-current": current && "true" },
     el("span.id", {}, id),
-    el("span.gist", {}, gist || terms),
+    el("span.gist", { dir: directionOf(gist || terms) }, gist || terms),
     el("span.stake", {}, money),
     el("span.size", {}, alike > 0 && trials.length > 1 && `${alike} of ${trials.length} trials`),
     markView(review.standing(stop.entry)),

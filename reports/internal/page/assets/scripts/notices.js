@@ -1,9 +1,12 @@
 // What the page tells the reviewer: in passing, or until it is dismissed.
 import { byId, el, fill } from "./dom.js";
+import { digits } from "./labels.js";
+import { linkTo } from "./route.js";
 
 /** @import { Child } from "./dom.js" */
 
 const TOAST_MILLIS = 5000;
+const LINKED_CASES = 5;
 
 let toastTimer = 0;
 
@@ -27,6 +30,19 @@ export function alarm(headline, cause, retry) {
     retry && el("button", { type: "button", click: retry }, "Try again"),
     el("button", { type: "button", click: calm }, "Dismiss"),
   ).hidden = false;
+}
+
+/**
+ * An alarm with links to the cases that it is about.
+ * @param {string[]} ids
+ * @param {string} headline
+ * @param {string} cause
+ */
+export function alarmAbout(ids, headline, cause) {
+  alarm(headline, cause);
+  const link = (/** @type {string} */ id) => el("a", { href: linkTo({ page: "", case: id, trial: "", finding: "" }) }, `Open case ${id}`);
+  const rest = ids.length - LINKED_CASES;
+  byId("alarm").querySelector("p")?.append(el("span.cases", {}, ids.slice(0, LINKED_CASES).map(link), rest > 0 && `and ${digits(rest)} more`));
 }
 
 export function calm() {

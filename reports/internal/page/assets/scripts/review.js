@@ -1,7 +1,9 @@
 // What has been decided. Each change can be undone, and goes to the store at once.
-import { baselineOf, filedAs, rulingIn, sameOutcome, withRulings } from "./baseline.js";
+import { baselineOf, filedAs, goneFrom, rulingIn, sameEntry, sameOutcome, withRulings } from "./baseline.js";
 import { BrowserStore } from "./browser-store.js";
+import { alarmAbout } from "./notices.js";
 import { ServerStore } from "./server-store.js";
+import { Stash } from "./stash.js";
 
 /** @import { Baseline, Decision, Entry, Ruling } from "./baseline.js" */
 /** @import { Case, Point, Run } from "./data.js" */
@@ -10,7 +12,15 @@ import { ServerStore } from "./server-store.js";
 /**
  * @typedef {"unread" | "partly" | "blocked" | "read" | Decision} Standing
  * @typedef {{case: string, was?: Entry, now?: Entry}} Change
- * @typedef {{changes: Change[], compare?: string, confirmed?: boolean}} Edit
+ */
+
+/**
+ * @typedef {object} Edit
+ * @property {Change[]} changes
+ * @property {string} [compare]
+ * @property {boolean} [confirmed]
+ * @property {boolean} [undo]
+ * @property {string} [waiting] why it could not be saved yet
  */
 
 /** @param {Run} run */
@@ -20,7 +30,7 @@ export async function openReview(run) {
   return review;
 }
 
-/** Sends "change" when decisions change, and "keeping" when the store's state does. */
+/** Sends "change" when decisions change, with the cases as its detail if they changed elsewhere, and "keeping" when the store's state does. */
 export class Review extends EventTarget {
   /** @param {Run} run */
   constructor(run) {
@@ -32,15 +42,48 @@ export class Review extends EventTarget {
     this.entries = new Map();
     /** @type {Edit[]} the edits that take back those made */
     this.undoing = [];
+    /** @type {Set<string>} the cases whose decision was made in this tab */
+    this.own = new Set();
+    this.drafts = new Stash("localStorage");
     this.store = run.review.served ? new ServerStore(this) : new BrowserStore(this);
   }
 
-  /** @param {Baseline} baseline replaces all that is known */
-  adopt({ compare, cases }) {
+  /**
+   * Replaces all that is known. What someone else changed can no longer be undone here, and if it was decided here the page says so.
+   * @param {Baseline} baseline
+   * @param {Edit[]} [unsaved] are laid over it
+   */
+  adopt({ compare, cases }, unsaved = []) {
+    const before = { compare: this.compare, entries: this.entries };
     this.compare = compare;
-    this.entries = new Map(cases.map((entry) => [entry.case, entry]));
-    this.undoing = [];
-    this.dispatchEvent(new Event("change"));
+    this.entries = new Map((cases ?? []).map((entry) => [entry.case, entry]));
+    for (const edit of unsaved) this.enter(edit);
+    const changed = new Set([...this.entries.keys(), ...before.entries.keys()]
+      .filter((id) => !sameEntry(before.entries.get(id), this.entries.get(id))));
+    if (changed.size === 0 && before.compare === this.compare) return;
+    const overruled = [...changed].filter((id) => this.own.delete(id));
+    if (overruled.length > 0) alarmAbout(overruled, "What you decided was changed elsewhere.", "Decide again if you disagree.");
+    this.dropUndoing((change) => changed.has(change.case));
+    this.dispatchEvent(new CustomEvent("change", { detail: changed }));
+  }
+
+  /**
+   * Someone else made the same decision on these cases first, so it is not this tab's to undo.
+   * @param {string[]} ids
+   * @param {Edit} edit
+   */
+  disown(ids, { changes }) {
+    const theirs = new Set(ids);
+    const made = new Set(changes.filter((change) => theirs.has(change.case)).map(({ now }) => now));
+    this.dropUndoing((change) => theirs.has(change.case) && made.has(change.was));
+  }
+
+  /**
+   * An emptied step stays, so that undo does not take back the one before it instead.
+   * @param {(change: Change) => boolean} unwanted
+   */
+  dropUndoing(unwanted) {
+    for (const step of this.undoing) step.changes = step.changes.filter((change) => !unwanted(change));
   }
 
   baseline() {
@@ -71,28 +114,55 @@ export class Review extends EventTarget {
     return rulingIn(stored, filedAs(stored, entry.draft, finding.fingerprint));
   }
 
-  /**
-   * @param {Target[]} targets
-   * @param {{decision: Decision, note: string, confirmed: boolean}} choice
-   */
-  rule(targets, { decision, note, confirmed }) {
-    const stamp = { decision, author: this.author, date: today() };
-    this.commit({ confirmed, changes: targets.map((target) => this.changeOf(target, (old) => ({ ...stamp, note: note || old?.note }))) });
+  /** @param {Case} [entry] may have a note that waits for its decision */
+  draft(entry) {
+    return entry && this.drafts.get(`replaydiff:note:${this.run.review.key}:${entry.id}`)?.trim();
   }
 
   /**
-   * @param {Target} target
-   * @param {string} note
+   * @param {Case} entry
+   * @param {string} [note]
    */
-  annotate(target, note) {
-    this.commit({ changes: [this.changeOf(target, (old) => ({ ...old, note }))] });
+  keepDraft(entry, note) {
+    this.drafts.set(`replaydiff:note:${this.run.review.key}:${entry.id}`, note);
   }
 
   /** @param {Case} entry */
-  forget({ id }) {
-    const was = this.entries.get(id);
-    if (was) this.commit({ changes: [{ case: id, was }] });
-    return was !== undefined;
+  gone({ id, draft }) {
+    return goneFrom(this.entries.get(id), draft);
+  }
+
+  /**
+   * @param {Target[]} targets
+   * @param {{decision: Decision, confirmed: boolean, open?: Case}} choice the open case's note goes to those that have none waiting
+   */
+  rule(targets, { decision, confirmed, open }) {
+    const stamp = { decision, author: this.author, date: today() };
+    const shared = this.draft(open);
+    const changes = targets.map((target) => {
+      const note = this.draft(target.entry) || shared;
+      if (note !== undefined) this.keepDraft(target.entry);
+      return this.changeOf(target, (old) => ({ ...stamp, note: note || old?.note }));
+    });
+    this.commit({ confirmed, changes });
+  }
+
+  /**
+   * @param {Target[]} targets
+   * @param {string} note
+   */
+  annotate(targets, note) {
+    this.commit({ changes: targets.map((target) => this.changeOf(target, (old) => ({ ...old, note }))) });
+  }
+
+  /**
+   * @param {Case[]} cases
+   * @returns {number} how many were in the baseline
+   */
+  forget(cases) {
+    const changes = cases.map(({ id }) => ({ case: id, was: this.entries.get(id) })).filter(({ was }) => was);
+    if (changes.length > 0) this.commit({ changes });
+    return changes.length;
   }
 
   takeRules() {
@@ -102,7 +172,7 @@ export class Review extends EventTarget {
   /** Gives the edit that it made, if there was one to take back. */
   undo() {
     const edit = this.undoing.pop();
-    if (edit) this.apply(edit);
+    if (edit?.compare || edit?.changes.length) this.apply(edit);
     return edit;
   }
 
@@ -123,19 +193,28 @@ export class Review extends EventTarget {
   /** @param {Edit} edit */
   commit(edit) {
     const changes = edit.changes.map((change) => ({ case: change.case, was: change.now, now: change.was }));
-    this.undoing.push({ changes, compare: edit.compare && this.compare });
+    this.undoing.push({ changes, compare: edit.compare && this.compare, undo: true, confirmed: true });
     this.apply(edit);
   }
 
   /** @param {Edit} edit */
   apply(edit) {
-    this.compare = edit.compare ?? this.compare;
+    this.enter(edit);
     for (const change of edit.changes) {
-      if (change.now) this.entries.set(change.case, change.now);
-      else this.entries.delete(change.case);
+      if (change.now && !edit.undo) this.own.add(change.case);
+      else this.own.delete(change.case);
     }
     this.store.save(edit);
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {Edit} edit */
+  enter({ compare, changes }) {
+    this.compare = compare ?? this.compare;
+    for (const change of changes) {
+      if (change.now) this.entries.set(change.case, change.now);
+      else this.entries.delete(change.case);
+    }
   }
 }
 

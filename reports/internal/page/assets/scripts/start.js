@@ -4,12 +4,13 @@ import { caseBar, caseView } from "./case.js";
 import { decisionBar, openersView } from "./controls.js";
 import { loadRun, loadTrials } from "./data.js";
 import { Controller } from "./controller.js";
+import { ignoreDoubleClicks } from "./decide.js";
 import { byId, el, fill } from "./dom.js";
 import { makeFilter, positionOf, routeOf } from "./filter.js";
 import { keepingShortcuts, keepingView, rulesNotice } from "./keeping.js";
 import { bindKeys } from "./keys.js";
 import { showList } from "./list.js";
-import { isWaiting, progressView } from "./marks.js";
+import { progressView } from "./marks.js";
 import { move, moveByGroup, nextTrial } from "./move.js";
 import { overviewView, showAnswer } from "./overview.js";
 import { showPage } from "./pages.js";
@@ -27,7 +28,7 @@ export async function start() {
   const run = await loadRun().catch(reportDamage);
   if (!run) return;
   const review = await openReview(run);
-  const filter = makeFilter(run, (entry) => isWaiting(review.standing(entry)));
+  const filter = makeFilter(review);
   const listing = () => filter(currentRoute());
   const controller = new Controller(review, listing);
 
@@ -36,6 +37,7 @@ export async function start() {
   review.addEventListener("change", () => showAnswer(currentAnswer(review)));
   bindPrintout(review);
   bindFilters(listing);
+  ignoreDoubleClicks();
   bindKeys([
     { key: "j", does: "Next case", run: () => move(listing(), 1) },
     { key: "k", does: "Previous case", run: () => move(listing(), -1) },
@@ -48,7 +50,8 @@ export async function start() {
     { key: "Escape", label: "Esc", does: "Leave the search, or the case", run: closeCase },
   ]);
 
-  const refresh = () => render(controller, listing(), currentRoute()).catch(reportDamage);
+  /** @type {(event?: Event) => Promise<void>} */
+  const refresh = (event) => render(controller, listing(), currentRoute(), event).catch(reportDamage);
   addEventListener("hashchange", refresh);
   review.addEventListener("change", refresh);
   review.addEventListener("keeping", () => fill(byId("keeping"), keepingView(review)));
@@ -60,14 +63,15 @@ export async function start() {
  * @param {Controller} controller
  * @param {Listing} listing
  * @param {Route} route
+ * @param {Event} [cause]
  */
-async function render(controller, listing, route) {
+async function render(controller, listing, route, cause) {
   const { review } = controller;
+  controller.turnTo(route);
   searchBox.value = route.q;
   showBox.value = route.show;
   fill(byId("progress"), progressView(review));
   fill(byId("keeping"), keepingView(review));
-  controller.turnTo(route.case);
   fill(byId("openers"), openersView(controller, listing));
   fill(byId("rules"), rulesNotice(review));
   const page = showPage(review.run, review, route.case ? "" : route.page);
@@ -76,8 +80,10 @@ async function render(controller, listing, route) {
   document.title = `${route.case ? `Case ${route.case}` : (page?.title ?? byId("answer").querySelector("h1")?.textContent)} · replaydiff`;
   showList(review, listing, route);
   if (closed) /** @type {HTMLElement | null} */ (document.querySelector(".group[open] > summary"))?.focus({ preventScroll: true });
-  if (route.case) await showCase(controller, listing, route);
-  else fill(byId("case"));
+  // Someone else's work on other cases must not fold what is being read.
+  const untouched = cause instanceof CustomEvent && !cause.detail.has(route.case);
+  if (!route.case) fill(byId("case"));
+  else if (!untouched) await showCase(controller, listing, route);
 }
 
 /**
@@ -95,7 +101,7 @@ async function showCase(controller, listing, route) {
   if (JSON.stringify(route) !== JSON.stringify(currentRoute())) return;
 
   const pane = byId("case");
-  const noting = document.activeElement === controller.noteBox;
+  const noting = document.activeElement === controller.notes.box;
   const scrolled = pane.dataset.case === route.case ? pane.scrollTop : 0;
   fill(pane, caseBar(listing.stops, position), entry && group
     ? [caseView(controller, entry, group, trials, route), decisionBar(controller, entry, Number(route.finding))]
@@ -103,7 +109,7 @@ async function showCase(controller, listing, route) {
   pane.scrollTo(0, scrolled);
   pane.dataset.case = route.case;
   pane.querySelector(".finding[aria-current]")?.scrollIntoView({ block: "nearest" });
-  if (!document.activeElement?.closest(".filters")) (noting ? controller.noteBox : pane).focus({ preventScroll: true });
+  if (!document.activeElement?.closest(".filters")) (noting ? controller.notes.box : pane).focus({ preventScroll: true });
 }
 
 /** @param {() => Listing} listing */

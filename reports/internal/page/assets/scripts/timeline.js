@@ -39,7 +39,7 @@ function causedView(steps, tally) {
 }
 
 /** @param {Rows} rows */
-function rowsView({ columns, values, rest }) {
+export function rowsView({ columns, values, rest }) {
   const cell = (/** @type {string | null} */ value) => (value === null ? el("td.absent", {}, "null") : el("td", { dir: "auto" }, value));
   return el("div.read", { tabindex: 0, role: "group", "aria-label": "The rows that the agent read" },
     values.length > 0 && el("table", {},

@@ -1,6 +1,8 @@
-package appproxy
+// Package excerpt gives what an event may hold of an HTTP call: its start, without credentials.
+package excerpt
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -27,21 +29,22 @@ var (
 	secretInPart = regexp.MustCompile(`(name="` + secretName + `"\r\n(?:.+\r\n)*?\r\n)[^\r]*`)
 )
 
-// A body keeps the start of what passes through it. The transport may still be reading when the call is recorded.
-type body struct {
+// A Body keeps the start of what passes through it. The transport may still be reading when the call is recorded.
+type Body struct {
 	mu    sync.Mutex
 	start []byte
 	size  int64
 }
 
-func (b *body) watch(from io.ReadCloser) io.ReadCloser {
+// Watch returns a reader that feeds b.
+func (b *Body) Watch(from io.ReadCloser) io.ReadCloser {
 	return struct {
 		io.Reader
 		io.Closer
 	}{io.TeeReader(from, b), from}
 }
 
-func (b *body) Write(p []byte) (int, error) {
+func (b *Body) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.size += int64(len(p))
@@ -49,29 +52,30 @@ func (b *body) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (b *body) text(hidden []string) string {
+// Text is what an event may hold of the body.
+func (b *Body) Text(hidden []string) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	text := strings.ToValidUTF8(string(b.start), "")
 	if strings.Contains(text, "\x00") || len(text) <= len(b.start)-utf8.UTFMax {
 		return fmt.Sprintf("[%d bytes that are not text]", b.size)
 	}
-	if text = shown(text, hidden); b.size > int64(len(b.start)) && !strings.HasSuffix(text, "…") {
+	if text = Of(text, hidden); b.size > int64(len(b.start)) && !strings.HasSuffix(text, "…") {
 		text += "…"
 	}
 	return text
 }
 
-// shown is text as an event may hold it.
-func shown(text string, hidden []string) string {
-	if text = withhold(text, hidden); len(text) > maxShown {
+// Of is text as an event may hold it.
+func Of(text string, hidden []string) string {
+	if text = Withhold(text, hidden); len(text) > maxShown {
 		return strings.ToValidUTF8(text[:maxShown], "") + "…"
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
-// withhold takes out the hidden values, and those of the fields whose names suggest a credential.
-func withhold(text string, hidden []string) string {
+// Withhold takes out the hidden values, and those of the fields whose names suggest a credential.
+func Withhold(text string, hidden []string) string {
 	for _, value := range hidden {
 		text = strings.ReplaceAll(text, value, withheld)
 	}
@@ -81,8 +85,8 @@ func withhold(text string, hidden []string) string {
 	return text
 }
 
-// credentials are the values in a request's headers that a reply might repeat. The headers themselves are never kept.
-func credentials(r *http.Request) (values []string) {
+// Credentials are the values in a request's headers that a reply might repeat. The headers themselves are never kept.
+func Credentials(r *http.Request) (values []string) {
 	for name, lines := range r.Header {
 		if !secretHeader.MatchString(name) {
 			continue
@@ -96,9 +100,14 @@ func credentials(r *http.Request) (values []string) {
 	return values
 }
 
-// ReadShown reads a body to its end, and returns what an event may hold of it.
-func ReadShown(from io.Reader, hidden ...string) string {
-	var b body
+// Read reads a body to its end, and returns what an event may hold of it.
+func Read(from io.Reader, hidden ...string) string {
+	var b Body
 	_, _ = io.Copy(&b, from) // half a reply is shown as it is
-	return b.text(hidden)
+	return b.Text(hidden)
+}
+
+// Reply is what an event may hold of the answer to r.
+func Reply(r *http.Request, body []byte) string {
+	return Read(bytes.NewReader(body), Credentials(r)...)
 }
