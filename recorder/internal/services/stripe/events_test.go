@@ -24,7 +24,7 @@ var eventsOf = []struct {
 	}},
 	{"nor does a read, or a write of what is there", "", [][3]string{{"GET /v1/charges/ch_1"}, {"POST /v1/customers/cus_ann", "name=Ann"}}},
 	{"a label", "charge.updated", [][3]string{{"POST /v1/charges/ch_1", "metadata[seen]=yes"}}},
-	{"a note that pays out in two ways", "refund.created charge.refunded credit_note.created customer.updated", [][3]string{
+	{"a note that pays out in two ways", "refund.created charge.refunded credit_note.created invoice.updated customer.updated", [][3]string{
 		{"POST /v1/credit_notes", "invoice=in_1&amount=300&credit_amount=100&refund_amount=200"},
 	}},
 	{"a credit has no type of its own", "customer.updated", [][3]string{

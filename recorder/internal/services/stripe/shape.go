@@ -30,7 +30,7 @@ var usual = map[kind]object{
 	intents: {
 		"capture_method": "automatic", "confirmation_method": "automatic", "payment_method_types": []any{"card"},
 		"payment_method_options": object{}, "amount_details": object{"tip": object{}},
-		"managed_payments": object{"enabled": false}, "metadata": object{},
+		"managed_payments": object{"enabled": false}, "shared_payment_granted_token": nil, "metadata": object{},
 	},
 	invoices: {
 		"collection_method": "charge_automatically", "starting_balance": number(0), "attempt_count": number(0), "amount_shipping": number(0),
@@ -39,7 +39,7 @@ var usual = map[kind]object{
 		"amount_paid_off_stripe": number(0),
 	},
 	paymentMethods: {
-		"type": "card", "metadata": object{}, "allow_redisplay": "unspecified",
+		"type": "card", "metadata": object{}, "allow_redisplay": "unspecified", "shared_payment_granted_token": nil,
 		"billing_details": object{"address": nil, "email": nil, "name": nil, "phone": nil},
 	},
 	refunds: {"metadata": object{}},
