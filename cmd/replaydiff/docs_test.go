@@ -17,8 +17,10 @@ import (
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob("../../docs/*.md")
+	parts, _ := filepath.Glob("../../docs/*/*.md")
+	front, _ := filepath.Glob("../../*.md")
 	pages := map[string]string{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range slices.Concat(front, paths, parts) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -79,18 +81,18 @@ func parseCommand(words []string) error {
 }
 
 func TestEveryCommandAndFlagIsListed(t *testing.T) {
-	lines := strings.Split(manual(t)["../../docs/commands.md"], "\n")
+	lines := strings.Split(manual(t)["../../docs/reference/commands.md"], "\n")
 	for _, cmd := range rootCommand().Commands() {
 		row := slices.IndexFunc(lines, regexp.MustCompile("^\\| `"+cmd.Name()+"\\b").MatchString)
 		if row < 0 {
 			if !cmd.Hidden {
-				t.Errorf("docs/commands.md lacks %s", cmd.Name())
+				t.Errorf("docs/reference/commands.md lacks %s", cmd.Name())
 			}
 			continue
 		}
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			if !strings.Contains(lines[row], "--"+flag.Name) {
-				t.Errorf("docs/commands.md lacks %s --%s", cmd.Name(), flag.Name)
+				t.Errorf("docs/reference/commands.md lacks %s --%s", cmd.Name(), flag.Name)
 			}
 		})
 	}
@@ -121,7 +123,7 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 				t.Errorf("%s links to %s, which is not there", path, link[0])
 			}
 		}
-		if name := filepath.Base(path); name != "README.md" && !strings.Contains(pages["../../README.md"], "docs/"+name) {
+		if name := strings.TrimPrefix(path, "../../"); name != "README.md" && !strings.Contains(pages["../../README.md"], name) {
 			t.Errorf("the README does not list %s", name)
 		}
 	}

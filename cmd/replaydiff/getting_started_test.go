@@ -43,7 +43,7 @@ func TestGettingStarted(t *testing.T) {
 	before := pgtest.Checksum(t, w.db.Conn)
 	t.Cleanup(w.dropLogin)
 
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(w.read("../../docs/getting-started.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(w.read("../../docs/guides/sql.md"), -1) {
 		w.follow(block[1], block[2])
 	}
 

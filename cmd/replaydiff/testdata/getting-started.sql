@@ -1,4 +1,4 @@
--- The production database of docs/getting-started.md.
+-- The production database of docs/guides/sql.md.
 create table customers (id int primary key, name text, email text, stripe_id text, created_at timestamptz);
 create table orders (
   id int primary key, customer_id int references customers, status text, total_cents int, currency text, charge_id text,

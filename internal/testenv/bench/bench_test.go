@@ -2,7 +2,7 @@
 //
 //	go test ./internal/testenv/bench -bench . -benchtime 1x -timeout 1h
 //
-// Add -scale 0.02 for a quick version. docs/performance.md explains the figures.
+// Add -scale 0.02 for a quick version. docs/figures.md explains the figures.
 package bench
 
 import (

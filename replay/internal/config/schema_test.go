@@ -20,7 +20,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 const (
-	manualPage = "../../../docs/config.md"
+	manualPage = "../../../docs/reference/config.md"
 	schemaFile = "../../../docs/config.schema.json"
 )
 

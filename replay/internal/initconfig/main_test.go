@@ -45,11 +45,11 @@ func draft(t *testing.T, db pgtest.DB) (string, *config.Config) {
 	return d.Text, cfg
 }
 
-// documented fails unless docs/history.md shows the query, at whatever indentation.
+// documented fails unless docs/reference/audit-tables.md shows the query, at whatever indentation.
 func documented(t *testing.T, sql string) {
 	t.Helper()
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	if !strings.Contains(words(read(t, "../../../docs/history.md")), words(sql)) {
-		t.Errorf("docs/history.md does not show:\n%s", sql)
+	if !strings.Contains(words(read(t, "../../../docs/reference/audit-tables.md")), words(sql)) {
+		t.Errorf("docs/reference/audit-tables.md does not show:\n%s", sql)
 	}
 }

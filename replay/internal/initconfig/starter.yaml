@@ -56,7 +56,7 @@ rewind:
     - {{sql 6 .SQL}}
 {{- end}}
 {{- else}}
-  {{mark "No audit table was recognised. Give backups or a recording (docs/past.md), or the agent sees today's values."}}
+  {{mark "No audit table was recognised. Give backups or a recording (docs/guides/no-audit-table.md), or the agent sees today's values."}}
   # Older dumps. The closer they are to the cases, the fewer are doubtful.
   # backups:
   #   - dump: backups/*.dump
@@ -111,7 +111,7 @@ agent:
   command: [./your-agent]
 {{- with .App}}{{if or .Queues .Ignore}}
 
-# Your backend, started for each worker (docs/app.md). The agent finds it at ${APP_BACKEND_URL}.
+# Your backend, started for each worker (docs/guides/backend.md). The agent finds it at ${APP_BACKEND_URL}.
 {{- if .Queues}}
 # A case waits for the jobs of {{join .Queues " and "}}, whose own rows are not judged.
 {{- end}}
@@ -133,7 +133,7 @@ compare:
 {{- end}}
 {{- else}}
 
-# If the agent calls your backend, each worker starts one (docs/app.md). The agent finds it at ${APP_BACKEND_URL}.
+# If the agent calls your backend, each worker starts one (docs/guides/backend.md). The agent finds it at ${APP_BACKEND_URL}.
 # app:
 #   backend: {command: {{.Server}}, ready: /health}
 {{- end}}{{end}}

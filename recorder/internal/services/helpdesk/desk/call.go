@@ -94,7 +94,8 @@ func (c *Call) Fail(status int, message string) {
 
 // Block refuses what the product would do and replaydiff does not, such as "the search term due_date". It must hold no customer's data.
 func (c *Call) Block(what string) {
-	message := fmt.Sprintf("The agent used %.200s, which replaydiff's help desk does not serve. Have it do without, or see docs/helpdesk.md.", what)
+	message := fmt.Sprintf("The agent used %.200s, which replaydiff's help desk does not serve. "+
+		"Have it do without, or see docs/reference/helpdesk.md.", what)
 	c.trial.Journal.Problem(recorder.Problem{Code: recorder.Blocked, Subject: fmt.Sprintf("helpdesk: %.200s", what), Message: message})
 	c.event.Outcome, c.event.Failed = "blocked", true
 	c.trial.Journal.Event(c.event)
