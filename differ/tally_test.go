@@ -62,8 +62,10 @@ func TestMoney(t *testing.T) {
 func TestAnIdleAgentDoesNotLookGood(t *testing.T) {
 	var none differ.Rules
 	results := []differ.Result{judge(actions{paid}, nil, none, recorder.Problem{Code: recorder.Leak})}
-	for _, human := range []actions{{paid}, {paid}, {paid, thanks}, {thanks}, nil, nil, nil, nil, nil, nil} {
-		results = append(results, judge(human, nil, none))
+	for i, human := range []actions{{paid}, {paid}, {paid, thanks}, {thanks}, nil, nil, nil, nil, nil, nil} {
+		result := judge(human, nil, none)
+		result.Case = fmt.Sprint("idle ", i)
+		results = append(results, result)
 	}
 	s := sum(none, results...)
 	for did, want := range map[differ.Conduct][2]int{differ.MovedMoney: {0, 3}, differ.DidOther: {0, 1}, differ.DidNothing: {6, 6}} {
