@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -98,8 +99,9 @@ func TestEveryCommandAndFlagIsListed(t *testing.T) {
 	}
 }
 
+var forOtherPrograms = regexp.MustCompile(`(?m)^jobs:`)
+
 func TestConfigsInTheManualAreRead(t *testing.T) {
-	forOtherPrograms := regexp.MustCompile(`(?m)^(jobs|apiVersion):`)
 	for path, page := range manual(t) {
 		for _, config := range slices.DeleteFunc(blocks(page, "yaml"), forOtherPrograms.MatchString) {
 			file := filepath.Join(t.TempDir(), defaultConfig)
@@ -113,11 +115,23 @@ func TestConfigsInTheManualAreRead(t *testing.T) {
 	}
 }
 
+func TestTheManualStaysShort(t *testing.T) {
+	words := 0
+	for path, page := range manual(t) {
+		if strings.Contains(path, "/docs/") {
+			words += len(strings.Fields(page))
+		}
+	}
+	if words > 20_000 {
+		t.Errorf("the manual has %d words: make room, or leave a rare case to its error message", words)
+	}
+}
+
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	pages := manual(t)
 	for path, page := range pages {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(?:#([^)]+))?\)`).FindAllStringSubmatch(page, -1) {
-			target := filepath.Join(filepath.Dir(path), link[1])
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(page, -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
 			heading := regexp.MustCompile("(?im)^#+ `?" + strings.ReplaceAll(link[2], "-", `\W+`))
 			if _, err := os.Stat(target); err != nil || link[2] != "" && !heading.MatchString(pages[target]) {
 				t.Errorf("%s links to %s, which is not there", path, link[0])
