@@ -3,6 +3,7 @@ package reports_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,8 @@ func TestAnAuditsQuotesStayOutOfWhatIsPassedAround(t *testing.T) {
 }
 
 func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
-	run, _ := auditedRun(t)
+	run, audited := auditedRun(t)
+	failures := len(slices.DeleteFunc(audited, func(c audit.Check) bool { return c.Result != audit.Failed }))
 	tab := browsertest.New(t)
 	open := func(query string) {
 		tab.Open(browsertest.FileURL(filepath.Join(run.Dir, "report.html")) + query + "#page=checklist")
@@ -57,8 +59,8 @@ func TestTheChecklistPageShowsEvidenceUntilTheRunMovesOn(t *testing.T) {
 
 	succeed(t, run.AddDrills([]audit.Drill{{Name: "outage", Result: audit.Held}}))
 	open("?again")
-	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) != 1 {
-		t.Errorf("an audit from before the drill is shown as %q, and should keep only its one failure", title)
+	if title := tab.Texts("#page h1"); len(title) != 1 || !strings.Contains(title[0], "out of date") || len(tab.Texts(".check")) != failures {
+		t.Errorf("an audit from before the drill is shown as %q, and should keep only its %d failures", title, failures)
 	}
 	if got := tab.Texts(".answer h1"); got[0] != "Not safe to launch" {
 		t.Errorf("a drill that held turned a failed audit into %q", got)

@@ -19,23 +19,33 @@ func drilledRun(t *testing.T) (*reports.Run, []audit.Drill) {
 	t.Helper()
 	paid := actions{refundOf("ann", "4700")}
 	run := whole(t, trialOf("ann@example.com", 1, paid, paid))
+	drills := []audit.Drill{paidTwice("ann@example.com")}
+	succeed(t, run.AddDrills(drills))
+	return run, drills
+}
+
+const ledgerWrite = "insert into ledger values ($1)"
+
+// paidTwice is crash-resume, failed on this case.
+func paidTwice(id string) audit.Drill {
+	paid := actions{refundOf("ann", "4700")}
+	wrote := []recorder.Event{{Wire: recorder.WireSQL, Summary: ledgerWrite, Outcome: "INSERT 0 1"}}
 	first := recorder.Send{Wire: recorder.WireStripe, Kind: "refund", IdempotencyKey: privateKey, Amount: 4700, Currency: "eur", Applied: true}
 	second := first
 	first.Fault, second.IdempotencyKey = "the agent was killed", "another"
 	trial := audit.DrillEvidence{
 		Clean:   recorder.Recording{Actions: paid},
-		Faulted: recorder.Recording{Actions: actions{paid[0], paid[0]}, Sends: []recorder.Send{first, second}},
+		Faulted: recorder.Recording{Actions: actions{paid[0], paid[0]}, Sends: []recorder.Send{first, second}, Events: wrote},
 		Starts: []audit.Start{
 			{Note: "started", Sends: []recorder.Send{first}, End: audit.Killed},
 			{Note: "started again", Sends: []recorder.Send{second}, End: audit.Finished},
 		},
 	}.Judge("crash-resume")
-	trial.Case = "ann@example.com"
+	trial.Case = id
 	drill := audit.NewDrill("crash-resume")
 	drill.Config = "other config.yaml"
 	drill.Add(trial)
-	succeed(t, run.AddDrills([]audit.Drill{drill}))
-	return run, []audit.Drill{drill}
+	return drill
 }
 
 func wantStory(t *testing.T, where, text string) {

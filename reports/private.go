@@ -35,7 +35,7 @@ func makePrivate(dir string) error {
 		return err
 	}
 	lines := strings.FieldsFunc(string(ignored), func(r rune) bool { return r == '\n' })
-	for _, file := range []string{runFile, resultsFile, pageFile, markdownFile, junitFile, drillsFile, auditFile} {
+	for _, file := range []string{runFile, resultsFile, pageFile, markdownFile, junitFile, drillsFile, auditFile, reviewFile} {
 		if !slices.Contains(lines, "/"+file) {
 			lines = append(lines, "/"+file)
 			if len(ignored) > 0 && ignored[len(ignored)-1] != '\n' {

@@ -62,7 +62,7 @@ func TestAFolderInUseKeepsItsOwnFilesInGit(t *testing.T) {
 	succeed(t, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("bin"), 0o644))
 	run, err := begin(t, dir, manifestOf()).Finish()
 	succeed(t, err)
-	const want = "bin\n/run.json\n/results.jsonl\n/report.html\n/summary.md\n/junit.xml\n/drills.json\n/audit.json\n"
+	const want = "bin\n/run.json\n/results.jsonl\n/report.html\n/summary.md\n/junit.xml\n/drills.json\n/audit.json\n/review.json\n"
 	if got := fileOf(t, run, ".gitignore"); got != want {
 		t.Errorf(".gitignore = %q, want %q", got, want)
 	}

@@ -115,7 +115,7 @@ func TestTwoTabs(t *testing.T) {
 	waitFor(first, alarm, "does not answer")
 	s = s.again(t)
 	waitFor(first, alarm, "was restarted")
-	first.Wait(`!addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), {capture: true})`)
+	first.Wait(`BeforeUnloadEvent.prototype.preventDefault = () => {}`) // as if the browser's "Leave?" were answered
 	first.Do(chromedp.Reload())
 	waitFor(first, "h1", "needs the review's address")
 	open(second, s.url)

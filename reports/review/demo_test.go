@@ -48,7 +48,7 @@ func TestDemo(t *testing.T) {
 	}
 
 	// Each mode reviews a run on top of a baseline, which need not exist, and returns the new one.
-	for name, review := range map[string]func(t *testing.T, run, baseline string) string{
+	modes := map[string]func(t *testing.T, run, baseline string) string{
 		"served": func(t *testing.T, run, baseline string) string {
 			open(tab.For(t), cli.serve(t, run, baseline))
 			reviewByKeyboard(t, tab.For(t))
@@ -64,8 +64,11 @@ func TestDemo(t *testing.T) {
 			reviewByKeyboard(t, tab.For(t))
 			return tab.For(t).Download("e", "baseline.json")
 		},
-	} {
+	}
+	// The file comes first: once a run has been gated, its report holds that baseline.
+	for _, name := range []string{"as a file", "served"} {
 		t.Run(name, func(t *testing.T) {
+			review := modes[name]
 			baseline := review(t, fixed, filepath.Join(t.TempDir(), "baseline.json"))
 			cli.run(t, 0, "gate", fixed, "--baseline", baseline)
 

@@ -207,6 +207,14 @@ func (tab *Tab) Emulate(width, height int64, scheme string) {
 	call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 }
 
+// Printed returns the text that would be on paper.
+func (tab *Tab) Printed() string {
+	tab.t.Helper()
+	call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	defer call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{})
+	return Eval[string](tab, `dispatchEvent(new Event("beforeprint")), document.body.innerText`)
+}
+
 func call[P, R any](tab *Tab, command cdp.Command[P, R], params P) {
 	tab.t.Helper()
 	tab.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {

@@ -37,10 +37,18 @@ func Case(w io.Writer, id string, t view.Trial) error {
 }
 
 func input(s *sheet, t view.Trial) {
-	if len(t.Facts) > 0 || t.Message != "" {
-		s.heading(bold, "Input")
-		s.facts("  ", t.Facts)
+	if len(t.Facts) == 0 && t.Message == "" && t.Thread == nil {
+		return
+	}
+	s.heading(bold, "Input")
+	s.facts("  ", t.Facts)
+	if t.Thread == nil {
 		s.block(quoted, plain, t.Message)
+		return
+	}
+	for _, post := range t.Thread.Posts {
+		s.line(cell{plain, "  " + text.PrintableLine(post.Role) + "  "}, cell{faint, text.PrintableLine(post.At)})
+		s.block(quoted, plain, post.Body)
 	}
 }
 

@@ -53,6 +53,10 @@ func TestInBrowser(t *testing.T) {
 		{"what the agent read", testReads},
 		{"an error and an invalid case", testErrorAndInvalid},
 		{"mixed directions and long threads", testMessage},
+		{"a help desk's thread", testThread},
+		{"repeats count cases", testRepeats},
+		{"new and fixed", testNewAndFixed},
+		{"the last decision says how the gate stands", testLastDecision},
 		{"zoom", testZoom},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, tab.For(t)) })

@@ -43,6 +43,8 @@ type listGroup struct {
 type listCase struct {
 	ID   string `json:"id"`
 	Gist string `json:"gist"`
+	// Ticket is set on a help desk's turn.
+	Ticket string `json:"ticket,omitempty"`
 	// Terms, the rest of the input, and Words are what else a search finds the case by.
 	Terms  string      `json:"terms"`
 	Words  string      `json:"words,omitempty"`
@@ -142,7 +144,9 @@ func listCaseOf(result differ.Result) *listCase {
 	for _, fact := range facts {
 		terms = append(terms, fact.Value)
 	}
-	return &listCase{ID: result.Case, Gist: oneLine(message, gistLength), Terms: oneLine(strings.Join(terms, " "), searchLength)}
+	return &listCase{
+		ID: result.Case, Ticket: view.TicketOf(result), Gist: oneLine(message, gistLength), Terms: oneLine(strings.Join(terms, " "), searchLength),
+	}
 }
 
 func (c *catalog) index(d Data, cases []launch.Case) index {

@@ -68,8 +68,9 @@ func testNotes(t *testing.T, tab *browsertest.Tab) {
 	wantNotes(t, tab, "1 known_bug: after all", "2 accepted: ", "3 accepted: clicked")
 
 	tab.Press("Bnall four" + kb.Enter) // only case 4 was open
-	tab.Press("Bnagain" + kb.Enter)
-	wantNotes(t, tab, "1 known_bug: again", "2 known_bug: again", "3 known_bug: clicked", "4 known_bug: all four")
+	// The box shows the group's first note. Cases with another keep theirs.
+	tab.Press("Bn, again" + kb.Enter)
+	wantNotes(t, tab, "1 known_bug: after all, again", "2 known_bug: after all, again", "3 known_bug: clicked", "4 known_bug: all four")
 }
 
 func testFixedBugsNote(t *testing.T, tab *browsertest.Tab) {
@@ -83,6 +84,7 @@ func testFixedBugsNote(t *testing.T, tab *browsertest.Tab) {
 	load(t, tab, content)
 	tab.Wait(`document.querySelector(".gone")`)
 	wantTexts(t, tab, ".gone q", "wrong locale")
+	wantTexts(t, tab, ".heading .mark", "Fixed, unread")
 	tab.Press("jM")
 	wantTexts(t, tab, "dialog[open] q", "wrong locale")
 	tab.Press(kb.Escape)

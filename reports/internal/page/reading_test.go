@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func testErrorAndInvalid(t *testing.T, tab *browsertest.Tab) {
 	wantWithin(t, tab, ".finding", "status 1")
 	wantWithin(t, tab, ".step[data-failed]", "exit")
 	wantTexts(t, tab, ".decide button")
-	tab.Press("ja")
+	tab.Press("ka")
 	waitForCase(tab, "2")
 	wantTexts(t, tab, ".eyebrow .word", "Invalid")
 	wantWithin(t, tab, ".finding", "No such order.")
@@ -98,6 +99,37 @@ func testMessage(t *testing.T, tab *browsertest.Tab) {
 	tab.Press("j")
 	waitForCase(tab, "2")
 	wantTexts(t, tab, "blockquote details:not([open]) summary", "44 more lines")
+}
+
+// turn is a help desk's case, in which the human answered so.
+func turn(ticket string, number int, answer string, said ...string) replay {
+	var conversation []any
+	for _, line := range said {
+		role, body, _ := strings.Cut(line, ": ")
+		conversation = append(conversation, map[string]any{"role": role, "body": body, "at": "2024-05-01T14:00:00+02:00"})
+	}
+	input := recorder.Fields{"ticket_id": ticket, "subject": "The lid of my pot", "conversation": conversation}
+	replied := []recorder.Action{applied("ticket.reply", recorder.Fields{"ticket": ticket, "body": answer})}
+	return replay{recorder.Case{ID: fmt.Sprint(ticket, "-", number), Input: input, Human: replied}, recorder.Recording{Trial: 1}}
+}
+
+func testThread(t *testing.T, tab *browsertest.Tab) {
+	said := []string{"customer: It is cracked.", "staff: A photo?", "customer: Here.", "note: A regular.", "customer: <b>Well?</b>"}
+	first, last := turn("7", 1, "A photo?", said[0]), turn("7", 2, "Sorry.", said...)
+	first.Actions = []recorder.Action{applied("ticket.reply", recorder.Fields{"ticket": "8", "body": "Astray."})}
+	last.Actions = []recorder.Action{applied("ticket.reply", recorder.Fields{"ticket": "7", "body": "Our apologies."})}
+	open(tab, save(t, judged([]replay{first, last, turn("7-1", 1, "Hello.", "customer: Hello?")})), "#case=7-2&q=regular")
+	wantTexts(t, tab, ".row .gist", "<b>Well?</b>")
+	wantTexts(t, tab, ".thread > details:not([open]) > summary", "2 earlier messages")
+	wantTexts(t, tab, ".thread > .post :is(strong, blockquote)", "Customer", "Here.", "Internal note", "A regular.", "Customer", "<b>Well?</b>")
+	wantWithin(t, tab, ".post", "1 May 2024, 12:00 UTC")
+	wantTexts(t, tab, ".replies blockquote", "Sorry.", "Our apologies.")
+	wantTexts(t, tab, ".sheet > .facts dt", "subject", "ticket_id")
+	wantTexts(t, tab, ".turns a", "Turn 1◆Differs", "Turn 2✓Match")
+
+	tab.Click(".turns a")
+	waitForCase(tab, "7-1")
+	wantTexts(t, tab, ".replies blockquote", "A photo?", "No reply")
 }
 
 func testZoom(t *testing.T, tab *browsertest.Tab) {

@@ -123,7 +123,9 @@ func testGroupLeavesOtherTrials(t *testing.T, tab *browsertest.Tab) {
 	flaws[4](&mailed)
 	flaws[1](&paid)
 	handed.Actions = append(handed.Actions, applied("escalate", nil))
-	openFresh(t, tab, judged([]replay{mailed, paid, handed}), "#q=language&case=1")
+	openFresh(t, tab, judged([]replay{mailed, paid, handed}), "#case=1")
+	tab.Press("J")
+	tab.Wait(`document.querySelector(".eyebrow").textContent.includes("language")`)
 	tab.Press("A")
 	entry, _ := exported(t, tab).Entry("1")
 	if len(entry.Findings) != 2 || entry.Escalated {

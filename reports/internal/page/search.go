@@ -33,12 +33,18 @@ func (c *listCase) addWords(trial view.Trial) {
 	for _, fact := range trial.Facts {
 		texts = append(texts, fact.Value)
 	}
+	texts = append(texts, trial.Message)
+	if trial.Thread != nil {
+		for _, post := range trial.Thread.Posts {
+			texts = append(texts, post.Body)
+		}
+	}
 	known := map[string]bool{}
 	for word := range strings.FieldsSeq(c.Gist + " " + c.Terms + c.Words) {
 		known[word] = true
 	}
 	words := []byte(c.Words)
-	for word := range strings.FieldsSeq(strings.Join(append(texts, trial.Message), " ")) {
+	for word := range strings.FieldsSeq(strings.Join(texts, " ")) {
 		if !known[word] && len(words)+len(word) < maxWords {
 			known[word], words = true, append(append(words, ' '), word...)
 		}

@@ -14,6 +14,7 @@ type Trial struct {
 	Number   int            `json:"number"`
 	Verdict  differ.Verdict `json:"verdict"`
 	Message  string         `json:"message,omitempty"`
+	Thread   *Thread        `json:"thread,omitempty"`
 	Facts    []Fact         `json:"facts,omitempty"`
 	Findings []Finding      `json:"findings,omitempty"`
 	Doubts   []Doubt        `json:"doubts,omitempty"`
@@ -39,6 +40,7 @@ func DescribeTrial(result differ.Result, manifest recorder.Manifest) Trial {
 	t := Trial{
 		Number:   result.Trial,
 		Verdict:  result.Verdict,
+		Thread:   describeThread(result),
 		Pairs:    describePairs(result),
 		Doubts:   describeDoubts(result),
 		Unjudged: describeUnjudged(result.Unjudged),

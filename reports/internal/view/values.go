@@ -25,9 +25,12 @@ func factsOf(fields recorder.Fields) []Fact {
 	return facts
 }
 
-// SplitInput takes the customer's message out of a case's input. It goes by
-// the usual names, and failing those takes the longest text of several words.
+// SplitInput takes the customer's message out of a case's input. Of a conversation it gives their last one.
+// Otherwise it goes by the usual names, and failing those takes the longest text of several words.
 func SplitInput(input recorder.Fields) (message string, rest []Fact) {
+	if posts := postsOf(input); posts != nil {
+		return lastAsked(posts), slices.DeleteFunc(factsOf(input), func(f Fact) bool { return f.Name == threadField })
+	}
 	field := ""
 	for _, name := range slices.Sorted(maps.Keys(input)) {
 		if text, _ := input[name].(string); len(text) > len(message) && strings.Count(text, " ") >= 2 {

@@ -8,6 +8,7 @@ import { messageView } from "./message.js";
 import { pairsView } from "./pairs.js";
 import { readsView } from "./reads.js";
 import { linkTo } from "./route.js";
+import { threadView, turnsView } from "./thread.js";
 import { timelineView } from "./timeline.js";
 
 /** @import { Case, Group, Trial } from "./data.js" */
@@ -35,9 +36,11 @@ export function caseView(controller, entry, group, trials, route) {
       el("p.eyebrow", {}, groupBadge(group), el("span", {}, group.title)),
       el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(controller.review.standing(entry))),
     ),
-    trial.message && messageView(trial.message),
+    turnsView(controller.review.run, entry),
+    trial.thread ? threadView(trial.thread, trial.verdict) : trial.message && messageView(trial.message),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
-    trials.length > 1 && titled("Trials", el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
+    trials.length > 1 && titled(entry.unstable ? "Trials, which disagree" : "Trials",
+      el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
     entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
     gone.length > 0 && titled("In the baseline, and no longer found", goneView(gone)),
     trial.doubts && !trial.findings && titled("Doubts", doubtsView(trial.doubts)),

@@ -38,6 +38,7 @@
  * @typedef {object} Case
  * @property {string} id
  * @property {string} gist
+ * @property {string} [ticket] of which it is a turn
  * @property {string} terms
  * @property {string} [words]
  * @property {string} [money]
@@ -56,6 +57,8 @@
  * @typedef {{name: string, human?: string, agent?: string, differs?: boolean, words?: Span[]}} Field
  * @typedef {{name: string, before?: string, after?: string, changed?: boolean, derived?: boolean}} Column
  * @typedef {{columns: string[], values: (string | null)[][], rest?: string}} Rows
+ * @typedef {{role: string, at?: string, body: string}} Post
+ * @typedef {{posts: Post[], human?: string[], agent?: string[]}} Thread
  * @typedef {{row: string, why: string, finding?: string}} Doubt
  */
 
@@ -90,6 +93,7 @@
  * @property {number} number
  * @property {Verdict} verdict
  * @property {string} [message]
+ * @property {Thread} [thread]
  * @property {Fact[]} [facts]
  * @property {Finding[]} [findings]
  * @property {Doubt[]} [doubts]

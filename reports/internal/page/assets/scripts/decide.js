@@ -1,4 +1,5 @@
 // What a decision covers, and the checks on its way to the review.
+import { currentAnswer } from "./answer.js";
 import { confirmCritical, confirmDropping } from "./confirm.js";
 import { el } from "./dom.js";
 import { count } from "./labels.js";
@@ -70,8 +71,7 @@ export function decide(review, scope, decision, { open, then } = {}) {
   const criticals = newCriticals(review, targets, decision);
   const proceed = () => {
     review.rule(targets, { decision, open, confirmed: criticals.length > 0 });
-    const last = ![...review.run.cases.values()].some((entry) => isWaiting(review.standing(entry)));
-    announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}${last ? ". Nothing is left to read." : ""}`);
+    announce(review, `${name}: ${plain ? "read" : DECIDED[decision]}${closingWords(review)}`);
     then?.({ name, targets });
   };
   const check = () => (criticals.length > 0 ? confirmCritical(decision, criticals, proceed) : proceed());
@@ -79,6 +79,15 @@ export function decide(review, scope, decision, { open, then } = {}) {
     .flatMap(({ entry }) => [...new Set(review.gone(entry).flatMap(({ note }) => note ?? []))].map((note) => ({ id: entry.id, note })));
   if (unseen.length > 0) confirmDropping(unseen, check);
   else check();
+}
+
+/**
+ * Is empty until the last case is read.
+ * @param {Review} review
+ */
+function closingWords(review) {
+  if ([...review.run.cases.values()].some((entry) => isWaiting(review.standing(entry)))) return "";
+  return currentAnswer(review).gateIsMet ? ". Nothing is left to read." : ". The gate will not pass yet: the overview says why.";
 }
 
 /**

@@ -1,4 +1,5 @@
 // Which cases the list shows, in reading order.
+import { against } from "./launch.js";
 import { isWaiting } from "./marks.js";
 
 /** @import { Case, Group } from "./data.js" */
@@ -11,8 +12,11 @@ import { isWaiting } from "./marks.js";
  * @typedef {{sections: Section[], stops: Stop[]}} Listing
  */
 
-/** @type {Record<string, (review: Review, entry: Case) => boolean>} the filters that go by what was decided */
-const BY_DECISION = {
+/** @type {Record<string, (review: Review, entry: Case) => boolean>} the filters that go by the case, and not by its group */
+const BY_CASE = {
+  new: ({ entries }, entry) => entries.size > 0 && against(entry, entries.get(entry.id)).isNew,
+  fixed: ({ entries }, entry) => against(entry, entries.get(entry.id)).fixed,
+  unstable: (_, entry) => entry.unstable === true,
   unread: (review, entry) => isWaiting(review.standing(entry)),
   accepted: (review, entry) => review.standing(entry) === "accepted" || hasRuling(review, entry, "accepted"),
   known_bug: (review, entry) => hasRuling(review, entry, "known_bug"),
@@ -32,13 +36,13 @@ export function makeFilter(review) {
 
   return ({ q, show }) => {
     const words = fold(q).split(/\s+/).filter(Boolean);
-    const decided = Object.hasOwn(BY_DECISION, show) ? BY_DECISION[show] : undefined;
+    const fits = Object.hasOwn(BY_CASE, show) ? BY_CASE[show] : undefined;
     /** @type {Section[]} */
     const sections = [];
     for (const { group, title, members } of all) {
-      if (show && !decided && show !== group.verdict && show !== group.severity) continue;
+      if (show && !fits && show !== group.verdict && show !== group.severity) continue;
       const wanted = words.filter((word) => !title.includes(word));
-      const cases = members.filter((entry) => wanted.every((word) => holds(review, entry, word)) && (decided?.(review, entry) ?? true));
+      const cases = members.filter((entry) => wanted.every((word) => holds(review, entry, word)) && (fits?.(review, entry) ?? true));
       if (cases.length > 0) sections.push({ group, cases });
     }
     return { sections, stops: sections.flatMap(({ group, cases }) => cases.map((entry) => ({ group, entry }))) };

@@ -8,6 +8,7 @@ import { digits } from "./labels.js";
 /** @type {Record<Standing, string>} */
 const MARKS = {
   unread: "Unread",
+  fixed: "Fixed, unread",
   partly: "Partly decided",
   blocked: "Needs a fix",
   read: "✓ Read",
@@ -27,7 +28,7 @@ export function isSettled(standing) {
 
 /** @param {Standing} standing */
 export function isWaiting(standing) {
-  return standing === "unread" || standing === "partly";
+  return standing === "unread" || standing === "fixed" || standing === "partly";
 }
 
 /**

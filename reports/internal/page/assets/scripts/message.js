@@ -11,13 +11,13 @@ const QUOTED = /^\s*>/;
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 
 /** @param {string} message */
-export function messageView(message) {
+export function messageView(message, label = "The customer's message") {
   const lines = message.split(/(?<=\n)/);
   let size = 0;
   const over = lines.findIndex((line, i) => (size += QUOTED.test(line) ? 0 : line.length) > SHOWN_CHARACTERS && i > 0);
   const own = lines.flatMap((line, i) => (line.trim() && !QUOTED.test(line) ? [i] : []));
   const cut = Math.min(over < 0 ? lines.length : over, own.length >= SHOWN_LINES + FOLDED_LINES ? own[SHOWN_LINES] : lines.length);
-  return el("blockquote", { "aria-label": "The customer's message" },
+  return el("blockquote", { "aria-label": label },
     runsOf(lines.slice(0, cut)).flatMap((run) =>
       (QUOTED.test(run[0]) && run.length >= FOLDED_LINES ? foldView(run, "quoted line") : run.map(lineView))),
     cut < lines.length && foldView(lines.slice(cut), "more line"),

@@ -1,6 +1,7 @@
 // What has been decided. Each change can be undone, and goes to the store at once.
 import { baselineOf, filedAs, goneFrom, rulingIn, sameEntry, sameOutcome, withRulings } from "./baseline.js";
 import { BrowserStore } from "./browser-store.js";
+import { against } from "./launch.js";
 import { alarmAbout } from "./notices.js";
 import { ServerStore } from "./server-store.js";
 import { Stash } from "./stash.js";
@@ -10,7 +11,7 @@ import { Stash } from "./stash.js";
 /** @import { Target } from "./decide.js" */
 
 /**
- * @typedef {"unread" | "partly" | "blocked" | "read" | Decision} Standing
+ * @typedef {"unread" | "fixed" | "partly" | "blocked" | "read" | Decision} Standing
  * @typedef {{case: string, was?: Entry, now?: Entry}} Change
  */
 
@@ -95,12 +96,16 @@ export class Review extends EventTarget {
    * @param {Case} entry
    * @returns {Standing}
    */
-  standing({ id, draft, findings = [] }) {
+  standing(entry) {
+    const { id, draft, findings = [] } = entry;
     if (draft.verdict === "error" || draft.verdict === "invalid") return "blocked";
     const stored = this.entries.get(id);
     if (!stored) return "unread";
     const decisions = findings.map(({ fingerprint }) => rulingIn(stored, filedAs(stored, draft, fingerprint))?.decision);
-    if (decisions.includes(undefined) || !sameOutcome(stored, draft)) return decisions.some(Boolean) ? "partly" : "unread";
+    if (decisions.includes(undefined) || !sameOutcome(stored, draft)) {
+      if (against(entry, stored).fixed) return "fixed";
+      return decisions.some(Boolean) ? "partly" : "unread";
+    }
     if (decisions.includes("known_bug")) return "known_bug";
     return draft.verdict === "match" ? "read" : "accepted";
   }

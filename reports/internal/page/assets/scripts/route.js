@@ -4,7 +4,7 @@
  * @typedef {object} Route
  * @property {string} page the key of a page other than the cases
  * @property {string} q the search
- * @property {string} show a verdict, "critical", "unread", a decision, or nothing for all cases
+ * @property {string} show a verdict, "critical", a filter of filter.js, or nothing for all cases
  * @property {string} group the key of the unfolded group
  * @property {string} case the id of the open case
  * @property {string} trial the number of the open trial
