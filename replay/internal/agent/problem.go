@@ -53,15 +53,18 @@ func (a *Agent) problem(ended error, log string) (*recorder.Problem, error) {
 	return nil, fmt.Errorf("run the agent: %w", ended)
 }
 
-// lastWords quotes the last line of output, but not the version with which Node signs off a crash.
+// lastWords quotes the last line of output, or the error of a crash in Node, which goes on to its stack, its fields and Node's version.
 func lastWords(log string) string {
 	lines := strings.FieldsFunc(log, func(r rune) bool { return r == '\n' || r == '\r' })
+	if n := len(lines) - 1; n >= 0 && strings.HasPrefix(lines[n], "Node.js v") {
+		lines = slices.DeleteFunc(lines[:n], func(line string) bool { return line[0] == ' ' || line == "}" })
+	}
 	for _, line := range slices.Backward(lines) {
 		line = strings.TrimSpace(line)
 		if len(line) > maxQuoted {
 			line = firstBytes(line, maxQuoted) + "…"
 		}
-		if line != "" && !strings.HasPrefix(line, "Node.js v") {
+		if line != "" {
 			return "Its last output: " + line
 		}
 	}

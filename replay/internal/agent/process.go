@@ -78,6 +78,7 @@ func (l launch) supervise(ctx context.Context, input []byte, output io.Writer, g
 	}
 	defer reader.Close()
 	defer writer.Close()
+	widen(writer)
 
 	cmd := l.command(ctx)
 	cmd.SysProcAttr, cmd.Env = ownGroup(), append(cmd.Env, guard.mark)

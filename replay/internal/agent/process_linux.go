@@ -6,10 +6,17 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// widen makes room for a crash in a minified library. Node prints its one long line first, and drops what the pipe cannot take at once.
+func widen(pipe *os.File) {
+	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, 1<<20) // the usual size will do
 }
 
 // alive lists the family's processes. Zombies are left out: in a container, nobody may ever reap them.

@@ -2,9 +2,14 @@
 
 package agent
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+)
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func widen(*os.File) {}
 
 // alive knows only of the process group, which it names as kill does.
 func (f family) alive() []int {
