@@ -66,3 +66,11 @@ func TestARunReadsWhatWasPulledFromZendesk(t *testing.T) {
 	equal(t, "frozen", turnsIn(t, "zendesk", must(filepath.Abs("testdata/format1/zendesk"))), map[string]int{"1-1": 1, "1-2": 3, "3-1": 1})
 	equal(t, "added to", turnsIn(t, "zendesk", addedToFormat1(t, newStandIn(t, "zendesk"))), map[string]int{"1-1": 1, "1-2": 3, "2-1": 1, "3-1": 1})
 }
+
+func TestARunReadsWhatWasPulledFromIntercom(t *testing.T) {
+	needs.Time(t)
+	s, dir := newStandIn(t, "intercom"), t.TempDir()
+	s.pull(dir, daysAgo(45))
+	equal(t, "the last 45 days", turnsIn(t, "intercom", dir), map[string]int{"2-1": 1, "3-1": 1})
+	equal(t, "frozen and added to", turnsIn(t, "intercom", addedToFormat1(t, s)), map[string]int{"1-1": 1, "2-1": 1, "3-1": 1})
+}

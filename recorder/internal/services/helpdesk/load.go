@@ -51,9 +51,17 @@ func (b *backend) Load(_ context.Context, h *service.History) error {
 	}
 	if unaudited > 0 {
 		h.Warnings = append(h.Warnings, fmt.Sprintf("helpdesk: the history has no changes to fields for %s. There the agent sees no tags, "+
-			"assignee or custom fields, and those that it sets are not judged. replaydiff pull gets the changes.", text.Count(unaudited, "turn")))
+			"assignee or custom fields, and those that it sets are not judged.%s", text.Count(unaudited, "turn"), b.remedy()))
 	}
 	return nil
+}
+
+// remedy says how to get the changes that a history lacks. Intercom has no more of them to give.
+func (s *section) remedy() string {
+	if s.Kind == "zendesk" {
+		return " replaydiff pull gets the changes."
+	}
+	return ""
 }
 
 // turnOf finds a case's turn by its id, or else by its ticket and moment.
@@ -79,7 +87,7 @@ func (b *backend) supply(source service.Source, index int, c recorder.Case) {
 	}
 	if work.UnsureHandoff {
 		source.Doubt(index, recorder.Doubt{Table: "helpdesk.tickets", Key: recorder.Fields{"id": turn.Ticket.ID},
-			Why: "The ticket was handed off, and the history does not say in which turn. replaydiff pull gets the changes."})
+			Why: "The history does not say whether the ticket was handed off in this turn." + b.remedy()})
 	}
 }
 

@@ -17,7 +17,7 @@ const cleared = "(none)"
 // Work is what a person did in a turn.
 type Work struct {
 	Actions []recorder.Action
-	// UnsureHandoff says that the ticket was handed off, and the history does not say in which turn.
+	// UnsureHandoff says that the history does not say whether the ticket was handed off in this turn.
 	UnsureHandoff bool
 	// audited says that all changes to fields are known. Otherwise only the status can be, if knowsStatus.
 	audited, knowsStatus bool
@@ -42,7 +42,9 @@ func (h *History) Work(t Turn, end time.Time, handoff Handoff) Work {
 		w.Actions = append(w.Actions, said(ticket.ID, Message{Body: strings.Join(replies, "\n\n"), Public: true}))
 	}
 	if !w.audited {
+		retagged := len(handoff.Tags) > 0 && slices.ContainsFunc(events, Event.hidesTags)
 		events = w.infer(t, end, handoff)
+		w.UnsureHandoff = w.UnsureHandoff || retagged
 	}
 	w.Actions = append(w.Actions, netEffect(t.View(), events, handoff, func(e Event, id string) bool { return id == e.Author })...)
 	for i := range w.Actions {

@@ -60,7 +60,7 @@ func (c *Call) Shows(v View) {
 	if fields := v.withheldCustom(); len(fields) > 0 {
 		c.trial.Journal.Doubt(recorder.Doubt{
 			Table: "helpdesk.tickets", Key: recorder.Fields{"id": v.ID},
-			Why: fmt.Sprintf("The history does not say when %s got a value, so the agent saw none. replaydiff pull gets the changes.", text.List(fields, 3)),
+			Why: fmt.Sprintf("The history does not say when %s got a value, so the agent saw none.", text.List(fields, 3)),
 		})
 	}
 }
@@ -73,6 +73,21 @@ func (c *Call) ShowsUser(u User) {
 			Why: "The user may have been edited after the case began, so the agent saw none of their tags, notes and fields.",
 		})
 	}
+}
+
+// Search is [Account.Users] for the agent's own test. The case has a doubt if a user fails that only for what was withheld.
+func (c *Call) Search(test func(User) bool) []User {
+	return c.Users(func(u User) bool {
+		if test(u) {
+			return true
+		}
+		if whole := u; len(c.history.Users[u.ID].Edited) > len(u.Edited) {
+			if whole.Edited = c.history.Users[u.ID].Edited; test(whole) {
+				c.ShowsUser(u)
+			}
+		}
+		return false
+	})
 }
 
 // Answer replies to a read.

@@ -47,7 +47,7 @@ func Read(name string, face Face) (*History, error) {
 		err = files.Finish()
 	}
 	if err == nil && len(h.Tickets) == 0 {
-		err = usererr.New("%s holds no ticket", name).Fix("Fill it with the JSON export, or with replaydiff pull")
+		err = usererr.New("%s holds no ticket", name).Fix("Check helpdesk.kind, and fill it with the JSON export or with replaydiff pull")
 	}
 	if err != nil {
 		return nil, err

@@ -152,3 +152,8 @@ func spell(value any) string {
 func Same(x, y any) bool { return spell(x) == spell(y) }
 
 func (e Event) isPublic(by Role) bool { return e.By == by && e.Message != nil && e.Message.Public }
+
+// hidesTags reports whether a save changed tags, and the history does not say how.
+func (e Event) hidesTags() bool {
+	return !e.Audited && slices.ContainsFunc(e.Changes, func(c Change) bool { return c.Field == Tags && c.Blind })
+}

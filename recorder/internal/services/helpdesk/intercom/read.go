@@ -37,8 +37,8 @@ func (r *reader) Read(file string, o object) error {
 		return r.readConversation(id, o)
 	case kind == "contact":
 		r.readContact(id, o)
-	case kind == "admin":
-		r.readAuthor(o)
+	case kind == "admin": // it has no date, and must be there to be assigned to before it first writes
+		r.history.User(r.readAuthor(o)).Created = time.Unix(1, 0).UTC()
 	case kind == "tag":
 		r.history.TagNames[id] = cmp.Or(desk.Text(o["name"]), id)
 	}
@@ -147,6 +147,9 @@ func (r *reader) readState(th *thread, o object) {
 		desk.Subject: plain(source["subject"]), desk.Status: cmp.Or(statuses[desk.Text(o["state"])], desk.Open), title: orNil(plain(o["title"])),
 		desk.Assignee: assignee(o["admin_assignee_id"]), desk.Group: assignee(o["team_assignee_id"]),
 	}
+	if _, ok := o["team_assignee_id"].(string); ok {
+		th.Fixed[teamAsText] = true
+	}
 	if o["priority"] == "priority" {
 		th.Fields[desk.Priority] = "priority"
 	}
@@ -171,7 +174,7 @@ func (r *reader) readTags(th *thread, tags []object) {
 			r.history.TagNames[id] = cmp.Or(r.history.TagNames[id], name)
 		}
 		by := desk.Event{At: desk.Time(tag["applied_at"]), Author: r.readAuthor(desk.Object(tag["applied_by"])), Audited: true}
-		names, th.tagged = append(names, name), append(th.tagged, part{Event: by, tag: name})
+		names, th.tagged = append(names, name), append(th.tagged, part{Event: by, set: desk.Fields{}, added: []string{name}})
 	}
 	th.Fields[desk.Tags] = desk.List(names)
 }

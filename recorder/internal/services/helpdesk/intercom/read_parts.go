@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk/desk"
@@ -15,6 +16,8 @@ const (
 	snoozed = "snoozed"
 	// language is an attribute that Intercom sets from the opening message.
 	language = "Language"
+	// teamAsText keeps the history's spelling of a team's id. Intercom's description has a number, and its client's types a string.
+	teamAsText = "team_as_text"
 )
 
 // statuses has the model's status by Intercom's state. A closed conversation can be opened again, so it is solved.
@@ -43,8 +46,10 @@ type thread struct {
 // A part is an event that knows its new values, and not yet the former ones.
 type part struct {
 	desk.Event
-	set desk.Fields
-	tag string
+	set            desk.Fields
+	added, removed []string
+	// retags says that it changed tags, whether or not it says which.
+	retags bool
 }
 
 func (r *reader) part(e desk.Event, o object) part {
@@ -64,11 +69,12 @@ func (r *reader) part(e desk.Event, o object) part {
 	}
 	if to := desk.Object(o["assigned_to"]); to["type"] == "team" {
 		p.set[desk.Group], p.set[desk.Assignee] = assignee(to["id"]), nil
-	} else if to != nil || strings.Contains(kind, "assign") && p.Message == nil {
+	} else if to != nil && to["type"] != "contact" || to == nil && strings.Contains(kind, "assign") && p.Message == nil {
 		p.set[desk.Assignee] = assignee(to["id"])
 	}
 	details := desk.Object(o["event_details"])
 	name, value := desk.Text(desk.Object(details["attribute"])["name"]), desk.Object(details["value"])
+	p.added, p.removed, p.retags = desk.List(details["tags_added"]), desk.List(details["tags_removed"]), strings.Contains(kind, "tags_updated")
 	switch {
 	case name == language, intercomsOwn().MatchString(name):
 	case name != "" && value != nil:
@@ -81,25 +87,22 @@ func (r *reader) part(e desk.Event, o object) part {
 
 // finish plays the parts in order, which gives each change its former value.
 func (th *thread) finish() {
-	parts, undated := th.parts, false
-	for _, p := range th.tagged {
-		if p.At.IsZero() {
-			undated = true
-		} else if !p.At.Before(th.Created) {
-			parts = append(parts, p)
-		}
-	}
+	parts := append(th.parts, slices.DeleteFunc(slices.Clone(th.tagged), func(p part) bool { return p.At.IsZero() })...)
 	slices.SortStableFunc(parts, func(x, y part) int { return x.At.Compare(y.At) })
+	// A tag with no time or no author may be the person's in any turn.
+	unsure := slices.ContainsFunc(th.tagged, func(p part) bool { return p.At.IsZero() || p.Author == "" })
 	state := desk.Fields{desk.Subject: th.Fields[desk.Subject], desk.Status: desk.Open}
 	th.Events = []desk.Event{th.opening}
 	for _, p := range parts {
 		if p.At.Before(th.Created) { // the opening message stays the first
 			p.At = th.Created
 		}
-		if p.tag != "" {
-			p.set = desk.Fields{desk.Tags: desk.List(append(desk.List(state[desk.Tags]), p.tag))}
+		tags := desk.List(desk.Without(append(desk.List(state[desk.Tags]), p.added...), p.removed))
+		p.set[desk.Tags] = tags
+		p.Changes, p.Audited = th.changes(state, p.set), p.Audited && !unsure
+		if th.hidesTags(p) {
+			p.Changes, p.Audited = append(p.Changes, desk.Change{Field: desk.Tags, From: tags, To: tags, Blind: true}), false
 		}
-		p.Changes, p.Audited = th.changes(state, p.set), p.Audited && !undated
 		if p.Message != nil || p.Changes != nil || !p.Audited {
 			th.Events = append(th.Events, p.Event)
 		}
@@ -108,6 +111,12 @@ func (th *thread) finish() {
 	if !th.whole {
 		th.Skip = desk.NoComments
 	}
+}
+
+// hidesTags reports whether a part changed tags in a way that today's tags do not show, as when one was taken off since.
+func (th *thread) hidesTags(p part) bool {
+	return p.retags && len(p.added)+len(p.removed) == 0 &&
+		!slices.ContainsFunc(th.tagged, func(tag part) bool { return tag.At.Sub(p.At).Abs() <= 2*time.Second })
 }
 
 func (th *thread) changes(state, set desk.Fields) (changes []desk.Change) {

@@ -37,7 +37,7 @@ func (c call) listConversations(test func(desk.View) bool) {
 }
 
 func (c call) listContacts(test func(desk.User) bool) {
-	found := c.Users(func(u desk.User) bool { return u.Role == desk.Customer && test(u) })
+	found := c.Search(func(u desk.User) bool { return u.Role == desk.Customer && test(u) })
 	if refused := sortBy(c, found, contactField); refused != nil {
 		c.refuse(refused)
 		return

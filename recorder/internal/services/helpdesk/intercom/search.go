@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/replaydiff/replaydiff/recorder/internal/services/helpdesk/desk"
@@ -17,7 +18,7 @@ const maxDepth, maxFilters = 2, 15
 type lookup[T any] func(field string) func(T) any
 
 func (c call) searchConversations() {
-	if test, refused := compile(desk.Object(c.Body["query"]), c.conversationField, 0); refused != nil {
+	if test, refused := compile(desk.Object(c.Body["query"]), c.conversationField, conversationOperator, 0); refused != nil {
 		c.refuse(refused)
 	} else {
 		c.listConversations(test)
@@ -25,7 +26,7 @@ func (c call) searchConversations() {
 }
 
 func (c call) searchContacts() {
-	if test, refused := compile(desk.Object(c.Body["query"]), contactField, 0); refused != nil {
+	if test, refused := compile(desk.Object(c.Body["query"]), contactField, contactOperator, 0); refused != nil {
 		c.refuse(refused)
 	} else {
 		c.listContacts(test)
@@ -96,10 +97,10 @@ func has(o object, key string) bool {
 }
 
 // compile turns a filter, or a group of them, into a test.
-func compile[T any](query object, fields lookup[T], depth int) (func(T) bool, *refusal) {
+func compile[T any](query object, fields lookup[T], operators comparisons, depth int) (func(T) bool, *refusal) {
 	operator := strings.ToUpper(desk.Text(query["operator"]))
 	if operator != "AND" && operator != "OR" {
-		return filter(desk.Text(query["field"]), operator, query["value"], fields)
+		return filter(desk.Text(query["field"]), operator, query["value"], fields, operators)
 	}
 	members := desk.Objects(query["value"])
 	if depth == maxDepth || len(members) == 0 || len(members) > maxFilters {
@@ -107,7 +108,7 @@ func compile[T any](query object, fields lookup[T], depth int) (func(T) bool, *r
 	}
 	var tests []func(T) bool
 	for _, member := range members {
-		test, refused := compile(member, fields, depth+1)
+		test, refused := compile(member, fields, operators, depth+1)
 		if refused != nil {
 			return nil, refused
 		}
@@ -119,16 +120,36 @@ func compile[T any](query object, fields lookup[T], depth int) (func(T) bool, *r
 	}, nil
 }
 
-// operators compare in lower case. Intercom's description has both bounds inclusive.
-var operators = map[string]func(got, want string) bool{
-	"=": func(got, want string) bool { return got == want },
-	">": func(got, want string) bool { return got != "" && compare(got, want) >= 0 },
-	"<": func(got, want string) bool { return got != "" && compare(got, want) <= 0 },
-	"~": strings.Contains, "^": strings.HasPrefix, "$": strings.HasSuffix,
+// comparisons find what an operator means for a field, or nil. They are given text in lower case.
+type comparisons func(field, operator string) func(got, want string) bool
+
+var textOperators = map[string]func(got, want string) bool{
+	"=": func(got, want string) bool { return got == want }, "~": strings.Contains, "^": strings.HasPrefix, "$": strings.HasSuffix,
 }
 
-func filter[T any](field, operator string, value any, fields lookup[T]) (func(T) bool, *refusal) {
-	matches := operators[cmp.Or(map[string]string{"!=": "=", "IN": "=", "NIN": "=", "!~": "~"}[operator], operator)]
+// conversationOperator includes both bounds, as Intercom's description has it.
+func conversationOperator(_, operator string) func(got, want string) bool {
+	if signs := map[string][]int{">": {0, 1}, "<": {-1, 0}}[operator]; signs != nil {
+		return func(got, want string) bool { return got != "" && slices.Contains(signs, compare(got, want)) }
+	}
+	return textOperators[operator]
+}
+
+// contactOperator includes a bound only where it says so, and compares times by their day.
+func contactOperator(field, operator string) func(got, want string) bool {
+	signs := map[string][]int{">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "=": {0}}[operator]
+	switch {
+	case signs != nil && strings.HasSuffix(field, "_at"):
+		day := func(at string) time.Time { return desk.Time(at).Truncate(24 * time.Hour) }
+		return func(got, want string) bool { return got != "" && slices.Contains(signs, day(got).Compare(day(want))) }
+	case signs != nil && operator != "=":
+		return func(got, want string) bool { return got != "" && slices.Contains(signs, compare(got, want)) }
+	}
+	return textOperators[operator]
+}
+
+func filter[T any](field, operator string, value any, fields lookup[T], operators comparisons) (func(T) bool, *refusal) {
+	matches := operators(field, cmp.Or(map[string]string{"!=": "=", "IN": "=", "NIN": "=", "!~": "~"}[operator], operator))
 	if field == "" || matches == nil {
 		return nil, invalid("A query needs a field, a known operator and a value")
 	}

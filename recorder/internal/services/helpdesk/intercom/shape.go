@@ -34,7 +34,7 @@ func (c call) conversation(v desk.View) object {
 	return object{
 		"type": "conversation", "id": v.ID, "title": v.Fields[title], "created_at": v.Created.Unix(), "updated_at": v.Updated.Unix(),
 		"waiting_since": waitingSince(v), "snoozed_until": nil, "open": state(v) != "closed", "state": state(v), "read": waitingSince(v) != nil,
-		"priority": priority(v), "admin_assignee_id": number(v.Fields[desk.Assignee]), "team_assignee_id": v.Fields[desk.Group],
+		"priority": priority(v), "admin_assignee_id": number(v.Fields[desk.Assignee]), "team_assignee_id": team(v),
 		"tags": object{"type": "tag.list", "tags": tags}, "source": c.source(v), "custom_attributes": attributes,
 		"contacts": object{"type": "contact.list", "contacts": contacts}, "teammates": object{"type": "admin.list", "admins": admins},
 		"statistics": statistics(v), "conversation_rating": nil, "sla_applied": nil, "first_contact_reply": nil,
@@ -98,7 +98,7 @@ func (c call) part(e desk.Event) object {
 			o["part_type"], o["assigned_to"] = "assignment", object{"type": "team", "id": change.To}
 		case change.Field == desk.Status && (e.By != desk.Customer || e.Message == nil):
 			o["part_type"] = cmp.Or(map[string]string{desk.Solved: "close", snoozed: snoozed}[desk.Text(change.To)], "open")
-		case custom:
+		case custom && e.Message == nil:
 			o["part_type"] = "conversation_attribute_updated_by_admin"
 			o["event_details"] = object{"attribute": object{"name": name}, "value": object{"name": desk.Text(change.To)}}
 		}
@@ -120,6 +120,13 @@ func (c call) body(text string) string {
 
 func state(v desk.View) string {
 	return cmp.Or(map[string]string{desk.Solved: "closed", snoozed: snoozed}[desk.Text(v.Fields[desk.Status])], "open")
+}
+
+func team(v desk.View) any {
+	if v.Fixed[teamAsText] == true {
+		return v.Fields[desk.Group]
+	}
+	return number(v.Fields[desk.Group])
 }
 
 func priority(v desk.View) string { return cmp.Or(desk.Text(v.Fields[desk.Priority]), "not_priority") }

@@ -136,6 +136,6 @@ func (c call) searchUsers() {
 	if test, unknown := c.userTest(q); unknown != "" {
 		c.Block("the search term " + unknown)
 	} else {
-		page(c, "users", c.Users(test), c.user, nil)
+		page(c, "users", c.Search(test), c.user, nil)
 	}
 }

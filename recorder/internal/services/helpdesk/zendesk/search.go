@@ -50,7 +50,7 @@ func (c call) search() {
 		}
 	}
 	if kind != "ticket" && userTest != nil {
-		for _, u := range c.Users(userTest) {
+		for _, u := range c.Search(userTest) {
 			results = append(results, result{user: u})
 		}
 	}
