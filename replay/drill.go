@@ -51,8 +51,8 @@ func (r *Replay) Drill(ctx context.Context, plan audit.DrillPlan, progress func(
 			progress(done, len(jobs))
 		}
 	}
-	err := work(ctx, r, deal(jobs, r.manifest.Workers), func(ctx context.Context, w *trial.Worker, share []*drillJob) error {
-		for _, j := range share {
+	err := work(ctx, r, jobs, func(ctx context.Context, w *trial.Worker, queue <-chan *drillJob) error {
+		for j := range queue {
 			if err := j.do(ctx, drill.Worker{Config: r.config, Worker: w}); err != nil {
 				return err
 			}

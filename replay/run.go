@@ -35,7 +35,7 @@ func (r *Replay) Run(ctx context.Context, each func(differ.Result) error) error 
 		defer mu.Unlock()
 		return each(result)
 	}
-	return work(ctx, r, deal(r.jobs(), r.manifest.Workers), func(ctx context.Context, w *trial.Worker, jobs []job) error {
+	return work(ctx, r, r.jobs(), func(ctx context.Context, w *trial.Worker, jobs <-chan job) error {
 		return r.runJobs(ctx, w, jobs, deliver, oneAtATime)
 	})
 }
@@ -59,11 +59,11 @@ func (r *Replay) jobs() (jobs []job) {
 }
 
 // runJobs replays and judges the jobs, one after the other.
-func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs []job, drive trial.Driver, each func(differ.Result) error) error {
-	results := judge{rules: r.Rules(), each: each, served: r.agent.Served() || r.app != nil, humanKinds: r.humanKinds()}
-	for i, j := range jobs {
+func (r *Replay) runJobs(ctx context.Context, w *trial.Worker, jobs <-chan job, drive trial.Driver, each func(differ.Result) error) error {
+	results := judge{rules: r.Rules(), each: each, served: r.remembers(), humanKinds: r.humanKinds()}
+	for j := range jobs {
 		take := tap.Take{Number: j.trial}
-		if r.agent.Served() && i == len(jobs)-1 {
+		if r.agent.Served() && len(jobs) == 0 { // its worker has the queue to itself
 			take.Quiet = lastQuietTime
 		} else if r.agent.Served() {
 			take.Quiet = quietTime

@@ -21,7 +21,7 @@ func (r *Replay) Shell(ctx context.Context, stdin io.Reader, stdout, stderr io.W
 		result = judged
 		return nil
 	}
-	jobs := []job{{r.template.History.Cases[0], 1}}
+	jobs := queueOf([]job{{r.template.History.Cases[0], 1}})
 	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.runJobs(ctx, w, jobs, shell, keep) })
 	return result, err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/trial"
 )
 
-// work gives each share of some jobs to a worker of its own, and waits for them all.
-func work[Job any](ctx context.Context, r *Replay, shares [][]Job, do func(context.Context, *trial.Worker, []Job) error) error {
+// work has the workers do some jobs, which come newest case first, and waits for them all.
+func work[Job any](ctx context.Context, r *Replay, jobs []Job, do func(context.Context, *trial.Worker, <-chan Job) error) error {
 	watched, stop := context.WithCancelCause(ctx)
 	watching := make(chan error, 1)
 	go func() {
@@ -24,25 +24,43 @@ func work[Job any](ctx context.Context, r *Replay, shares [][]Job, do func(conte
 		watching <- err
 	}()
 	group, working := errgroup.WithContext(watched)
-	for number, share := range shares {
-		if len(share) > 0 {
-			group.Go(func() error {
-				return r.withWorker(working, number, func(w *trial.Worker) error { return do(working, w, share) })
-			})
-		}
+	for number, queue := range deal(jobs, r.manifest.Workers, r.remembers()) {
+		group.Go(func() error {
+			return r.withWorker(working, number, func(w *trial.Worker) error { return do(working, w, queue) })
+		})
 	}
 	err := group.Wait()
 	stop(nil)
 	return r.explain(ctx, cmp.Or(<-watching, err))
 }
 
-// deal shares jobs out in turn. The shares are fixed, so that even the order of rows in a worker's tables is the same in every run.
-func deal[Job any](jobs []Job, workers int) [][]Job {
+// remembers reports whether a process outlives a case, so that a verdict could depend on which cases its worker had before.
+func (r *Replay) remembers() bool { return r.agent.Served() || r.app != nil }
+
+// deal returns a queue for each worker that is needed. All share one, so whoever is idle takes the next job, and still only goes back in time.
+// Fixed shares are dealt in turn instead, and are the same in every run.
+func deal[Job any](jobs []Job, workers int, fixed bool) (queues []<-chan Job) {
+	workers = min(workers, len(jobs))
+	if !fixed {
+		return slices.Repeat([]<-chan Job{queueOf(jobs)}, workers)
+	}
 	shares := make([][]Job, workers)
 	for i, job := range jobs {
 		shares[i%workers] = append(shares[i%workers], job)
 	}
-	return shares
+	for _, share := range shares {
+		queues = append(queues, queueOf(share))
+	}
+	return queues
+}
+
+func queueOf[Job any](jobs []Job) <-chan Job {
+	queue := make(chan Job, len(jobs))
+	for _, job := range jobs {
+		queue <- job
+	}
+	close(queue)
+	return queue
 }
 
 func (r *Replay) withWorker(ctx context.Context, number int, use func(*trial.Worker) error) (err error) {

@@ -30,8 +30,7 @@ func BenchmarkSize(b *testing.B) {
 	alone := plan{Cases: usualCases, Workers: 1}
 	onSmall, onLarge := small.replay(b, alone), large.replay(b, alone)
 	copying := large.templateCopy(b)
-	plain := large.dumpAndRestore(b, []string{"--format=custom"}, nil)
-	tuned := large.dumpAndRestore(b, []string{"--format=directory", "--compress=0", "--jobs=2"}, []string{"--jobs=2"})
+	plain := large.dumpAndRestore(b)
 
 	report(b, map[string]float64{
 		"small-MB": small.megabytes(b), "large-MB": large.megabytes(b), "peak-MB": onLarge.PeakMB,
@@ -39,9 +38,27 @@ func BenchmarkSize(b *testing.B) {
 		"case-small-ms": 1000 * perCase(onSmall), "case-large-ms": 1000 * perCase(onLarge), "case-copy-ms": 1000 * copying.Seconds(),
 		"case-large/small": perCase(onLarge) / perCase(onSmall), "case-copy/large": copying.Seconds() / perCase(onLarge),
 
-		"first-s": onLarge.FirstResult.Seconds(), "first-plain-s": plain.Seconds(), "first-tuned-s": tuned.Seconds(),
-		"first/plain": ratio(onLarge.FirstResult, plain), "first/tuned": ratio(onLarge.FirstResult, tuned),
+		"first-s": onLarge.FirstResult.Seconds(), "first-plain-s": plain.Seconds(), "first/plain": ratio(onLarge.FirstResult, plain),
 	})
+}
+
+// BenchmarkReach replays a 2 GB database of which the config leads to a tenth, on 8 workers.
+func BenchmarkReach(b *testing.B) {
+	s := newShop(b, usual(ordersIn2GB/10), archiveSQL)
+	t := s.replay(b, plan{Cases: usualCases, Workers: 8, WatchDisk: true})
+	plain, megabytes := s.dumpAndRestore(b), s.megabytes(b)
+	report(b, map[string]float64{
+		"first-s": t.FirstResult.Seconds(), "plain-s": plain.Seconds(), "plain/first": ratio(plain, t.FirstResult),
+		"source-MB": megabytes, "disk-MB": t.DiskMB, "disk/source": t.DiskMB / megabytes,
+	})
+}
+
+// BenchmarkUneven runs an agent that waits 1 s, and 10 s in every tenth case, on 8 workers. The ideal is the waits shared out evenly.
+func BenchmarkUneven(b *testing.B) {
+	p := plan{Cases: usualCases, Workers: 8, Wait: time.Duration(scaled(1000)) * time.Millisecond, Uneven: true}
+	t := newShop(b, usual(ordersIn2GB/170)).replay(b, p)
+	took, ideal := t.LastResult-t.Prepared, p.Wait*time.Duration(p.Cases+p.Cases/10*9)/time.Duration(p.Workers)
+	report(b, map[string]float64{"took-s": took.Seconds(), "ideal-s": ideal.Seconds(), "took/ideal": ratio(took, ideal)})
 }
 
 // perCase is the mean number of seconds from one result to the next in which no agent ran.

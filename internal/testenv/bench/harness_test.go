@@ -34,8 +34,9 @@ const loadVariable = "BENCH_LOAD"
 // A plan is one replay of a shop.
 type plan struct {
 	Cases, Workers int
-	// Wait is how long the agent waits in each case.
-	Wait time.Duration
+	// Wait is how long the agent waits in each case. With Uneven it waits ten times as long in every tenth.
+	Wait              time.Duration
+	Uneven, WatchDisk bool
 	// Every makes the agent act on one case in so many, and leave the others to differ.
 	Every        int
 	Dir, Profile string
@@ -54,6 +55,8 @@ type timing struct {
 	// CPU is that of all its processes, the server and the agents included. A busy machine changes it little.
 	CPU    time.Duration
 	PeakMB float64
+	// DiskMB is the most that its temporary folder held, the server and its log included.
+	DiskMB float64
 }
 
 func TestMain(m *testing.M) {
@@ -89,10 +92,49 @@ func (s shop) replay(b *testing.B, p plan) (t timing) {
 	check(b, err)
 	cmd := exec.CommandContext(b.Context(), os.Args[0])
 	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(),
-		"BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String(), "BENCH_EVERY="+strconv.Itoa(p.Every))
+		"BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String(), "BENCH_EVERY="+strconv.Itoa(p.Every), "BENCH_UNEVEN="+strconv.FormatBool(p.Uneven))
+	if p.WatchDisk {
+		dir, peak := watchDisk(b)
+		cmd.Env = append(cmd.Env, "TMPDIR="+dir)
+		defer func() { t.DiskMB = peak() }()
+	}
 	check(b, json.Unmarshal(run(b, cmd), &t))
 	t.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	return t
+}
+
+// watchDisk makes a folder, and sizes it five times a second until peak is called.
+func watchDisk(b *testing.B) (dir string, peak func() (megabytes float64)) {
+	b.Helper()
+	dir, err := os.MkdirTemp("", "bench") //nolint:usetesting // the server may run as another user, who cannot enter b.TempDir
+	check(b, err)
+	b.Cleanup(func() { check(b, os.RemoveAll(dir)) })
+	check(b, os.Chmod(dir, 0o755))
+	done := make(chan int64)
+	go func() {
+		for most := int64(0); ; {
+			select {
+			case done <- most:
+				return
+			case <-time.After(200 * time.Millisecond):
+				most = max(most, sizeOf(dir))
+			}
+		}
+	}()
+	return dir, func() float64 { return float64(<-done) / 1e6 }
+}
+
+// sizeOf passes over the files that go while it looks.
+func sizeOf(dir string) (size int64) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			size += sizeOf(filepath.Join(dir, entry.Name()))
+		} else if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 func replayPlan(text string) error {

@@ -18,6 +18,9 @@ import (
 //go:embed testdata/shop.sql
 var shopSQL string
 
+//go:embed testdata/archive.sql
+var archiveSQL string
+
 const source = "shop"
 
 // A size counts a shop's rows. Each order is a Stripe charge, and changes are the audit rows that the replay takes back.
@@ -29,7 +32,7 @@ type shop struct {
 	admin  *pgx.Conn
 }
 
-func newShop(b *testing.B, rows size) shop {
+func newShop(b *testing.B, rows size, more ...string) shop {
 	b.Helper()
 	s := shop{server: pgtest.OwnServer(b)}
 	s.admin = pgtest.Connect(b, s.server, "postgres")
@@ -37,6 +40,9 @@ func newShop(b *testing.B, rows size) shop {
 	conn := pgtest.Connect(b, s.server, source)
 	pgtest.Exec(b, conn, fmt.Sprintf("set work_mem = '256MB'; set bench.orders = %d; set bench.cases = %d; set bench.changes = %d;\n%s",
 		max(rows.orders, rows.cases), rows.cases, rows.changes, shopSQL))
+	for _, sql := range more {
+		pgtest.Exec(b, conn, sql)
+	}
 	pgtest.Exec(b, conn, "vacuum analyze")
 	pgtest.Exec(b, conn, "checkpoint")
 	check(b, conn.Close(b.Context()))
@@ -67,14 +73,14 @@ func (s shop) templateCopy(b *testing.B) time.Duration {
 	return times[len(times)/2]
 }
 
-// dumpAndRestore times pg_dump and pg_restore, into a server that is running already.
-func (s shop) dumpAndRestore(b *testing.B, dumpFlags, restoreFlags []string) time.Duration {
+// dumpAndRestore times pg_dump and pg_restore at their fastest, into a server that is running already.
+func (s shop) dumpAndRestore(b *testing.B) time.Duration {
 	b.Helper()
 	path := filepath.Join(b.TempDir(), "dump")
 	pgtest.Exec(b, s.admin, "create database restored")
 	start := time.Now()
-	run(b, s.server.Tool(b.Context(), "pg_dump", append(dumpFlags, "--no-sync", "--file", path, source)...))
-	run(b, s.server.Tool(b.Context(), "pg_restore", append(restoreFlags, "--dbname", "restored", path)...))
+	run(b, s.server.Tool(b.Context(), "pg_dump", "--format=directory", "--compress=0", "--jobs=2", "--no-sync", "--file", path, source))
+	run(b, s.server.Tool(b.Context(), "pg_restore", "--jobs=2", "--dbname", "restored", path))
 	took := time.Since(start)
 	pgtest.Exec(b, s.admin, "drop database restored")
 	check(b, os.RemoveAll(path))

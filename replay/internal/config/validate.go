@@ -16,7 +16,7 @@ func (d *decoder) validate(c *Config) {
 	_, versioned := d.written["version"]
 	d.Require(versioned, "version", "the config does not say which format it is in.\nAdd version: %d as its first line", version)
 	d.Require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
-	d.Require(c.Source.URL == "" || c.Source.Dump == "", "source", "both url and dump are given.\nKeep the one to copy from")
+	d.validateSource(c.Source)
 	d.validatePostgres(c.Postgres)
 	d.validateImports(c.Imports)
 	d.validateHistory(c)

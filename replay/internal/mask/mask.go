@@ -35,13 +35,16 @@ type masker struct {
 }
 
 // Apply masks the database within a superuser's transaction. The rows are read
-// and written as owner, since the source's own functions run on them.
-func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner string) (key *Key, warnings []string, err error) {
+// and written as owner, since the source's own functions run on them. The learner may be nil.
+func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner string, learner *Learner) (key *Key, warnings []string, err error) {
 	tables, err := catalog.Load(ctx, tx.Conn())
 	if err != nil {
 		return nil, nil, err
 	}
 	m := &masker{tx: tx, known: newKnown(newFaker(secret)), codes: map[string]bool{}, spread: map[string]bool{}}
+	if learner != nil {
+		m.known = learner.known
+	}
 	holders, err := collect(ctx, tx, pgx.RowTo[*table], query("tables"))
 	if err != nil {
 		return nil, nil, fmt.Errorf("mask: read the copy's tables: %w", err)

@@ -21,7 +21,7 @@ func apply(t testing.TB, db pgtest.DB, cfg *config.Config) (warnings []string, e
 	t.Helper()
 	owner := pgtest.Value[string](t, db.Conn, "select current_user::text")
 	err = pgx.BeginFunc(t.Context(), db.Conn, func(tx pgx.Tx) (err error) {
-		_, warnings, err = Apply(t.Context(), tx, cfg, testSecret, owner)
+		_, warnings, err = Apply(t.Context(), tx, cfg, testSecret, owner, nil)
 		return err
 	})
 	return warnings, err

@@ -79,8 +79,8 @@ func (t *table) rows() string {
 	return "only " + t.SQL
 }
 
-// scan passes the rows on in batches, between which the connection is free.
-func (t *table) scan(ctx context.Context, tx pgx.Tx, visit func([]row) error) error {
+// selection returns the query for the rows of from, and what reads each. There is none if the table has nothing to mask.
+func (t *table) selection(from string) (string, pgx.RowToFunc[row]) {
 	var reads []string
 	var positions []int
 	for i, c := range t.Columns {
@@ -89,13 +89,10 @@ func (t *table) scan(ctx context.Context, tx pgx.Tx, visit func([]row) error) er
 		}
 	}
 	if len(reads) == 0 {
-		return nil
+		return "", nil
 	}
-	const declare = "declare replaydiff_rows no scroll cursor for select t.tableoid, t.ctid::text, %s from %s t"
-	if _, err := tx.Exec(ctx, fmt.Sprintf(declare, strings.Join(reads, ", "), t.rows())); err != nil {
-		return err
-	}
-	read := func(stored pgx.CollectableRow) (row, error) {
+	sql := fmt.Sprintf("select t.tableoid, t.ctid::text, %s from %s t", strings.Join(reads, ", "), from)
+	return sql, func(stored pgx.CollectableRow) (row, error) {
 		r := row{values: make([]*string, len(t.Columns))}
 		targets := []any{&r.relation, &r.tid}
 		for _, i := range positions {
@@ -103,6 +100,17 @@ func (t *table) scan(ctx context.Context, tx pgx.Tx, visit func([]row) error) er
 		}
 		err := stored.Scan(targets...)
 		return r, err
+	}
+}
+
+// scan passes the rows on in batches, between which the connection is free.
+func (t *table) scan(ctx context.Context, tx pgx.Tx, visit func([]row) error) error {
+	sql, read := t.selection(t.rows())
+	if sql == "" {
+		return nil
+	}
+	if _, err := tx.Exec(ctx, "declare replaydiff_rows no scroll cursor for "+sql); err != nil {
+		return err
 	}
 	for {
 		batch, err := collect(ctx, tx, read, "fetch 1000 from replaydiff_rows", pgx.QueryExecModeExec) // its columns differ each time

@@ -27,6 +27,14 @@ type archive struct {
 const archiveRemedy = "If the dump is damaged or covers only part of a database, make it again"
 
 func (a archive) restore(ctx context.Context, t *target) error {
+	if err := a.createTables(ctx, t); err != nil {
+		return err
+	}
+	return a.complete(ctx, t)
+}
+
+// createTables leaves them bare: with no index, constraint or trigger.
+func (a archive) createTables(ctx context.Context, t *target) error {
 	before := []string{"--section=pre-data"}
 	if a.withSettings {
 		before = append(before, "--create") // for its ALTER DATABASE statements
@@ -37,9 +45,10 @@ func (a archive) restore(ctx context.Context, t *target) error {
 	if err := t.dropOutbound(ctx); err != nil {
 		return err
 	}
-	if err := t.dropChecks(ctx); err != nil {
-		return err
-	}
+	return t.dropChecks(ctx)
+}
+
+func (a archive) complete(ctx context.Context, t *target) error {
 	if err := a.restoreRows(ctx, t); err != nil {
 		return err
 	}

@@ -118,6 +118,8 @@ const (
 	foreignKeyViolation   = "23503"
 	checkViolation        = "23514"
 	datatypeMismatch      = "42804"
+	wrongObjectType       = "42809"
+	queryCanceled         = "57014"
 	lockNotAvailable      = "55P03"
 	invalidAuthorization  = "28000"
 	invalidPassword       = "28P01"

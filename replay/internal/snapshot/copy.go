@@ -30,16 +30,13 @@ type Info struct {
 	Settings map[string]string
 	// Excluded are the tables that were left without rows.
 	Excluded []string
-	Warnings []string
+	// Unreached are those that were left without rows because nothing in the config leads to them, and Partial those of source.where.
+	Unreached, Partial []string
+	Warnings           []string
 }
 
 // CopyTo creates the database and fills it. After an error the database does not exist.
 func (o *Origin) CopyTo(ctx context.Context, server *pgserver.Server, database string, opts Options) (Info, error) {
-	if disk, known := server.Disk(); known {
-		if err := o.checkDiskSpace(disk); err != nil {
-			return Info{}, err
-		}
-	}
 	c, err := openCluster(ctx, server)
 	if err != nil {
 		return Info{}, err
@@ -92,6 +89,7 @@ func (o *Origin) fill(ctx context.Context, c *cluster, database string, opts Opt
 	if info.Settings, err = databaseSettings(ctx, t.admin); err != nil {
 		return info, err
 	}
+	info.Unreached, info.Partial = t.unreached, t.partial
 	info.Timezone, info.Warnings = info.Settings["TimeZone"], t.allWarnings()
 	return info, nil
 }
@@ -112,6 +110,7 @@ type target struct {
 	checks      []string // the statements that bring back the checks that were set aside
 	refreshes   []string // of materialized views, held back until the copy is cut off
 	warnings    []string
+	narrowing
 }
 
 func openTarget(ctx context.Context, c *cluster, database string, rewrite func(string) string) (*target, error) {

@@ -116,8 +116,11 @@ func (r *maskedContent) open() (err error) {
 
 // restore masks before the copy is analyzed, or its statistics would hold real values.
 func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, error) {
+	if err := r.narrow(t); err != nil {
+		return time.Time{}, err
+	}
 	at, err := r.content.restore(ctx, t)
-	if err != nil || len(r.files) == 0 && r.secret == "" && r.data.past == nil && len(r.saved()) == 0 {
+	if err != nil || len(t.where) == 0 && len(r.files) == 0 && r.secret == "" && r.data.past == nil && len(r.saved()) == 0 {
 		return at, err
 	}
 	if err := t.dropOutbound(ctx); err != nil {
@@ -130,7 +133,10 @@ func (r *maskedContent) restore(ctx context.Context, t *target) (time.Time, erro
 	if err := pgx.BeginFunc(ctx, t.admin, func(tx pgx.Tx) error { return r.load(ctx, t, tx) }); err != nil {
 		return at, err
 	}
-	if err := r.addPast(ctx, t, at); err != nil || r.secret == "" {
+	if err := r.addPast(ctx, t, at); err != nil {
+		return at, err
+	}
+	if err := t.trim(ctx, at); err != nil || r.secret == "" {
 		return at, err
 	}
 	conn, err := t.cluster.server.Connect(ctx, t.database) // anew, to have the source's settings
@@ -149,7 +155,7 @@ func (r *maskedContent) mask(ctx context.Context, t *target, tx pgx.Tx) error {
 	if err := AsOwner(ctx, tx.Conn(), func() error { return saved.CreateTables(ctx, tx.Conn(), tables) }); err != nil {
 		return err
 	}
-	key, warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner)
+	key, warnings, err := mask.Apply(ctx, tx, r.config, r.secret, Owner, t.learner)
 	r.data.key, t.warnings = key, append(t.warnings, warnings...)
 	key.MaskConfig(r.config)
 	if err != nil {

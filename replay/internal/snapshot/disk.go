@@ -6,11 +6,10 @@ import (
 )
 
 // checkDiskSpace refuses a source that is larger than the free disk, before any of it is copied.
-// The copy has none of the source's dead rows, but the dump lies beside it for a while.
-func (o *Origin) checkDiskSpace(disk pgserver.Disk) error {
-	if o.size <= disk.Free {
+func checkDiskSpace(size pgserver.Bytes, disk pgserver.Disk) error {
+	if size <= disk.Free {
 		return nil
 	}
-	return usererr.New("the copy of the source needs %s or more, and %s is free", o.size, disk.Free).At(disk.Dir).
+	return usererr.New("the copy of the source needs %s or more, and %s is free", size, disk.Free).At(disk.Dir).
 		Fix("Free some disk, point TMPDIR at a larger one, or list large tables that the agent does not need under source.exclude")
 }

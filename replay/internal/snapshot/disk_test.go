@@ -11,12 +11,14 @@ import (
 func TestSourceLargerThanTheFreeDiskIsRefused(t *testing.T) {
 	db := pgtest.New(t, "create table orders (id int); create table views as select repeat('x', 1000) from generate_series(1, 3500)")
 	disk := pgserver.Disk{Dir: "/tmp", Free: 1e6}
+	tables, err := listTables(t.Context(), db.Conn)
+	must(t, err)
+	must(t, measure(t.Context(), db.Conn, tables))
 	for exclude, want := range map[string]string{"orders": "/tmp: the copy of the source needs 4 MB or more, and 1 MB is free.", "views": ""} {
-		origin, err := Inspect(t.Context(), Source{URL: db.URL(), Exclude: []string{exclude}})
-		if err != nil {
-			t.Fatal(err)
+		for _, table := range tables {
+			table.unreached = table.Name == exclude
 		}
-		if err := origin.checkDiskSpace(disk); (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
+		if err := checkDiskSpace(leastSize(tables), disk); (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("without %s: got %v, want %q", exclude, err, want)
 		}
 	}

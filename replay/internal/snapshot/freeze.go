@@ -65,7 +65,7 @@ func (d *Data) Freeze(ctx context.Context, server *pgserver.Server, dir string) 
 	}
 	m := manifest{
 		Format: plainSnapshot, At: info.At.UTC(), Postgres: d.Source.Major, Locale: d.Source.locale, Settings: info.Settings,
-		Excluded: info.Excluded, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
+		Excluded: info.Excluded, Partial: info.Partial, Mask: d.config.Mask, Imports: d.config.Imports, Warnings: info.Warnings,
 		Key: d.key.Excerpt(d.config),
 	}
 	for _, files := range saved.Named(d.config.Services) {

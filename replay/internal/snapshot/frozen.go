@@ -40,6 +40,7 @@ type manifest struct {
 	Settings map[string]string        `json:"settings"`
 	Roles    []role                   `json:"roles"`
 	Excluded []string                 `json:"excluded,omitempty"`
+	Partial  []string                 `json:"partial,omitempty"`
 	Mask     map[string]string        `json:"mask,omitempty"`
 	Key      mask.Excerpt             `json:"key,omitzero"`
 	Imports  map[string]config.Import `json:"imports,omitempty"`
@@ -144,6 +145,6 @@ func (f *frozen) restore(ctx context.Context, t *target) (time.Time, error) {
 	if err := t.cluster.addRoles(ctx, f.Roles); err != nil {
 		return f.At, fmt.Errorf("create the snapshot's roles: %w", err)
 	}
-	t.warnings = append(t.warnings, f.Warnings...)
+	t.warnings, t.partial = append(t.warnings, f.Warnings...), f.Partial
 	return f.At, f.dump.restorePlain(ctx, t)
 }

@@ -59,10 +59,8 @@ func inspectLive(ctx context.Context, source Source) (*Origin, error) {
 		if err := l.readCatalogs(ctx, conn, source.Exclude); err != nil {
 			return err
 		}
-		if unreadable, err = collect(ctx, conn, pgx.RowToStructByPos[unreadableTable], query("unreadable")); err != nil {
-			return err
-		}
-		return conn.QueryRow(ctx, query("size"), l.excludedOIDs()).Scan(&origin.size)
+		unreadable, err = collect(ctx, conn, pgx.RowToStructByPos[unreadableTable], query("unreadable"))
+		return err
 	})
 	if err != nil {
 		return nil, usererr.New("read the catalogs: %w", err).At(urlKey).Fix("%s", catalogRemedy(err))
@@ -192,10 +190,11 @@ func (l *live) restore(ctx context.Context, t *target) (time.Time, error) {
 	}
 	at := time.Now()
 	return at, withTempDir(t.cluster.server, func(dir string) error {
-		if err := l.dump(ctx, t, dir); err != nil {
+		a := archive{name: "the source's schema", path: dir}
+		if err := l.read(ctx, t, func(ctx context.Context, s *session) error { return s.copyTables(ctx, t, a) }); err != nil {
 			return err
 		}
-		return archive{name: "the source's schema", path: dir, parallel: true}.restore(ctx, t)
+		return a.complete(ctx, t)
 	})
 }
 

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -46,7 +47,7 @@ func (r *maskedContent) addPast(ctx context.Context, t *target, at time.Time) er
 	if err != nil {
 		return err
 	}
-	unmasked := &Unmasked{At: at, target: t}
+	unmasked := &Unmasked{At: at, Excluded: slices.Clone(t.unreached), target: t}
 	for _, table := range excluded {
 		unmasked.Excluded = append(unmasked.Excluded, table.String())
 	}

@@ -2,39 +2,49 @@ package snapshot
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/usererr"
 )
 
-// dump relies on pg_dump to read in one read-only snapshot, with row_security off.
-func (l *live) dump(ctx context.Context, t *target, dir string) error {
+// dump has pg_dump write what the session sees, less the rows of some tables.
+func (s *session) dump(ctx context.Context, t *target, dir string, without []*sourceTable) error {
 	args := []string{
 		"--file", dir, "--format=directory", "--compress=0", "--no-sync", "--encoding=UTF8",
 		"--no-password", "--lock-wait-timeout=60000", "--no-subscriptions", "--no-publications",
 	}
-	unread, err := l.unread(ctx, t)
+	unread, err := s.unread(ctx, t)
 	if err != nil {
 		return err
 	}
-	for _, name := range unread {
-		args = append(args, "--exclude-table-data="+name)
+	for _, pattern := range append(unread, patternsFor(without)...) {
+		args = append(args, "--exclude-table-data="+pattern)
 	}
-	session := "replaydiff-" + rand.Text()[:8] // its application_name
-	dump := l.dumpDirectly
-	if l.pooled {
-		dump = l.dumpThroughPooler
+	dump := s.dumpDirectly
+	if s.connections() == 1 {
+		dump = s.dumpThroughRelay
 	}
-	run := func(ctx context.Context) error { return dump(ctx, t, session, args) }
-	if err = l.address.yieldToLockWaiters(ctx, session, run, func(err error) { t.warn("%v", err) }); err == nil {
-		return nil
-	} else if errors.Is(err, errBlocking) {
-		return usererr.New("%w", err).At("source.url").Fix("Run again when that has ended, or name a dump with source.dump")
+	if err := dump(ctx, t, args); err != nil {
+		return usererr.New("%w", err).At(urlKey).Fix("Check that pg_dump works with this login, or make a dump and name it with source.dump")
 	}
-	return usererr.New("%w", err).At("source.url").Fix("Check that pg_dump works with this login, or make a dump and name it with source.dump")
+	return nil
+}
+
+// patternsFor names many tables in few patterns, since pg_dump asks the source about each pattern.
+func patternsFor(tables []*sourceTable) (patterns []string) {
+	bySchema := map[string][]string{}
+	for _, table := range tables {
+		bySchema[table.Schema] = append(bySchema[table.Schema], quote(table.Name))
+	}
+	for schema, names := range bySchema {
+		for some := range slices.Chunk(names, 50) {
+			patterns = append(patterns, quote(schema)+".("+strings.Join(some, "|")+")")
+		}
+	}
+	return patterns
 }
 
 // unread lists, quoted, the tables whose rows stay in the source. Those of an extension that is left out may be secrets.
@@ -60,29 +70,29 @@ func (l *live) unread(ctx context.Context, t *target) (names []string, err error
 	return names, nil
 }
 
-func (l *live) dumpDirectly(ctx context.Context, t *target, session string, args []string) error {
-	// Two jobs take three connections, and must leave some for the application.
-	if l.freeConnections >= 8 {
-		args = append(args, "--jobs=2")
-	}
-	cmd := t.cluster.server.Tool(ctx, "pg_dump", append(args, "--dbname", l.address.named(session))...)
+func (s *session) dumpDirectly(ctx context.Context, t *target, args []string) error {
+	cmd := t.cluster.server.Tool(ctx, "pg_dump", append(args, "--snapshot="+s.snapshot, "--dbname", s.address.named(s.name))...)
 	cmd.Env = os.Environ() // the caller's PG variables are meant for the source
-	if l.address.password != "" {
-		cmd.Env = append(cmd.Env, "PGPASSWORD="+l.address.password)
+	if s.address.password != "" {
+		cmd.Env = append(cmd.Env, "PGPASSWORD="+s.address.password)
 	}
-	cmd.WaitDelay = pollInterval // its workers hold the pipes until they notice that it was killed
+	cmd.WaitDelay = pollInterval
 	_, err := output(ctx, cmd)
 	return err
 }
 
-func (l *live) dumpThroughPooler(ctx context.Context, t *target, session string, args []string) error {
-	relay, err := openRelay(ctx, l.address, session)
+func (s *session) dumpThroughRelay(ctx context.Context, t *target, args []string) error {
+	relay, err := openRelay(ctx, s.conn.PgConn())
 	if err != nil {
 		return err
 	}
-	defer relay.close()
 	cmd := t.cluster.server.Tool(ctx, "pg_dump", append(args, "--dbname", relay.address())...)
 	cmd.Env = append(cmd.Env, "PGPASSWORD="+relay.password)
 	_, err = output(ctx, cmd)
+	if err = errors.Join(err, relay.close()); err != nil {
+		_ = s.conn.PgConn().Conn().Close() // it may be in the middle of an answer
+		return err
+	}
+	_, err = s.conn.Exec(ctx, query("session"))
 	return err
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -83,4 +84,25 @@ func (r *runner) restoreChecks(ctx context.Context) error {
 // oldRowsBreak tells whether a constraint was refused for rows that came in while it was not enforced.
 func oldRowsBreak(s statement, pgErr *pgconn.PgError) bool {
 	return s.has("ADD CONSTRAINT") && (pgErr.Code == foreignKeyViolation || pgErr.Code == checkViolation)
+}
+
+var addedConstraint = regexp.MustCompile(`(?s)^ALTER TABLE (?:ONLY )?(` + qualifiedName + `)\s+(ADD CONSTRAINT .*)`)
+
+// addToPartitions gives each partition a foreign key that old rows break. Before version 18, their table takes none as NOT VALID.
+func (r *runner) addToPartitions(ctx context.Context, sql string, refusal error) error {
+	parts := addedConstraint.FindStringSubmatch(sql)
+	if parts == nil {
+		return refusal
+	}
+	const leaves = "select relid::text from pg_partition_tree($1::text::regclass) where isleaf"
+	partitions, err := collect(ctx, r.conn, pgx.RowTo[string], leaves, parts[1])
+	if err != nil {
+		return err
+	}
+	for _, partition := range partitions {
+		if err := r.send(ctx, statement{}, "ALTER TABLE "+partition+" "+parts[2]); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net"
@@ -14,40 +15,24 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-// A relay keeps all that pg_dump does to a pooled source within one transaction, which is never committed.
+// A relay lends our session to pg_dump, which keeps all that it does within our transaction.
 //
 // pg_dump starts with plain SETs, one of which empties search_path. A pooler in transaction mode would hand the
 // session on to the application with those in force. Within a transaction the session is ours alone, and they end with it.
-// The pooler's mode cannot be told from outside, so every pooled source is dumped in this way.
+// The pooler's mode cannot be told from outside, so every pooled source is dumped in this way. pg_dump's own BEGIN only gives a warning.
 type relay struct {
-	source   *pgconn.HijackedConn
+	source   *pgconn.PgConn
 	listener net.Listener
 	password string
 	serving  sync.WaitGroup
 }
 
-// beginDump starts the transaction that pg_dump would. Its own BEGIN then only gives a warning.
-const beginDump = `begin isolation level repeatable read, read only;
-	set local client_min_messages = error; set local application_name = '%s'`
-
-func openRelay(ctx context.Context, source address, session string) (_ *relay, err error) {
-	conn, err := source.connect(ctx)
-	if err != nil {
+func openRelay(ctx context.Context, source *pgconn.PgConn) (_ *relay, err error) {
+	if err := source.SyncConn(ctx); err != nil {
 		return nil, err
 	}
-	defer conn.Close(ctx) // does nothing once it is hijacked
-	if _, err := conn.Exec(ctx, fmt.Sprintf(beginDump, session)); err != nil {
-		return nil, err
-	}
-	if err := conn.PgConn().SyncConn(ctx); err != nil {
-		return nil, err
-	}
-	r := &relay{password: rand.Text()}
+	r := &relay{source: source, password: rand.Text()}
 	if r.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
-		return nil, err
-	}
-	if r.source, err = conn.PgConn().Hijack(); err != nil {
-		_ = r.listener.Close()
 		return nil, err
 	}
 	r.serving.Go(r.serve)
@@ -66,18 +51,32 @@ func (r *relay) serve() {
 			return
 		}
 		if r.handshake(client) {
-			r.serving.Go(func() { pipe(client, r.source.Conn) })
-			pipe(r.source.Conn, client)
+			r.serving.Go(func() {
+				_, _ = io.Copy(client, r.source.Conn()) // pg_dump reports any failure
+				_ = client.Close()
+			})
+			forward(r.source.Conn(), client)
 			return
 		}
 		_ = client.Close()
 	}
 }
 
-// pipe closes its far end when the near one ends. pg_dump reports any failure.
-func pipe(to, from net.Conn) {
-	_, _ = io.Copy(to, from)
-	_ = to.Close()
+// forward passes a client's messages on, up to the one that would end the session.
+func forward(to, from net.Conn) {
+	for {
+		message := make([]byte, 5) // its type and length
+		if _, err := io.ReadFull(from, message); err != nil || message[0] == 'X' {
+			return
+		}
+		body, err := io.ReadAll(io.LimitReader(from, int64(binary.BigEndian.Uint32(message[1:]))-4))
+		if err != nil {
+			return
+		}
+		if _, err := to.Write(append(message, body...)); err != nil {
+			return
+		}
+	}
 }
 
 // handshake logs a client in, as the source did us.
@@ -99,16 +98,17 @@ func (r *relay) handshake(client net.Conn) bool {
 		return false
 	}
 	backend.Send(&pgproto3.AuthenticationOk{})
-	for name, value := range r.source.ParameterStatuses {
-		backend.Send(&pgproto3.ParameterStatus{Name: name, Value: value})
+	for _, name := range []string{"server_version", "server_encoding", "client_encoding", "standard_conforming_strings", "is_superuser"} {
+		backend.Send(&pgproto3.ParameterStatus{Name: name, Value: r.source.ParameterStatus(name)})
 	}
 	backend.Send(&pgproto3.ReadyForQuery{TxStatus: 'T'})
 	return backend.Flush() == nil
 }
 
-// close leaves in mid-transaction, so the pooler drops or resets the session, with the statements that pg_dump prepared.
-func (r *relay) close() {
+// close takes the session back, once pg_dump has ended.
+func (r *relay) close() error {
 	_ = r.listener.Close()
-	_ = r.source.Conn.Close()
+	_ = r.source.Conn().SetReadDeadline(time.Now()) // fails only if it is closed, which ends the reading too
 	r.serving.Wait()
+	return r.source.Conn().SetReadDeadline(time.Time{})
 }

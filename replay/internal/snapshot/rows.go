@@ -137,7 +137,7 @@ func (l *live) readRows(ctx context.Context, t *target, to RowsReader) error {
 		}
 	}
 	return withTempDir(t.cluster.server, func(dir string) error {
-		if err := narrowed.dump(ctx, t, dir); err != nil {
+		if err := narrowed.read(ctx, t, func(ctx context.Context, s *session) error { return s.dump(ctx, t, dir, nil) }); err != nil {
 			return err
 		}
 		return readArchiveRows(ctx, t, dir, to)

@@ -140,6 +140,8 @@ func (r *runner) execute(ctx context.Context, s statement, sql string) error {
 			return nil
 		case r.byPgDump && oldRowsBreak(s, pgErr) && !strings.HasSuffix(sql, notValid):
 			sql, err = sqltext.TrimStatement(sql)+notValid, nil
+		case r.byPgDump && pgErr.Code == wrongObjectType && strings.HasSuffix(sql, notValid):
+			return r.addToPartitions(ctx, sql, err)
 		case r.extensions.explain(err):
 			sql, err = r.withoutExtensions(s, sql, pgErr)
 		default:

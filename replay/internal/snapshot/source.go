@@ -25,6 +25,8 @@ type Source struct {
 	Exclude []string
 	// Timezone replaces the source's own.
 	Timezone string
+	// Where has, per table, the condition for the rows to copy. Only [Data] heeds it.
+	Where map[string]string
 	// SkipExtensions are left out, with what depends on them.
 	SkipExtensions []string
 }
@@ -37,8 +39,6 @@ type Origin struct {
 	source  Source
 	locale  locale
 	content content
-	// size is that of a live source's tables. A dump's says too little, and is left at 0.
-	size pgserver.Bytes
 }
 
 // content is where schema and rows come from: a live database or a dump.

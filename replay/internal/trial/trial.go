@@ -85,6 +85,7 @@ func (t *Trial) recording(ctx context.Context, exit agent.Exit) (recorder.Record
 	}
 	statements := t.taps.TakeStatements()
 	recording.Unjudged = append(recording.Unjudged, t.worker.DB.UnorderedReads(statements)...)
+	recording.Unjudged = append(recording.Unjudged, t.worker.DB.PartialReads(statements)...)
 	if recording.Uses, err = t.worker.DB.Uses(ctx, statements); err != nil {
 		return recording, err
 	}

@@ -81,7 +81,7 @@ func (b *Base) runSetup(ctx context.Context, conn *pgx.Conn) error {
 	}
 	for _, table := range b.Tables.Tables {
 		table.Own = before.ByOID(table.OID) == nil || role.IsImport(b.config, table) // neither has a past
-		table.Emptied = slices.Contains(b.copied.Excluded, table.Name())
+		table.Emptied = slices.Contains(b.copied.Excluded, table.Name()) || slices.Contains(b.copied.Unreached, table.Name())
 	}
 	return nil
 }

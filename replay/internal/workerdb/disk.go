@@ -23,7 +23,10 @@ func (t *Template) emptyUnreachable(ctx context.Context, conn *pgx.Conn) error {
 		uses.Statements = append(uses.Statements, q.SQL)
 	}
 	tables, err := reach.Unreachable(ctx, conn, uses)
-	if err != nil || len(tables) == 0 {
+	if err != nil {
+		return err
+	}
+	if err := t.checkUnreached(tables); err != nil || len(tables) == 0 {
 		return err
 	}
 	t.rewind.Skip(tables)

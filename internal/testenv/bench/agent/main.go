@@ -1,6 +1,7 @@
 // Agent is the benchmark's agent. It waits as long as its first argument says, as for a model,
 // and then does what the people did: it refunds the order, marks it and writes to the customer.
 // It does so only for orders whose number is a multiple of its second argument.
+// If its third is true, it waits ten times as long for every tenth order.
 package main
 
 import (
@@ -42,6 +43,9 @@ func main() {
 	var t ticket
 	if err := json.NewDecoder(os.Stdin).Decode(&t); err != nil {
 		log.Fatal(err)
+	}
+	if len(os.Args) > 3 && os.Args[3] == "true" && t.Input.Order%10 == 0 {
+		wait *= 10
 	}
 	time.Sleep(wait)
 	if t.Input.Order%every != 0 {

@@ -25,6 +25,6 @@ stripe:
     from orders join customers on customers.id = customer_id
   refunds: select stripe_id as id, charge_id as charge, amount, created_at as created from refunds
 agent:
-  command: ["${BENCH_AGENT}", "${BENCH_WAIT}", "${BENCH_EVERY}"]
+  command: ["${BENCH_AGENT}", "${BENCH_WAIT}", "${BENCH_EVERY}", "${BENCH_UNEVEN}"]
 compare:
   ignore: ["db.refund_ops.*"]

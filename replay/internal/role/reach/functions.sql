@@ -1,4 +1,4 @@
--- The user's functions, in the shape of the object type. $1 is the agent's role.
+-- The user's functions, in the shape of the object type. $1 is the agent's role, or null.
 -- One that the agent calls with its own rights reaches no more than the agent does.
 select jsonb_build_object(
     'OID', p.oid::bigint,
@@ -12,6 +12,8 @@ select jsonb_build_object(
             select from pg_depend
             where refclassid = 'pg_proc'::regclass and refobjid = p.oid
               and classid <> all ('{pg_rewrite, pg_policy, pg_trigger}'::regclass[])
+              -- With no role this is the source, whose event triggers are not copied.
+              and ($1::name is not null or classid <> 'pg_event_trigger'::regclass)
         )
 )
 from pg_proc p

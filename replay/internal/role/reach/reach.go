@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 )
@@ -32,15 +33,17 @@ var (
 
 // Uses are all that touches the database while cases run.
 type Uses struct {
-	Role string
+	// Role is the agent's, if it exists yet. Read and Written are tables that it will be granted, as the config names them.
+	Role          string
+	Read, Written []string
 	// Queries only read. Statements may write too.
 	Queries, Statements []string
 }
 
 // An object is a table, a view or a function.
 type object struct {
-	OID  uint32
-	Name string
+	OID          uint32
+	Schema, Name string
 	// Table is the quoted name of one that holds rows.
 	Table string
 	// Foreign marks a function in a language that we cannot read.
@@ -103,7 +106,8 @@ func Relations(ctx context.Context, conn *pgx.Conn, role string) (oids []uint32,
 }
 
 func explore(ctx context.Context, conn *pgx.Conn, uses Uses) (*graph, error) {
-	rows, _ := conn.Query(ctx, relationsSQL+"union all\n"+functionsSQL, uses.Role) // CollectRows reports the error
+	role := pgtype.Text{String: uses.Role, Valid: uses.Role != ""}
+	rows, _ := conn.Query(ctx, relationsSQL+"union all\n"+functionsSQL, role) // CollectRows reports the error
 	objects, err := pgx.CollectRows(rows, pgx.RowTo[*object])
 	if err != nil {
 		return nil, fmt.Errorf("find the tables that the agent can reach: %w", err)
@@ -116,6 +120,8 @@ func explore(ctx context.Context, conn *pgx.Conn, uses Uses) (*graph, error) {
 			g.reach(o, read)
 		}
 	}
+	g.grant(uses.Read, read)
+	g.grant(uses.Written, written)
 	g.run(strings.Join(uses.Queries, "\n"), read)
 	g.run(strings.Join(uses.Statements, "\n"), written)
 	return g, nil
@@ -157,6 +163,25 @@ func (g *graph) reach(o *object, how use) {
 func (g *graph) reachAll(oids []uint32, how use) {
 	for _, oid := range oids {
 		g.reach(g.byOID[oid], how)
+	}
+}
+
+// grant reaches tables by name or by pattern. A * stands for any text, and a pattern with no schema is about public.
+func (g *graph) grant(names []string, how use) {
+	for _, name := range names {
+		if !strings.Contains(name, "*") {
+			g.mention(name, how)
+			continue
+		}
+		if !strings.Contains(name, ".") {
+			name = "public." + name
+		}
+		pattern := regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `"`, "").Replace(regexp.QuoteMeta(name)) + "$")
+		for _, o := range g.byOID {
+			if !o.Function && pattern.MatchString(o.Schema+"."+o.Name) {
+				g.reach(o, how)
+			}
+		}
 	}
 }
 

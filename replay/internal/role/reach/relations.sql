@@ -1,6 +1,7 @@
--- The user's tables and views, in the shape of the object type. $1 is the agent's role.
+-- The user's tables and views, in the shape of the object type. $1 is the agent's role, or null.
 select jsonb_build_object(
     'OID', c.oid::bigint,
+    'Schema', n.nspname,
     'Name', c.relname,
     'Table', case when c.relkind in ('r', 'p') then format('%I.%I', n.nspname, c.relname) end,
     'Read', has_any_column_privilege($1::name, c.oid, 'select'),
