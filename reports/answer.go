@@ -10,9 +10,9 @@ import (
 	"syscall"
 
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/reports/internal/console"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 const (

@@ -13,7 +13,7 @@ func TestThePageTreatsBaselinesAsTheGateDoes(t *testing.T) {
 }
 
 func TestThePageAnswersAsPackageLaunchDoes(t *testing.T) {
-	runScript(t, "testdata/launch.test.js", "../../../differ/launch/testdata/reviews.json")
+	runScript(t, "testdata/launch.test.js", "../launch/testdata/reviews.json")
 }
 
 func runScript(t *testing.T, script, fixtures string) {

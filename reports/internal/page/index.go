@@ -8,9 +8,9 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 

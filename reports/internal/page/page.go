@@ -12,7 +12,7 @@ import (
 	"io"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/launch"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 // An Answer is a [launch.Answer] in words.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/audit"
-	"github.com/replaydiff/replaydiff/differ/launch"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 func TestEveryReasonDrillAndCheckHasWords(t *testing.T) {

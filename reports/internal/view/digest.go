@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 // A Digest is a run without the details of its trials. It is all that the

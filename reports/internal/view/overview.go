@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/reports/internal/groups"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 // An Overview is the first screen.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/launch"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 // proofOf says what the sample can prove.

@@ -6,8 +6,8 @@ import (
 	"iter"
 
 	"github.com/replaydiff/replaydiff/differ"
-	"github.com/replaydiff/replaydiff/differ/launch"
 	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports/internal/launch"
 )
 
 // Data is the run to describe.

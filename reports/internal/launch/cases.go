@@ -6,10 +6,10 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
-	"github.com/replaydiff/replaydiff/differ/internal/value"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -92,8 +92,9 @@ func moved(actions []recorder.Action, rules differ.Rules) recorder.Amounts {
 	sums := recorder.Amounts{}
 	for _, action := range actions {
 		currency, _ := action.Fields["currency"].(string)
-		if minor, ok := value.Integer(action.Fields["amount"]); ok && minor > 0 && currency != "" && rules.IsMoney(action.Kind) {
-			sums[currency] += min(minor, math.MaxInt64-sums[currency]) // never wraps round
+		minor, err := strconv.ParseFloat(fmt.Sprint(action.Fields["amount"]), 64) // a file may spell 4700 as 4700.0
+		if err == nil && minor >= 1 && minor < math.MaxInt64 && currency != "" && rules.IsMoney(action.Kind) {
+			sums[currency] += min(int64(minor), math.MaxInt64-sums[currency]) // never wraps round
 		}
 	}
 	return sums
