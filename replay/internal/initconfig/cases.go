@@ -43,7 +43,7 @@ func pickedUp(t *table) string {
 func isInput(column string) bool {
 	return slices.Contains(strings.Fields(`subject title body message description text content question language locale channel
 		email customer_email requester_email customer_id user_id account_id requester_id order_id order_number invoice_id
-		subscription_id booking_id product_id`), text.Snake(column))
+		member_id client_id subscription_id booking_id product_id`), text.Snake(column))
 }
 
 // finished is a where clause, or nothing.
