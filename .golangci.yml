@@ -27,7 +27,7 @@ linters:
       rules:
         vocabulary:
           files: ["${config-path}/recorder/*.go", "!$test"]
-          allow: [$gostd]
+          allow: [$gostd, github.com/replaydiff/replaydiff/internal/currency]
         recorder:
           files: ["${config-path}/recorder/**", "!$test"]
           deny:
@@ -55,8 +55,8 @@ linters:
             - {pkg: github.com/replaydiff/replaydiff/recorder/tap, desc: reports only read what was recorded}
         shared:
           files: ["${config-path}/internal/**", "!${config-path}/internal/testenv/**", "!$test"]
-          deny:
-            - {pkg: github.com/replaydiff/replaydiff/recorder, desc: every layer may use these packages}
+          deny: # but for the shared words, recorder itself, which import nothing that could lead back
+            - {pkg: github.com/replaydiff/replaydiff/recorder/, desc: every layer may use these packages}
             - {pkg: github.com/replaydiff/replaydiff/differ, desc: every layer may use these packages}
             - {pkg: github.com/replaydiff/replaydiff/replay, desc: every layer may use these packages}
             - {pkg: github.com/replaydiff/replaydiff/reports, desc: every layer may use these packages}

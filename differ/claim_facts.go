@@ -108,7 +108,8 @@ func (f *facts) meant(acts []*act, claim claims.Claim, sure bool) []*act {
 }
 
 // bookkeeping names the tables and tools that only keep track of a case.
-var bookkeeping = text.LazyRegexp(`(?i)ticket|conversation|message|comment|mail|audit|checkpoint|slack|notif|(?:\b|_)(?:log|note|tag|op|event)s?(?:\b|_)`)
+var bookkeeping = text.LazyRegexp(`(?i)ticket|conversation|message|comment|mail|audit|checkpoint|slack|notif|` +
+	`(?:\b|_)(?:log|note|tag|op|event)s?(?:\b|_)`)
 
 // standsFor reports whether an act of another kind may be the refund, credit or cancellation.
 func (f *facts) standsFor(a *act, kind string, sure bool) bool {

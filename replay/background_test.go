@@ -30,7 +30,9 @@ cases: {query: "select * from tickets", skip: {unselected: old}}
 human: [{kind: email, query: "select id as case_id, email as \"to\", 'Write to returns@carrier.example.' as body from tickets"}]
 stripe:
   customers: select * from (values ('cus_A1', 'anna@example.com'), ('cus_B2', 'Bob@example.com')) c (id, email)
-  charges: select 'ch_' || c as id, 'cus_' || c as customer, 900 as amount, 'eur' as currency, date '2024-01-01' as created from unnest(array['A1', 'B2']) c
+  charges: |
+    select 'ch_' || c as id, 'cus_' || c as customer, 900 as amount, 'eur' as currency, date '2024-01-01' as created
+    from unnest(array['A1', 'B2']) c
   refunds: select 'ch_A1' as charge, amount, created::date from (values (500, '2024-02-01'), (300, '2024-06-01')) r (amount, created)
 ` + more,
 	}

@@ -74,7 +74,10 @@ func TestFromChangesReadsWhatThePersonDid(t *testing.T) {
 	for _, c := range []struct{ reason, id, want string }{
 		{"the new values are what the next change found, and a referred customer is not the subject", "1",
 			`db.customers.update {"address":"new","id":1,"locked_at":null,"prefs":{"a":2}} [locked_at] 10:05`},
-		{"links lead where no foreign key does, and what the role may not write is left out", "2", `db.disputes.insert {"id":1,"order_id":20,"reason":null} [reason] 10:05`},
+		{
+			"links lead where no foreign key does, and what the role may not write is left out",
+			"2", `db.disputes.insert {"id":1,"order_id":20,"reason":null} [reason] 10:05`,
+		},
 		{"a delete takes its children along", "3", `db.lines.delete {"id":300} [] 10:05; db.orders.delete {"id":30} [] 10:05`},
 		{"the window ends at the subject's next case", "4", `db.orders.update {"id":40,"status":"held"} [] 10:05`},
 		{"the next case has its own change", "5", `db.orders.update {"id":40,"status":"cancelled"} [] 10:26`},
@@ -92,7 +95,8 @@ func TestFromChangesReadsWhatThePersonDid(t *testing.T) {
 }
 
 func TestFromChangesCatchesAnIdleAgentAndALeak(t *testing.T) {
-	config := strings.Replace(changingConfig, "[select * from trail]", `[select * from trail], sql: ["update orders set status = 'held' where id = 40"]`, 1)
+	config := strings.Replace(changingConfig, "[select * from trail]",
+		`[select * from trail], sql: ["update orders set status = 'held' where id = 40"]`, 1)
 	run := projecttest.Project{SQL: changingShop, Config: config}.Replay(t, replay.Options{Cases: []string{"1", "4", "8"}})
 	for id, want := range map[string]string{"1": "differs missing", "4": "invalid leak", "8": "invalid bad_history"} {
 		if got := projecttest.Outcome(run.Case(t, id)); got != want {

@@ -158,7 +158,8 @@ func (q *inquiry) others(ctx context.Context, replies []Reply) (others []string,
 	return others, nil
 }
 
-var desks = strings.Fields("support help info billing contact hello service sales returns orders accounts finance legal privacy team noreply no-reply")
+var desks = strings.Fields("support help info billing contact hello service sales returns orders accounts " +
+	"finance legal privacy team noreply no-reply")
 
 // isDesk reports whether an address is a role's, at a sender's domain.
 func (q *inquiry) isDesk(name string) bool {

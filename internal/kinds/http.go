@@ -1,4 +1,4 @@
 package kinds
 
-// HTTP, followed by a stub's name, is the kind of a write to that stub.
+// HTTP starts the kind of a write to a stub. The stub's name follows.
 const HTTP = "http."

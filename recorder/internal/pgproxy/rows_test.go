@@ -13,7 +13,8 @@ import (
 
 const accounts = `
 create table accounts (id int8 primary key, uid uuid, paid numeric, since date, tags text[], note text, password_digest text, pin int);
-insert into accounts select n, '00000000-0000-0000-0000-00000000000a', 1.50, '2026-05-03', '{a,b}', null, 'hunter2', 4711 from generate_series(1, 50) n;
+insert into accounts select n, '00000000-0000-0000-0000-00000000000a', 1.50, '2026-05-03', '{a,b}', null, 'hunter2', 4711
+from generate_series(1, 50) n;
 grant select on accounts to public;`
 
 func (r *rig) lastRows() *recorder.Rows {

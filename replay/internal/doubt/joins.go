@@ -66,9 +66,10 @@ func (n *seen) follow(ctx context.Context, conn *pgx.Conn, by domain, done map[d
 		catalog.Each(columns, "t.%s::text", ", "), by.table.SQL(), catalog.Quote(by.column), column.Type, maxJoinRows)
 	rows, _ := conn.Query(ctx, sql, values) // CollectRows reports the error
 	found, err := pgx.CollectRows(rows, pgx.RowTo[[]*string])
-	if n.cut = n.cut || len(found) == maxJoinRows; query.Refusal(err) != nil { // a value that is no key of that type
-		return nil
+	if query.Refusal(err) != nil {
+		return nil //nolint:nilerr // a value that is no key of that type leads to no row
 	}
+	n.cut = n.cut || len(found) == maxJoinRows
 	for _, row := range found {
 		for i, value := range row {
 			if value != nil {

@@ -164,7 +164,8 @@ func (n *seen) leadsTo(row *suspect) bool {
 			wholeKey = wholeKey && found
 		}
 		own := domain{row.table, r.column}
-		if found && n.findsRows(own) && (how.asked || isUnique(row.table, r.column) || slices.ContainsFunc(how.read, func(d domain) bool { return d != own })) {
+		readElsewhere := slices.ContainsFunc(how.read, func(d domain) bool { return d != own })
+		if found && n.findsRows(own) && (how.asked || isUnique(row.table, r.column) || readElsewhere) {
 			return true
 		}
 	}

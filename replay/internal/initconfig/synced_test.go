@@ -54,7 +54,8 @@ func TestSyncedStripeAndRefundsWithNoTicket(t *testing.T) {
 	db := pgtest.New(t, read(t, "testdata/synced.sql"))
 	text, cfg := draft(t, db)
 	for _, q := range []config.Query{
-		queryAt(cfg, "stripe.charges"), queryAt(cfg, "stripe.refunds"), queryAt(cfg, "stripe.disputes"), queryAt(cfg, "stripe.customers"), queryAt(cfg, "stripe.subscriptions"), cfg.Human[0].Query,
+		queryAt(cfg, "stripe.charges"), queryAt(cfg, "stripe.refunds"), queryAt(cfg, "stripe.disputes"),
+		queryAt(cfg, "stripe.customers"), queryAt(cfg, "stripe.subscriptions"), cfg.Human[0].Query,
 	} {
 		documented(t, q.SQL)
 	}

@@ -110,39 +110,49 @@ func unwrap(value any) any {
 
 // writtenAt returns an object's times of writing, if it is a message.
 func writtenAt(under key, object map[string]any) (times []string) {
-	members := maps.Clone(object)
-	for _, name := range []string{"meta", "metadata", "headers"} {
-		if inner, ok := object[name].(map[string]any); ok {
-			maps.Copy(members, inner)
-		}
-	}
-	holds := func(words []string, test func(any) bool) bool {
-		for name, value := range members {
-			if k := keyOf(name); (words == nil || k.has(words)) && !k.has(notBodyWords) && test(value) {
-				return true
-			}
-		}
-		return false
-	}
+	members := membersOf(object)
 	inThread := under.has(threadWords) && !under.has(planWords)
-	hasBody := holds(bodyWords, isSet) || (inThread || holds(authorWords, isSet)) && holds(nil, isProse)
+	hasBody := members.hold(bodyWords, isSet) || (inThread || members.hold(authorWords, isSet)) && members.hold(nil, isProse)
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		k, dates := keyOf(name), false
 		switch {
 		case !k.only(timeWords, writtenWords, messageWords) || !k.has(timeWords) && !k.has(writtenWords):
 		case k.has(messageWords): // last_reply_at dates last_reply, and not the body beside it
 			nouns := slices.DeleteFunc(slices.Clone(k), func(word string) bool { return !slices.Contains(messageWords, word) })
-			dates = holds(nouns, isProse) || inThread && hasBody
+			dates = members.hold(nouns, isProse) || inThread && hasBody
 		case k.has(writtenWords):
-			dates = hasBody || holds([]string{"note", "description"}, isProse)
+			dates = hasBody || members.hold([]string{"note", "description"}, isProse)
 		default: // a bare "date" may as well be a delivery's
-			dates = hasBody && (inThread || !under.has(planWords) && (under != nil || holds(authorWords, isSet)))
+			dates = hasBody && (inThread || !under.has(planWords) && (under != nil || members.hold(authorWords, isSet)))
 		}
 		if at := spelled(members[name]); dates && at != "" {
 			times = append(times, at)
 		}
 	}
 	return times
+}
+
+// members are an object's own, and those of its metadata.
+type members map[string]any
+
+func membersOf(object map[string]any) members {
+	all := maps.Clone(object)
+	for _, name := range []string{"meta", "metadata", "headers"} {
+		if inner, ok := object[name].(map[string]any); ok {
+			maps.Copy(all, inner)
+		}
+	}
+	return all
+}
+
+// hold reports whether a member that is named by one of the words, or any if they are nil, passes the test.
+func (m members) hold(words []string, test func(any) bool) bool {
+	for name, value := range m {
+		if k := keyOf(name); (words == nil || k.has(words)) && !k.has(notBodyWords) && test(value) {
+			return true
+		}
+	}
+	return false
 }
 
 func isSet(value any) bool {

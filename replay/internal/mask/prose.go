@@ -13,8 +13,8 @@ var (
 		addressLetter + `])+`)
 	cardShape    = text.LazyRegexp(`\b(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b`)
 	ibanShape    = text.LazyRegexp(`(?i)\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?\b`)
-	accountShape = text.LazyRegexp(`(?i)\b(?:account|acct|routing|iban|card|konto|rekening|compte|cuenta)[a-z]*\W{0,3}(?:(?:number|no|nr|is)\W{1,3}){0,2}` +
-		`((?:[a-z]{2}\d\d ?[a-z]{0,4} ?)?\d(?:[ -]?\d){7,25})\b`)
+	accountShape = text.LazyRegexp(`(?i)\b(?:account|acct|routing|iban|card|konto|rekening|compte|cuenta)[a-z]*\W{0,3}` +
+		`(?:(?:number|no|nr|is)\W{1,3}){0,2}((?:[a-z]{2}\d\d ?[a-z]{0,4} ?)?\d(?:[ -]?\d){7,25})\b`)
 	internationalPhone = text.LazyRegexp(`\+\d(?:[ ().-]{0,2}\d){7,14}\b`)
 )
 

@@ -142,13 +142,7 @@ func TestRowsFromARecordingAreTrue(t *testing.T) {
 				f.addCase()
 				switch {
 				case step == 20:
-					f.exec("alter table customers add level int not null default 7; alter table orders add remark text")
-					for _, truth := range f.truths { // older rows have what the migration gave them
-						for name, row := range truth {
-							added := map[string]string{"customers": ",7)", "orders": ",)", "Stock": ")"}[strings.Split(name, "/")[0]]
-							truth[name] = strings.TrimSuffix(row, ")") + added
-						}
-					}
+					f.addColumns()
 				case step > 20 && step%4 == 0:
 					f.exec(fmt.Sprintf("update customers set level = %d where id %% 2 = 0; update orders set remark = 'r%[1]d'", step))
 				case step == 41 && seed > 0: // a gap, with no case in it
@@ -277,6 +271,17 @@ func TestARecordingOfAnotherDatabaseIsRefused(t *testing.T) {
 		}
 		if !errors.Is(err, recorded.ErrOtherDatabase) || !strings.Contains(err.Error(), own) {
 			t.Errorf("%.4s: got %v", source, err)
+		}
+	}
+}
+
+// addColumns is a migration, after which the rows of earlier cases have what it gave them.
+func (f *recordedDB) addColumns() {
+	f.exec("alter table customers add level int not null default 7; alter table orders add remark text")
+	for _, truth := range f.truths {
+		for name, row := range truth {
+			added := map[string]string{"customers": ",7)", "orders": ",)", "Stock": ")"}[strings.Split(name, "/")[0]]
+			truth[name] = strings.TrimSuffix(row, ")") + added
 		}
 	}
 }

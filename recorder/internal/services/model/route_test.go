@@ -23,6 +23,23 @@ func record(t *testing.T, s *section, act func(a *servicetest.Agent)) recorder.R
 	return servicetest.Record(t, servicetest.Example{Service: s, Act: act})
 }
 
+func geminiAnswering(t *testing.T, file string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Goog-Api-Key") != realKey || r.URL.Query().Has("key") || !strings.HasPrefix(r.URL.Path, "/v1beta/models/flash:") {
+			t.Errorf("the provider got %s", r.URL)
+		}
+		headers := map[string]string{"X-Request-Id": "r1", "X-Ratelimit-Key": realKey, "X-Ratelimit-Limit-Tokens": "9", "Openai-Organization": "acme"}
+		for name, value := range headers {
+			w.Header().Set(name, value)
+		}
+		if r.URL.Query().Has("alt") {
+			w.Header().Set("Content-Type", "text/event-stream")
+		}
+		reply, _ := os.ReadFile("testdata/" + file)
+		_, _ = w.Write(reply)
+	}
+}
+
 func TestGeminiIsCountedShownAndReplayedWithoutItsKey(t *testing.T) {
 	const request = `{"systemInstruction": {"parts": [{"text": "Be kind."}]}, "contents": [{"parts": [{"text": "Help"}]},
 		{"role": "model", "parts": [{"functionCall": {"name": "look_up"}}]},
@@ -32,20 +49,7 @@ func TestGeminiIsCountedShownAndReplayedWithoutItsKey(t *testing.T) {
 		`"tool_calls":[{"arguments":"{\"amount\":47}","id":"refund","name":"refund"}],` +
 		`"tool_results":[{"content":"found","id":"look_up","is_error":false,"name":"look_up"}],"tools":[{"name":"refund","parameters":{"type":"object"}}]}`
 	for method, file := range map[string]string{"generateContent?": "gemini.json", "streamGenerateContent?alt=sse&": "gemini.sse"} {
-		options := behind(t, func(w http.ResponseWriter, r *http.Request) {
-			if r.Header.Get("X-Goog-Api-Key") != realKey || r.URL.Query().Has("key") || !strings.HasPrefix(r.URL.Path, "/v1beta/models/flash:") {
-				t.Errorf("the provider got %s", r.URL)
-			}
-			headers := map[string]string{"X-Request-Id": "r1", "X-Ratelimit-Key": realKey, "X-Ratelimit-Limit-Tokens": "9", "Openai-Organization": "acme"}
-			for name, value := range headers {
-				w.Header().Set(name, value)
-			}
-			if r.URL.Query().Has("alt") {
-				w.Header().Set("Content-Type", "text/event-stream")
-			}
-			reply, _ := os.ReadFile("testdata/" + file)
-			_, _ = w.Write(reply)
-		})
+		options := behind(t, geminiAnswering(t, file))
 		for _, mode := range []string{"record", "replay"} {
 			s := &section{Mode: mode, Cache: options.Cache, Accounts: map[string]*accountKeys{"gemini": {URL: options.OpenAI.URL + "/v1beta", Key: realKey}}}
 			got := record(t, s, func(a *servicetest.Agent) {

@@ -22,8 +22,8 @@ func (b Backend) Check(ctx context.Context, h *service.History) error {
 	}
 	var early []string
 	for _, c := range h.Cases {
-		for _, problem := range inMajorUnits(c, newest) {
-			h.Problems[c.ID] = append(h.Problems[c.ID], problem)
+		if problems := inMajorUnits(c, newest); len(problems) > 0 {
+			h.Problems[c.ID] = append(h.Problems[c.ID], problems...)
 		}
 		if slices.ContainsFunc(c.Human, func(a recorder.Action) bool {
 			made, found := newest[[2]string{fmt.Sprint(a.Fields["charge"]), fmt.Sprint(a.Fields["amount"])}]

@@ -134,11 +134,3 @@ func fieldsOf(t reflect.Type, tag string) map[string]reflect.Type {
 	fieldCache.Store(key, fields)
 	return fields
 }
-
-// element looks through pointers and slices.
-func element(t reflect.Type) reflect.Type {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	return t
-}

@@ -98,11 +98,9 @@ func TestEveryParameterIsTakenOrRefusedAsStripeDescribes(t *testing.T) {
 					expect(pairs+"&"+key+"=made_up", false)
 				}
 			})
-			for _, older := range all[:i] {
-				for name := range cmp.Or(older.parameters(r.pattern), s).Properties {
-					if s.Properties[name] == nil && i == len(all)-1 {
-						expect(s.least("", "")+"&"+name+"=1", false)
-					}
+			if i == len(all)-1 {
+				for _, name := range removedParameters(all[:i], r.pattern, s) {
+					expect(s.least("", "")+"&"+name+"=1", false)
 				}
 			}
 		}
@@ -165,4 +163,15 @@ func TestHeadersOfAReplay(t *testing.T) {
 	first, again := must(tr.Refunds.New(params)).LastResponse, must(tr.Refunds.New(params)).LastResponse.Header
 	equal(t, "headers", []string{again.Get("Original-Request"), again.Get("Stripe-Version"), again.Get("Stripe-Should-Retry")},
 		[]string{first.RequestID, sdk.APIVersion, "false"})
+}
+
+func removedParameters(older []*description, pattern string, newest *jsonSchema) (names []string) {
+	for _, d := range older {
+		for name := range cmp.Or(d.parameters(pattern), newest).Properties {
+			if newest.Properties[name] == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

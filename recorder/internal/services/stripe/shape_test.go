@@ -94,18 +94,13 @@ func TestObjectsAreAsStripeDescribes(t *testing.T) {
 			if s == nil {
 				continue
 			}
+			oldest := s
+			if i == len(all)-1 && all[0].Components.Schemas[name] != nil {
+				oldest = all[0].Components.Schemas[name]
+			}
 			for _, o := range objects {
-				for field, property := range s.Properties {
-					got := jsonType(o, field)
-					if !slices.Contains(property.types(), got) && (got != "absent" || slices.Contains(s.Required, field)) {
-						faults[fmt.Sprintf("%s.%s is %s", name, field, got)] = true
-					}
-				}
-				for field := range o {
-					if i == len(all)-1 && s.Properties[field] == nil && all[0].Components.Schemas[name] != nil &&
-						all[0].Components.Schemas[name].Properties[field] != nil {
-						faults[fmt.Sprintf("%s.%s is served, though it was removed", name, field)] = true
-					}
+				for _, fault := range faultsOf(o, s, oldest) {
+					faults[name+"."+fault] = true
 				}
 			}
 		}
@@ -154,4 +149,20 @@ func fitsRealReplies(field, got, seen string) bool {
 	// A field that was never set tells no type, and an id may have been expanded.
 	return strings.HasPrefix(seen, "null") && strings.Count(seen, "|") == strings.Count(seen, "absent") ||
 		got == "object" && strings.Contains(seen, "string")
+}
+
+// faultsOf checks an object against its schema, and for fields that only the oldest schema has.
+func faultsOf(o object, s, oldest *jsonSchema) (faults []string) {
+	for field, property := range s.Properties {
+		got := jsonType(o, field)
+		if !slices.Contains(property.types(), got) && (got != "absent" || slices.Contains(s.Required, field)) {
+			faults = append(faults, fmt.Sprintf("%s is %s", field, got))
+		}
+	}
+	for field := range o {
+		if s.Properties[field] == nil && oldest.Properties[field] != nil {
+			faults = append(faults, field+" is served, though it was removed")
+		}
+	}
+	return faults
 }

@@ -83,50 +83,37 @@ func typeIn(field string, o object) string {
 
 // linkByOldNames copies what later versions have moved to where it used to be.
 func linkByOldNames(k kind, o object) object {
-	fill := func(field string, value any) {
-		if !o.has(field) && value != nil {
-			o[field] = value
-		}
-	}
 	switch k {
 	case subscriptions:
 		for _, item := range objectsIn(o.child("items")["data"]) {
-			fill("current_period_start", item["current_period_start"])
-			fill("current_period_end", item["current_period_end"])
+			o.fillIn("current_period_start", item["current_period_start"])
+			o.fillIn("current_period_end", item["current_period_end"])
 		}
 	case invoices:
-		fill("subscription", o.child("parent").child("subscription_details")["subscription"])
+		o.fillIn("subscription", o.child("parent").child("subscription_details")["subscription"])
 		for _, payment := range objectsIn(o.child("payments")["data"]) {
 			if payment.text("status") != "canceled" {
-				fill("payment_intent", payment.child("payment")["payment_intent"])
-				fill("charge", payment.child("payment")["charge"])
+				o.fillIn("payment_intent", payment.child("payment")["payment_intent"])
+				o.fillIn("charge", payment.child("payment")["charge"])
 			}
 		}
 	case "line_item", "invoiceitem":
-		parent := o.child("parent")
-		details := parent.child("subscription_details").with(parent.child("invoice_item_details")).with(parent.child("subscription_item_details"))
-		for field := range details.only("proration", "subscription", "subscription_item", "invoice_item") {
-			fill(field, details[field])
-		}
-		fill("created", o["date"])
-		if price := o.child("pricing").child("price_details"); price.has("price") {
-			fill("price", map[string]any(price.only("product").with(whole(price["price"]))))
-		}
+		linkLineByOldNames(o)
 	case discounts, "promotion_code":
-		fill("coupon", o.child("source").with(o.child("promotion"))["coupon"])
+		o.fillIn("coupon", o.child("source").with(o.child("promotion"))["coupon"])
 		if o.has("coupon") {
 			o["coupon"] = map[string]any(whole(o["coupon"]))
 		}
 		if k == discounts {
-			fill("created", o["start"])
-			fill("id", madeUpID(discounts, o.text("customer")+o.text("subscription")+o.child("coupon").id()+o.text("start")))
+			o.fillIn("created", o["start"])
+			o.fillIn("id", madeUpID(discounts, o.text("customer")+o.text("subscription")+o.child("coupon").id()+o.text("start")))
 		}
 	case creditNotes:
 		for _, link := range objectsIn(o["refunds"]) {
-			fill("refund", link["refund"])
+			o.fillIn("refund", link["refund"])
 		}
 		if o.has("refund") {
-			fill("refunds", []any{map[string]any{"type": "refund", "refund": o["refund"]}})
+			o.fillIn("refunds", []any{map[string]any{"type": "refund", "refund": o["refund"]}})
 		}
 	}
 	if discount := o.child("discount"); discount != nil && (k == customers || k == subscriptions) {
@@ -134,6 +121,25 @@ func linkByOldNames(k kind, o object) object {
 		o["discount"] = map[string]any(linkByOldNames(discounts, owner.with(discount)))
 	}
 	return o
+}
+
+func linkLineByOldNames(o object) {
+	parent := o.child("parent")
+	details := parent.child("subscription_details").with(parent.child("invoice_item_details")).with(parent.child("subscription_item_details"))
+	for field := range details.only("proration", "subscription", "subscription_item", "invoice_item") {
+		o.fillIn(field, details[field])
+	}
+	o.fillIn("created", o["date"])
+	if price := o.child("pricing").child("price_details"); price.has("price") {
+		o.fillIn("price", map[string]any(price.only("product").with(whole(price["price"]))))
+	}
+}
+
+// fillIn sets a field that has no value yet.
+func (o object) fillIn(field string, value any) {
+	if !o.has(field) && value != nil {
+		o[field] = value
+	}
 }
 
 // whole makes an object of an id.

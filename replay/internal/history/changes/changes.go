@@ -121,7 +121,8 @@ func (r *reader) findSubjects(context.Context) error {
 	}
 	for _, c := range r.History.Cases {
 		if c.Until.IsZero() {
-			r.source.Invalidate(c, "the case has no time in cases.until, so nothing tells which changes were the person's. Leave open cases out of cases.query")
+			r.source.Invalidate(c, "the case has no time in cases.until, so nothing tells which changes were the person's. "+
+				"Leave open cases out of cases.query")
 		} else if len(r.source.Subjects[c.ID]) == 0 {
 			why := "the case has no " + strings.Join(columns, " or ") + ", so nothing tells which rows the person changed"
 			c.Doubts = append(c.Doubts, recorder.Doubt{Table: about[columns[0]], Key: recorder.Fields{}, Why: why})

@@ -35,7 +35,7 @@ func TestSpellingsGiveOneResult(t *testing.T) {
 		},
 	} {
 		want, err := parsed(plain)
-		if err != nil || plain == payments && !(strings.Contains(want, `"amount":104950,`) && strings.Contains(want, `"amount":4900,`)) {
+		if err != nil || plain == payments && (!strings.Contains(want, `"amount":104950,`) || !strings.Contains(want, `"amount":4900,`)) {
 			t.Fatalf("got %s, %v", want, err)
 		}
 		for _, other := range others {
