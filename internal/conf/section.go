@@ -50,6 +50,19 @@ type Saver interface {
 // A Tabler is a [Saver] whose objects the config's queries can read as tables. The agent cannot.
 type Tabler interface{ Tables() Tables }
 
+// A Surveyor is a section that can read files before any config names them, for init.
+type Surveyor interface {
+	Survey(path string) (Survey, error)
+}
+
+// A Survey is what a help desk's files hold.
+type Survey struct {
+	// Kind is the product's name in the config.
+	Kind string
+	// Found is for people, one thing a line. Tags are all that tickets have had.
+	Found, Tags []string
+}
+
 // Tables are those of one service. They have no schema if its section is empty.
 type Tables struct {
 	Schema string

@@ -43,7 +43,7 @@ func (d *draft) leadsToCases(t *table) bool {
 // readable is what a case or a charge refers to, with its lines, in the catalog's order.
 // Without cases, nothing says what an agent needs.
 func (d *draft) readable() []*table {
-	if d.tickets == nil {
+	if !d.HasCases() {
 		return nil
 	}
 	var found []*table
@@ -62,6 +62,7 @@ func (d *draft) readable() []*table {
 		}
 	}
 	visit(d.tickets)
+	visit(d.customers)
 	visit(d.charges)
 	visit(d.subscriptions)
 	for _, t := range d.own() {

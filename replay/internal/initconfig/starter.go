@@ -12,12 +12,12 @@ import (
 	"text/template"
 )
 
-//go:embed starter.yaml sql recipes
+//go:embed starter.yaml helpdesk.yaml sql recipes
 var files embed.FS
 
 var templates = template.Must(template.New("").
 	Funcs(template.FuncMap{"key": key, "scalar": scalar, "list": list, "join": strings.Join, "sql": block, "mark": markLine}).
-	ParseFS(files, "starter.yaml", "recipes/*.sql"))
+	ParseFS(files, "starter.yaml", "helpdesk.yaml", "recipes/*.sql"))
 
 // A Draft is a config's text, and what it was made from.
 type Draft struct {
@@ -46,7 +46,10 @@ type draft struct {
 	// bookkeeping is that of queues, migrations and webhooks.
 	bookkeeping []*table
 	// The tables that play a part. Each is nil if none was found.
-	tickets, refunds, mails, charges, subscriptions *table
+	tickets, customers, refunds, mails, charges, subscriptions *table
+
+	// Helpdesk has the cases, unless it is nil.
+	Helpdesk *Helpdesk
 
 	App                    application
 	UTC                    bool
@@ -60,13 +63,16 @@ type draft struct {
 }
 
 // Write reads the database at a URL, without changing it, and drafts a config for it.
-func Write(ctx context.Context, url string) (Draft, error) {
+func Write(ctx context.Context, url string) (Draft, error) { return WriteWith(ctx, url, nil) }
+
+// WriteWith is [Write] with the cases of a help desk, unless that is nil.
+func WriteWith(ctx context.Context, url string, helpdesk *Helpdesk) (Draft, error) {
 	conn, err := connect(ctx, url)
 	if err != nil {
 		return Draft{}, err
 	}
 	defer conn.Close(ctx)
-	d := &draft{}
+	d := &draft{Helpdesk: helpdesk}
 	if d.schema, err = readSchema(ctx, conn); err != nil {
 		return Draft{}, err
 	}
@@ -83,10 +89,17 @@ func Write(ctx context.Context, url string) (Draft, error) {
 			return Draft{}, err
 		}
 	}
-	d.findCases()
+	if helpdesk == nil {
+		d.findCases()
+	} else {
+		d.found, d.Mask = slices.Concat(helpdesk.Found, d.found), slices.Clone(helpdeskMasks)
+		d.findCustomers()
+	}
 	d.findStripe()
 	d.findSubscriptions()
-	d.findHuman()
+	if helpdesk == nil {
+		d.findHuman()
+	}
 	d.planRole()
 	d.planZone()
 	d.planMasks()
@@ -94,7 +107,7 @@ func Write(ctx context.Context, url string) (Draft, error) {
 }
 
 // HasCases is for the template.
-func (d *draft) HasCases() bool { return d.tickets != nil }
+func (d *draft) HasCases() bool { return d.tickets != nil || d.Helpdesk != nil }
 
 func (d *draft) note(what string, t *table) { d.found = append(d.found, what+": "+t.Name()) }
 

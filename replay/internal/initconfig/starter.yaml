@@ -13,6 +13,7 @@ source:
   # Large logs, copied without their rows.
   exclude: {{list .Exclude}}
 
+{{if .Helpdesk}}{{template "helpdesk" .}}{{else -}}
 # One row for each case, replayed as of "at". Reviewers see handled_by. The agent gets the other
 # columns as they are today, so leave out any that give the outcome away.
 cases:
@@ -44,7 +45,7 @@ human:
   # If people also changed rows, and you know for which case:
   # - kind: db.orders.update
   #   query: select ticket_id as case_id, order_id as id, new_status as status from order_events
-{{- end}}
+{{- end}}{{end}}
 
 # Today's rows hold the answers, so whatever happened after a case is taken back.
 rewind:

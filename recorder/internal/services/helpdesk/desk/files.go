@@ -21,6 +21,9 @@ import (
 // maxPacking is how deep archives may lie within each other.
 const maxPacking = 3
 
+// ErrNoTicket says that the files could be read, and have nothing of this product's.
+var ErrNoTicket = errors.New("holds no ticket")
+
 // Read reads a folder, a file or a zip. It goes by a file's content, whatever that is called.
 func Read(name string, face Face) (*History, error) {
 	root, err := filepath.EvalSymlinks(name)
@@ -47,7 +50,7 @@ func Read(name string, face Face) (*History, error) {
 		err = files.Finish()
 	}
 	if err == nil && len(h.Tickets) == 0 {
-		err = usererr.New("%s holds no ticket", name).Fix("Check helpdesk.kind, and fill it with the JSON export or with replaydiff pull")
+		err = usererr.New("%s %w", name, ErrNoTicket).Fix("Check helpdesk.kind, and fill it with the JSON export or with replaydiff pull")
 	}
 	if err != nil {
 		return nil, err
