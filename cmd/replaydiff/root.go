@@ -60,6 +60,7 @@ Exit status: 0 done; 1 a gate or a check found something; 2 the job could not be
 		pullCommand(flags),
 		diffCommand(flags),
 		reportCommand(flags),
+		compareCommand(flags),
 		reviewCommand(),
 		acceptCommand(),
 		gateCommand(),
@@ -84,17 +85,18 @@ func setUpLog(w io.Writer, verbose bool) {
 // unusedFlags lists the shared flags that mean nothing to a command. They are
 // no error, so that a script can give the same ones to every command.
 var unusedFlags = map[string][]string{
-	"init":   {"out", "snapshot"},
-	"check":  {"out"},
-	"record": {"snapshot"},
-	"pull":   {"config", "snapshot"},
-	"diff":   {"snapshot"},
-	"report": {"snapshot"},
-	"review": {"config", "out", "snapshot"},
-	"accept": {"config", "out", "snapshot"},
-	"gate":   {"config", "out", "snapshot"},
-	"audit":  {"snapshot"},
-	"clean":  {"out", "snapshot"},
+	"init":    {"out", "snapshot"},
+	"check":   {"out"},
+	"record":  {"snapshot"},
+	"pull":    {"config", "snapshot"},
+	"diff":    {"snapshot"},
+	"report":  {"snapshot"},
+	"compare": {"config", "snapshot"},
+	"review":  {"config", "out", "snapshot"},
+	"accept":  {"config", "out", "snapshot"},
+	"gate":    {"config", "out", "snapshot"},
+	"audit":   {"snapshot"},
+	"clean":   {"out", "snapshot"},
 }
 
 func warnOfUnusedFlags(cmd *cobra.Command) {

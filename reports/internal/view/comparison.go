@@ -1,0 +1,213 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/recorder"
+	"github.com/replaydiff/replaydiff/reports/internal/comparison"
+)
+
+// A Comparison is a [comparison.Comparison] in words. Only its sections' cases hold message text.
+type Comparison struct {
+	Tone     Tone
+	Headline string
+	Reasons  []string
+	Figures  []Shift
+	Cautions []string
+	// Sections hold every case once, gravest first. None is empty.
+	Sections []Section
+	// Runs say which agents and data these were.
+	Runs []Shift
+}
+
+// A Shift is one figure in both runs.
+type Shift struct {
+	Name, Before, After, Change string
+	// Tone is set if the change is for the better or the worse.
+	Tone Tone
+}
+
+// DescribeComparison puts a comparison in words. [Comparison.Show] adds what the agents did.
+func DescribeComparison(c comparison.Comparison) Comparison {
+	d := Comparison{Figures: shifts(c.Summary), Sections: sectionsOf(c.Cases), Runs: runsCompared(c.Before, c.After)}
+	for _, caution := range c.Cautions {
+		d.Cautions = append(d.Cautions, unlikeRuns[caution])
+	}
+	d.Reasons = comparisonReasons(c)
+	d.Tone, d.Headline = comparisonHeadline(c)
+	return d
+}
+
+var unlikeRuns = map[comparison.Caution]string{
+	comparison.OneRun:           "Both folders hold the same run.",
+	comparison.BeforeIncomplete: "The run before is incomplete. Finish it with run --resume, or merge all of its shards.",
+	comparison.AfterIncomplete:  "The run after is incomplete, so a regression may be missing. Finish it with run --resume, or merge all of its shards.",
+	comparison.Shard:            "A run holds only some of its shards. Merge them with replaydiff report, to compare every case.",
+	comparison.OtherData:        "The runs are on different copies of the data, which may explain a change. Give both the same --snapshot.",
+	comparison.OtherRules:       "The runs have different compare rules. Both are judged here by those of the run after.",
+	comparison.OtherJudge:       "Only the run after asked its model judge, so what that model found counts as new.",
+	comparison.JudgedAnew:       "This replaydiff judges some trials otherwise than their run's report does. Renew that with replaydiff report.",
+	comparison.FirstRelease: "A run is from the first release, which stored less: a change in a time or a new id does not show, " +
+		"and its replies are checked only in part.",
+	comparison.OtherConfig:  "The runs have the same agent command but different configs, which may explain a change.",
+	comparison.OtherGuards:  "The runs differ in the agent's database rights, limits or sandbox.",
+	comparison.OtherPast:    "The runs rewound a table or the clock in different ways, which may explain a change.",
+	comparison.OtherRepeat:  "The runs have different numbers of trials. More trials find more faults, so give both the same --repeat.",
+	comparison.OtherWorkers: "The runs had different numbers of workers, which affects the time.",
+}
+
+// comparisonHeadline is green only if nothing may hide a regression.
+func comparisonHeadline(c comparison.Comparison) (Tone, string) {
+	s := c.Summary
+	unsure := s.Obstructed+s.Removed+s.Changed > 0 || slices.ContainsFunc(c.Cases, failsUnnoticed) ||
+		slices.ContainsFunc(c.Cautions, func(caution comparison.Caution) bool { return caution != comparison.OtherWorkers })
+	switch {
+	case s.Regressed > 0:
+		return Stop, Sprintf("%s regressed, %d fixed", Count(s.Regressed, "case"), s.Fixed)
+	case s.Compared == 0:
+		return Review, "No case could be compared"
+	case s.Fixed > 0 && unsure:
+		return Review, Count(s.Fixed, "case") + " fixed, none found to regress"
+	case s.Fixed > 0:
+		return Clear, Count(s.Fixed, "case") + " fixed, none regressed"
+	case unsure:
+		return Review, "Nothing fixed, none found to regress"
+	}
+	return Unknown, "Nothing fixed, nothing regressed"
+}
+
+// failsUnnoticed is for a case that the counts make look better than it is.
+func failsUnnoticed(c comparison.Case) bool {
+	return c.Change == comparison.Added && c.After.Faulty() || fixedByHandOff(c) || c.Change == comparison.Fixed && c.Doubtful()
+}
+
+func fixedByHandOff(c comparison.Case) bool {
+	return c.Change == comparison.Fixed && c.After.HandedOff() && !c.Before.HandedOff()
+}
+
+func comparisonReasons(c comparison.Comparison) (reasons []string) {
+	for _, reason := range []struct {
+		format string
+		test   func(comparison.Case) bool
+	}{
+		{"Of those, the agent still differs in %s.", func(c comparison.Case) bool { return c.Change == comparison.Same && c.After.Faulty() }},
+		{"The run after has a critical finding in %s.", func(c comparison.Case) bool { return c.After.Critical() }},
+		{"The run after has an error or a timeout in %s.", func(c comparison.Case) bool { return c.After != nil && c.After.Verdicts[differ.Error] > 0 }},
+		{"Of the fixed, the agent now hands %s to a person.", fixedByHandOff},
+		{"Of the fixed, another difference remains in %s.", func(c comparison.Case) bool { return c.Change == comparison.Fixed && c.After.Faulty() }},
+		{"Trials vary in %s by no more than chance explains.", func(c comparison.Case) bool { return c.Noise }},
+		{"%s could not be compared.", func(c comparison.Case) bool { return c.Obstacle != "" }},
+		{"The run after lacks %s.", func(c comparison.Case) bool { return c.Change == comparison.Removed }},
+		{"The run before lacks %s.", func(c comparison.Case) bool { return c.Change == comparison.Added }},
+		{"The past is unsure in %s, left out of the money.", func(c comparison.Case) bool { return c.Doubtful() }},
+	} {
+		n := 0
+		for _, each := range c.Cases {
+			if reason.test(each) {
+				n++
+			}
+		}
+		if n > 0 {
+			reasons = append(reasons, Sprintf(reason.format, Count(n, "case")))
+		}
+	}
+	s := c.Summary
+	if once := max(c.Before.Manifest.Repeat, c.After.Manifest.Repeat) <= 1; once && s.After.Tokens > 0 && s.Fixed+s.Regressed > 0 {
+		reasons = append(reasons, "Each case ran once, and a model may answer otherwise next time. Use --repeat to tell noise from change.")
+	}
+	return append([]string{Sprintf("Of %s in both runs, %d stayed the same.", Count(s.Shared(), "case"), s.Same)}, reasons...)
+}
+
+func shifts(s comparison.Summary) []Shift {
+	before, after := s.Before, s.After
+	all := []Shift{
+		countShift(Sprintf("Cases that match, of %d", s.Compared), before.Matching, after.Matching, Clear, Stop),
+		countShift("Cases with a critical finding", before.Critical, after.Critical, Stop, Clear),
+	}
+	if before.HandedOff+after.HandedOff > 0 {
+		all = append(all, countShift("Cases handed off", before.HandedOff, after.HandedOff, "", ""))
+	}
+	all = slices.Concat(all, moneyShifts("Overpaid", before.Overpaid, after.Overpaid), moneyShifts("Underpaid", before.Underpaid, after.Underpaid))
+	if before.Tokens+after.Tokens > 0 {
+		all = append(all, costShift("Tokens a case (mean)", before.Tokens, after.Tokens, func(n float64) string { return Sprintf("%.0f", n) }))
+	}
+	if before.Millis+after.Millis > 0 {
+		all = append(all, costShift("Time a case (median)", before.Millis, after.Millis, timeTaken))
+	}
+	return all
+}
+
+// signed gives a difference its sign, and the tone of its direction.
+func signed(difference int64, size string, up, down Tone) (string, Tone) {
+	switch {
+	case difference > 0:
+		return "+" + size, up
+	case difference < 0:
+		return "−" + size, down
+	}
+	return "none", ""
+}
+
+func countShift(name string, before, after int, up, down Tone) Shift {
+	s := Shift{Name: name, Before: Sprintf("%d", before), After: Sprintf("%d", after)}
+	s.Change, s.Tone = signed(int64(after-before), Sprintf("%d", max(after-before, before-after)), up, down)
+	return s
+}
+
+func moneyShifts(name string, before, after recorder.Amounts) (all []Shift) {
+	currencies := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(currencies)
+	for _, currency := range slices.Compact(currencies) {
+		was, is := before[currency], after[currency]
+		s := Shift{Name: name, Before: recorder.FormatMoney(was, currency), After: recorder.FormatMoney(is, currency)}
+		s.Change, s.Tone = signed(is-was, recorder.FormatMoney(max(is-was, was-is), currency), Stop, Clear)
+		all = append(all, s)
+	}
+	if all == nil {
+		return []Shift{{Name: name, Before: "nothing", After: "nothing", Change: "none"}}
+	}
+	return all
+}
+
+func costShift(name string, before, after float64, write func(float64) string) Shift {
+	s := Shift{Name: name, Before: write(before), After: write(after), Change: "+" + write(after)}
+	if before > 0 {
+		percent := math.Round(100 * (after - before) / before)
+		s.Change, _ = signed(int64(percent), Sprintf("%.0f%%", math.Abs(percent)), "", "")
+	}
+	return s
+}
+
+func timeTaken(millis float64) string {
+	if millis < 1000 {
+		return Sprintf("%.0f ms", millis)
+	}
+	return Sprintf("%.1f s", millis/1000)
+}
+
+func runsCompared(before, after comparison.Run) (facts []Shift) {
+	add := func(name string, value func(comparison.Run) string) {
+		if was, is := value(before), value(after); was+is != "" {
+			facts = append(facts, Shift{Name: name, Before: cmp.Or(was, "none"), After: cmp.Or(is, "none")})
+		}
+	}
+	add("Folder", func(r comparison.Run) string { return r.Dir })
+	add("Agent", func(r comparison.Run) string { return strings.Join(r.Manifest.Command, " ") })
+	add("Started", func(r comparison.Run) string { return moment(r.StartedAt) })
+	add("Cases", func(r comparison.Run) string {
+		return Sprintf("%d, with %s of each", len(r.Manifest.Cases), Count(max(r.Manifest.Repeat, 1), "trial"))
+	})
+	add("Data", func(r comparison.Run) string {
+		if m := r.Manifest; m.Snapshot == "" && !m.SnapshotAt.IsZero() {
+			return "copied " + moment(m.SnapshotAt)
+		}
+		return Sprintf("%.12s", r.Manifest.Snapshot)
+	})
+	add("Config", func(r comparison.Run) string { return Sprintf("%.12s", r.Manifest.ConfigHash) })
+	return facts
+}
