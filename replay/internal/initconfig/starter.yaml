@@ -10,14 +10,15 @@ source:
   # Your framework keeps UTC in columns that have no zone, unless it was told otherwise.
   timezone: UTC
 {{- end}}
+{{- if .Exclude}}
   # Large logs, copied without their rows.
   exclude: {{list .Exclude}}
+{{- end}}
 
 {{if .Helpdesk}}{{template "helpdesk" .}}{{else -}}
 # One row for each case, replayed as of "at". Reviewers see handled_by. The agent gets the other
 # columns as they are today, so leave out any that give the outcome away.
 cases:
-  last: 200
 {{- template "marks" .Cases}}
   query: {{sql 4 .Cases.SQL}}
 {{- with .FromChanges}}
@@ -79,8 +80,8 @@ role:
   {{mark "List the tables that the agent reads and writes. The cases were not found, so nothing is granted."}}
 {{- end}}
   select: {{list .Select}}
-  insert: []
-  update: []
+  # insert: []
+  # update: []
 {{- if .Guarded}}
   {{mark (print "Row security guards " (join .Guarded ", ") ". Keep bypass_rls only if the agent bypasses it in production.")}}
   # As Supabase's service_role does.
