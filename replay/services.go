@@ -109,17 +109,54 @@ func rowsOf(ctx context.Context, conn *pgx.Conn, source *query.Select) iter.Seq2
 	}
 	sql := fmt.Sprintf("select to_jsonb(r.*) from (select %s from %s) r", strings.Join(columns, ", "), source.From())
 	return func(yield func(recorder.Fields, error) bool) {
-		rows, _ := conn.Query(ctx, sql) // Err reports the error
-		defer rows.Close()
-		for rows.Next() {
-			if !yield(pgx.RowTo[recorder.Fields](rows)) {
-				return
+		batches, stop := make(chan []recorder.Fields, 2), make(chan struct{})
+		var err error
+		go func() {
+			defer close(batches)
+			err = readAhead(ctx, conn, sql, batches, stop)
+		}()
+		defer func() {
+			close(stop)
+			for range batches { // until the connection is free again
+			}
+		}()
+		for batch := range batches {
+			for _, row := range batch {
+				if !yield(row, nil) {
+					return
+				}
 			}
 		}
-		if err := rows.Err(); err != nil {
+		if err != nil {
 			yield(nil, err)
 		}
 	}
+}
+
+// readAhead decodes rows while the service works on earlier ones. Each takes about as long, and there may be millions.
+func readAhead(ctx context.Context, conn *pgx.Conn, sql string, batches chan<- []recorder.Fields, stop <-chan struct{}) error {
+	const batchBytes = 64 << 10
+	rows, _ := conn.Query(ctx, sql, pgx.QueryResultFormats{pgx.TextFormatCode}) // Err reports the error
+	defer rows.Close()
+	for more := true; more; {
+		var batch []recorder.Fields
+		for size := 0; size < batchBytes; size += len(rows.RawValues()[0]) {
+			if more = rows.Next(); !more {
+				break
+			}
+			var row recorder.Fields
+			if err := row.UnmarshalJSON(rows.RawValues()[0]); err != nil {
+				return err
+			}
+			batch = append(batch, row)
+		}
+		select {
+		case batches <- batch:
+		case <-stop:
+			return nil
+		}
+	}
+	return rows.Err()
 }
 
 // unserved warns of each kind of action that people took on objects for which the config has no query.

@@ -25,10 +25,12 @@ func scaled(n int) int { return max(int(float64(n)**scale), 1) }
 func usual(orders int) size { return size{scaled(orders), usualCases, 10 * usualCases} }
 
 // BenchmarkSize compares a 2 GB database with one of 20 MB, with a template copy for each case, and with pg_dump and pg_restore.
+// The first result is timed twice: with every order a Stripe charge, and with one in a hundred.
 func BenchmarkSize(b *testing.B) {
 	small, large := newShop(b, usual(ordersIn2GB/170)), newShop(b, usual(ordersIn2GB))
 	alone := plan{Cases: usualCases, Workers: 1}
 	onSmall, onLarge := small.replay(b, alone), large.replay(b, alone)
+	fewCharges := large.replay(b, plan{Cases: usualCases, Workers: 1, Charges: max(scaled(ordersIn2GB/100), usualCases)})
 	copying := large.templateCopy(b)
 	plain := large.dumpAndRestore(b)
 
@@ -39,6 +41,7 @@ func BenchmarkSize(b *testing.B) {
 		"case-large/small": perCase(onLarge) / perCase(onSmall), "case-copy/large": copying.Seconds() / perCase(onLarge),
 
 		"first-s": onLarge.FirstResult.Seconds(), "first-plain-s": plain.Seconds(), "first/plain": ratio(onLarge.FirstResult, plain),
+		"first-few-charges-s": fewCharges.FirstResult.Seconds(), "first-few-charges/plain": ratio(fewCharges.FirstResult, plain),
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,7 +39,9 @@ type plan struct {
 	Wait              time.Duration
 	Uneven, WatchDisk bool
 	// Every makes the agent act on one case in so many, and leave the others to differ.
-	Every        int
+	Every int
+	// Charges, if set, keeps only so many orders' charges in Stripe.
+	Charges      int
 	Dir, Profile string
 	// Config replaces the usual one. With PrepareOnly no case is run.
 	Config      string
@@ -92,7 +95,8 @@ func (s shop) replay(b *testing.B, p plan) (t timing) {
 	check(b, err)
 	cmd := exec.CommandContext(b.Context(), os.Args[0])
 	cmd.Env = append(os.Environ(), planVariable+"="+string(text), "BENCH_SOURCE="+s.url(),
-		"BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String(), "BENCH_EVERY="+strconv.Itoa(p.Every), "BENCH_UNEVEN="+strconv.FormatBool(p.Uneven))
+		"BENCH_AGENT="+agent, "BENCH_WAIT="+p.Wait.String(), "BENCH_EVERY="+strconv.Itoa(p.Every), "BENCH_UNEVEN="+strconv.FormatBool(p.Uneven),
+		"BENCH_CHARGES="+strconv.Itoa(cmp.Or(p.Charges, math.MaxInt32)))
 	if p.WatchDisk {
 		dir, peak := watchDisk(b)
 		cmd.Env = append(cmd.Env, "TMPDIR="+dir)

@@ -29,9 +29,8 @@ type sourceTable struct {
 	HoldsRows bool
 	// Hashed marks a partition by hash. An enum hashes differently in the copy, so its rows go in through the root.
 	Hashed bool
-	// Columns lists, quoted, those that are not generated. Plain says that their binary form is the same on every server.
+	// Columns lists, quoted, those that are not generated.
 	Columns string
-	Plain   bool
 
 	size      pgserver.Bytes
 	filter    *filter
@@ -198,22 +197,19 @@ func (t *target) copyRows(ctx context.Context, from, to *pgx.Conn, table *source
 
 // statements returns the source's COPY and the copy's.
 func (s *sourceTable) statements() (out, in string) {
-	format, columns := "format text", ""
-	if s.Plain {
-		format = "format binary"
-	}
+	columns := ""
 	if s.Columns != "" {
 		columns = "(" + s.Columns + ")"
 	}
-	out = fmt.Sprintf("copy %s %s to stdout (%s)", s.SQL, columns, format)
+	out = fmt.Sprintf("copy %s %s to stdout", s.SQL, columns)
 	if s.filter != nil {
-		out = fmt.Sprintf("copy (select %s %s) to stdout (%s)", s.Columns, s.filter.from(s), format)
+		out = fmt.Sprintf("copy (select %s %s) to stdout", s.Columns, s.filter.from(s))
 	}
 	if s.Hashed {
-		return out, fmt.Sprintf("copy %s %s from stdin (%s)", s.Root, columns, format)
+		return out, fmt.Sprintf("copy %s %s from stdin", s.Root, columns)
 	}
 	// Rows that follow a TRUNCATE in its transaction skip the log. Frozen, they are not written again by their first reader.
-	return out, fmt.Sprintf("truncate only %s; copy %[1]s %s from stdin (%s, freeze)", s.SQL, columns, format)
+	return out, fmt.Sprintf("truncate only %s; copy %[1]s %s from stdin (freeze)", s.SQL, columns)
 }
 
 // A loadError is the copy's refusal, where other errors are the source's.

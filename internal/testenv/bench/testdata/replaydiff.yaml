@@ -23,6 +23,7 @@ stripe:
   charges: |
     select charge_id as id, total as amount, currency, stripe_id as customer, created_at as created
     from orders join customers on customers.id = customer_id
+    where orders.id <= ${BENCH_CHARGES}
   refunds: select stripe_id as id, charge_id as charge, amount, created_at as created from refunds
 agent:
   command: ["${BENCH_AGENT}", "${BENCH_WAIT}", "${BENCH_EVERY}", "${BENCH_UNEVEN}"]

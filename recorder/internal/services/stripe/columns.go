@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -116,10 +117,10 @@ func (s source) checkValues(o object) error {
 }
 
 func (s source) convert(row object) (object, error) {
-	o := object{}
+	o, fields := object{}, s.kind.fields()
 	for column, value := range row {
 		var err error
-		switch t := s.kind.fields()[column]; {
+		switch t := fields[column]; {
 		case !row.has(column) || slices.Contains(s.today, column) || column == "object" || column == "livemode":
 		case slices.Contains(s.times, column):
 			o[column], err = timeColumn(value)
@@ -148,6 +149,9 @@ func timeColumn(value any) (string, error) {
 }
 
 func amountColumn(text string) (json.Number, error) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && 0 <= n && n <= maxAmount { // as nearly all of millions are
+		return number(n), nil
+	}
 	amount, err := decimal.NewFromString(text)
 	switch {
 	case err != nil || !amount.IsInteger() || amount.Abs().GreaterThan(decimal.NewFromInt(maxAmount)):
@@ -170,6 +174,9 @@ func currencyColumn(text string) (string, error) {
 
 // otherColumn gives a value the type that SDKs expect of its field.
 func otherColumn(t reflect.Type, value any) (any, error) {
+	if _, isText := value.(string); isText && t.Kind() == reflect.String {
+		return value, nil
+	}
 	row := object{"value": value}
 	nested := row.child("value")
 	switch {

@@ -85,7 +85,9 @@ func (s *Store) encode(ctx context.Context, from source, row object) ([]any, err
 		}
 	}
 	created, _ := moment(o["created"])
-	return []any{o.only("id")["id"], created, termsOf(o), map[string]any(o.without("id"))}, nil
+	id, terms := o["id"], termsOf(o)
+	delete(o, "id")
+	return []any{id, created, terms, map[string]any(o)}, nil
 }
 
 func (s *Store) chargeOfIntent(ctx context.Context, o object) (string, error) {
@@ -105,23 +107,33 @@ func keep(ctx context.Context, tx pgx.Tx, k kind) (int, error) {
 			return 0, err
 		}
 	}
-	var id, column string
-	switch err := tx.QueryRow(ctx, conflictSQL).Scan(&id, &column); {
-	case err == nil:
-		return 0, usererr.New("the id %q has several rows, which differ in column %q", id, column).
-			Fix("Return one row per %s: look for a join that multiplies them, or use group by.", k)
-	case !errors.Is(err, pgx.ErrNoRows):
+	var count, rows int
+	if err := tx.QueryRow(ctx, "select count(distinct id), count(*) from incoming").Scan(&count, &rows); err != nil {
 		return 0, err
 	}
-	var count int
-	if err := tx.QueryRow(ctx, "select count(distinct id) from incoming").Scan(&count); err != nil {
-		return 0, err
+	distinct := "table incoming"
+	if count < rows {
+		if err := checkRepeats(ctx, tx, k); err != nil {
+			return 0, err
+		}
+		distinct = "select distinct on (id) * from incoming order by id"
 	}
-	err := merge(ctx, tx, k, "select distinct on (id) * from incoming order by id")
+	err := merge(ctx, tx, k, distinct)
 	if err == nil && (k == charges || k == subscriptions) {
 		err = merge(ctx, tx, customers, impliedSQL)
 	}
 	return count, err
+}
+
+func checkRepeats(ctx context.Context, tx pgx.Tx, k kind) error {
+	var id, column string
+	if err := tx.QueryRow(ctx, conflictSQL).Scan(&id, &column); errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return usererr.New("the id %q has several rows, which differ in column %q", id, column).
+		Fix("Return one row per %s: look for a join that multiplies them, or use group by.", k)
 }
 
 func merge(ctx context.Context, tx pgx.Tx, k kind, rowsSQL string) error {

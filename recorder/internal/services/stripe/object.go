@@ -35,6 +35,8 @@ func (o object) text(key string) string {
 		return ""
 	case string:
 		return value
+	case json.Number:
+		return string(value)
 	default:
 		return fmt.Sprint(value)
 	}

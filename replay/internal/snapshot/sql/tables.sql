@@ -5,18 +5,14 @@ select c.oid, n.nspname::text, c.relname::text, format('%I.%I', n.nspname, c.rel
        exists (
            select from pg_partition_ancestors(c.oid) join pg_partitioned_table on partrelid = relid where partstrat = 'h'
        ),
-       columns.list, columns.plain
+       (
+           select coalesce(string_agg(quote_ident(attname), ', ' order by attnum), '')
+           from pg_attribute
+           where attrelid = c.oid and attnum > 0 and not attisdropped and attgenerated = ''
+       )
 from pg_class c
 join pg_namespace n on n.oid = c.relnamespace
 cross join lateral (select coalesce(pg_partition_root(c.oid), c.oid)) as root (oid)
-cross join lateral (
-    select coalesce(string_agg(quote_ident(attname), ', ' order by attnum), ''),
-           coalesce(bool_and(atttypid = any (
-               '{bool, int2, int4, int8, float4, float8, numeric, text, varchar, bpchar, bytea, uuid, date, timestamp, timestamptz, json, jsonb}'::regtype[]
-           )), false)
-    from pg_attribute
-    where attrelid = c.oid and attnum > 0 and not attisdropped and attgenerated = ''
-) as columns (list, plain)
 where c.relkind in ('r', 'p') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
   and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
 order by 2, 3

@@ -3,7 +3,7 @@
 -- An object that is there already gains the fields that it lacks. It exists from the earlier of the two moments.
 create unlogged table merged as
 select id, least(added.created, known.created) as created,
-       coalesce(added.terms || known.terms, '{}') as terms, coalesce(added.data, '{}') || coalesce(known.data, '{}') as data
+       coalesce(added.terms || known.terms, '{}') as terms, coalesce(added.data || known.data, added.data, known.data, '{}') as data
 from (%[2]s) as added
 full join %[1]s as known using (id);
 
