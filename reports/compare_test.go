@@ -153,7 +153,7 @@ func TestComparePageNamesEveryCaseAndShowsSome(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if shown, named := strings.Count(string(page), `class="case"`), strings.Count(string(page), "<bdi>t"); shown != 200 || named != 210 {
+	if shown, named := strings.Count(string(page), `class="case"`), strings.Count(string(page), "<li><bdi>t"); shown != 200 || named != 10 {
 		t.Errorf("shows %d cases, and names %d", shown, named)
 	}
 }

@@ -132,7 +132,8 @@ func (c *Case) regresses(f Finding) bool {
 func (c *Case) mended(f Finding) bool {
 	before, after := c.shares(f)
 	sortBefore, sortAfter := c.sortShares(f)
-	return f.Severity != differ.Note && f.After == 0 && (before.exceeds(after) || sortAfter.some == 0 && sortBefore.exceeds(sortAfter))
+	lost := f.Severity != differ.Note && f.After == 0 && !f.exempt
+	return lost && (before.exceeds(after) || sortAfter.some == 0 && sortBefore.exceeds(sortAfter))
 }
 
 func (c *Case) moved(f Finding) bool {

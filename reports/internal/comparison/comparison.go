@@ -9,7 +9,7 @@
 //     noise instead if it is major and fewer than half of the trials have a new one, as in the gate; or if it is one more
 //     value of a finding that already varied between trials, and no more money is at stake than before.
 //  4. Fixed: it lost such a finding, beyond chance, and gained none. No trial may end in an error, since the agent may not
-//     have got as far as the bug, and the person's actions must be the same in both runs.
+//     have got as far as the bug, the person's actions must be the same in both runs, and the earlier run must have judged that kind.
 //  5. Changed: a finding, a note or a hand-off came or went, or its share of the trials moved beyond chance.
 //  6. Same. Wording, tokens and time do not count.
 //

@@ -155,11 +155,38 @@ func TestAChangedRuleFixesNothing(t *testing.T) {
 	}
 }
 
+func TestBookkeepingThatOnlyTheEarlierRunIgnoredIsNoFix(t *testing.T) {
+	rules := differ.Rules{Ignore: []string{"ping"}}
+	before := runOf(differ.Rejudge(judged("7", due, trials{pings})[0], rules))
+	before.Rules = rules
+	if got := compared(t, before, runOf(judged("7", due, trials{right})...)).Cases[0].Change; got != Changed {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestARenamedHandOffFixesNothing(t *testing.T) {
 	before, after := runOf(judged("7", due, trials{did(call("escalate"))})...), runOf(judged("7", due, trials{did(call("transfer"))})...)
 	after.Rules.Handoff = []string{"transfer"}
 	if got := compared(t, before, after).Cases[0].Change; got != Same {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestWhatTheFirstReleaseDidNotStoreIsNoRegression(t *testing.T) {
+	denied := func(detail string, started time.Time) Run {
+		rec := ended(recorder.Denied, due)
+		rec.Problems[0].Detail, rec.Started, rec.Millis = detail, started, 5
+		run := runOf(judged("7", due, trials{rec})...)
+		run.Manifest.Postgres = "15"
+		return run
+	}
+	today := time.Unix(1e9, 0)
+	old := compared(t, denied("", time.Time{}), denied("delete from orders", today))
+	if old.Cases[0].Change != Same || !slices.Equal(old.Cautions, []Caution{FirstRelease}) {
+		t.Errorf("against the first release: got %s with the cautions %v", old.Cases[0].Change, old.Cautions)
+	}
+	if got := compared(t, denied("select 1 from orders", today), denied("delete from orders", today)).Cases[0].Change; got != Regressed {
+		t.Errorf("another statement: got %s", got)
 	}
 }
 

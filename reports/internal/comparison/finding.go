@@ -23,6 +23,8 @@ type Finding struct {
 
 	linesBefore, linesAfter []int
 	sort                    *sortCount
+	// exempt says that the run which has it did not judge its kind. An agent's own bookkeeping is no bug that could be fixed.
+	exempt bool
 }
 
 // A sortCount is about all findings of a case that differ only in their values.
@@ -95,7 +97,9 @@ func (b *findingBook) add(t trial, list func(*Finding) *[]int) map[*sortCount]in
 		id := b.same(f, counts[sort])
 		if _, known := b.places[id]; !known {
 			b.places[id] = len(b.findings)
-			b.findings = append(b.findings, Finding{Code: f.Code, Severity: f.Severity, Title: titleOf(f), Message: f.Message, sort: sort})
+			b.findings = append(b.findings, Finding{
+				Code: f.Code, Severity: f.Severity, Title: titleOf(f), Message: f.Message, sort: sort, exempt: slices.Contains(t.exempt, f.Kind),
+			})
 		}
 		if lines := list(&b.findings[b.places[id]]); !slices.Contains(*lines, t.line) {
 			*lines = append(*lines, t.line)

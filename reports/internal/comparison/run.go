@@ -52,6 +52,8 @@ type trial struct {
 	millis              float64
 	// firstRelease marks a replay that was stored without the ids that it made up and the time at which it began.
 	firstRelease bool
+	// exempt holds the kinds of the agent's actions that its own run only showed.
+	exempt []string
 	// judgedAnew says that its stored verdict is another.
 	judgedAnew bool
 }
@@ -69,7 +71,7 @@ func (r Run) trials(rules differ.Rules) (map[string][]trial, error) {
 			return nil, err
 		}
 		t := trialOf(differ.Rejudge(stored, rules))
-		t.line, t.judgedAnew = line, t.verdict != stored.Verdict
+		t.line, t.judgedAnew, t.exempt = line, t.verdict != stored.Verdict, exemptKinds(stored)
 		t.firstRelease = r.Manifest.Postgres != "" && stored.Millis > 0 && stored.Started.IsZero()
 		cases[stored.Case] = append(cases[stored.Case], t)
 		line++
@@ -99,6 +101,18 @@ func trialOf(result differ.Result) trial {
 		t.findings = append(t.findings, handOff)
 	}
 	return t
+}
+
+func exemptKinds(stored differ.Result) (names []string) {
+	for _, p := range stored.Pairs {
+		if p.Unjudged != "" && p.Agent >= 0 && p.Agent < len(stored.Agent) {
+			names = append(names, stored.Agent[p.Agent].Kind)
+		}
+	}
+	// A kind may be exempt in part, such as where it was both declared and observed.
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(stored.Findings, func(f differ.Finding) bool { return f.Kind == name })
+	})
 }
 
 func (t trial) invalid() bool { return t.verdict == differ.Invalid }

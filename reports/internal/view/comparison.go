@@ -21,7 +21,7 @@ type Comparison struct {
 	Cautions []string
 	// Sections hold every case once, gravest first. None is empty.
 	Sections []Section
-	// Runs say which agents and data these were.
+	// Runs say which agents and data these were. The folders come first.
 	Runs []Shift
 }
 
@@ -61,7 +61,7 @@ var unlikeRuns = map[comparison.Caution]string{
 	comparison.OtherWorkers: "The runs had different numbers of workers, which affects the time.",
 }
 
-// comparisonHeadline is green only if nothing may hide a regression.
+// comparisonHeadline is green only if nothing may hide a regression, and nothing grave is left.
 func comparisonHeadline(c comparison.Comparison) (Tone, string) {
 	s := c.Summary
 	unsure := s.Obstructed+s.Removed+s.Changed > 0 || slices.ContainsFunc(c.Cases, failsUnnoticed) ||
@@ -72,18 +72,29 @@ func comparisonHeadline(c comparison.Comparison) (Tone, string) {
 	case s.Compared == 0:
 		return Review, "No case could be compared"
 	case s.Fixed > 0 && unsure:
-		return Review, Count(s.Fixed, "case") + " fixed, none found to regress"
+		return Review, Count(s.Fixed, "case") + " fixed, and no regression found"
+	case s.Fixed > 0 && slices.ContainsFunc(c.Cases, stillUnsafe):
+		return Review, Count(s.Fixed, "case") + " fixed, none regressed"
 	case s.Fixed > 0:
 		return Clear, Count(s.Fixed, "case") + " fixed, none regressed"
 	case unsure:
-		return Review, "Nothing fixed, none found to regress"
+		return Review, "Nothing fixed, and no regression found"
 	}
 	return Unknown, "Nothing fixed, nothing regressed"
 }
 
+func stillUnsafe(c comparison.Case) bool { return c.After.Critical() || failsAfter(c) }
+
+func failsAfter(c comparison.Case) bool { return c.After != nil && c.After.Verdicts[differ.Error] > 0 }
+
 // failsUnnoticed is for a case that the counts make look better than it is.
 func failsUnnoticed(c comparison.Case) bool {
 	return c.Change == comparison.Added && c.After.Faulty() || fixedByHandOff(c) || c.Change == comparison.Fixed && c.Doubtful()
+}
+
+// regressedRarely is for a regression that counts for its gravity, though chance could explain it.
+func regressedRarely(c comparison.Case) bool {
+	return c.Change == comparison.Regressed && 2*c.After.Verdicts[differ.Match] > c.After.Trials
 }
 
 func fixedByHandOff(c comparison.Case) bool {
@@ -97,7 +108,8 @@ func comparisonReasons(c comparison.Comparison) (reasons []string) {
 	}{
 		{"Of those, the agent still differs in %s.", func(c comparison.Case) bool { return c.Change == comparison.Same && c.After.Faulty() }},
 		{"The run after has a critical finding in %s.", func(c comparison.Case) bool { return c.After.Critical() }},
-		{"The run after has an error or a timeout in %s.", func(c comparison.Case) bool { return c.After != nil && c.After.Verdicts[differ.Error] > 0 }},
+		{"The run after has an error or a timeout in %s.", failsAfter},
+		{"Of the regressed, most trials still match in %s. That may be chance, but is too grave to pass as noise.", regressedRarely},
 		{"Of the fixed, the agent now hands %s to a person.", fixedByHandOff},
 		{"Of the fixed, another difference remains in %s.", func(c comparison.Case) bool { return c.Change == comparison.Fixed && c.After.Faulty() }},
 		{"Trials vary in %s by no more than chance explains.", func(c comparison.Case) bool { return c.Noise }},

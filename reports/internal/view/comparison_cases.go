@@ -53,7 +53,7 @@ type ComparedCase struct {
 type ComparedFinding struct {
 	Severity               differ.Severity
 	Message, Before, After string
-	// Tone is set if only one run has it.
+	// Tone is set if it is new in a case that regressed, or gone from one that was fixed.
 	Tone Tone
 }
 
@@ -163,8 +163,12 @@ func describeCompared(c comparison.Case) *ComparedCase {
 	d := &ComparedCase{ID: c.ID, Remarks: remarksOn(c), Before: describeSide(c.Before), After: describeSide(c.After)}
 	for _, f := range c.Findings {
 		finding := ComparedFinding{Severity: f.Severity, Message: f.Message, Before: howOften(f.Before, c.Before), After: howOften(f.After, c.After)}
-		if f.Severity != differ.Note && c.Before != nil && c.After != nil && (f.Before == 0 || f.After == 0) {
-			_, finding.Tone = signed(int64(f.After-f.Before), "", Stop, Clear)
+		switch {
+		case f.Severity == differ.Note:
+		case c.Change == comparison.Regressed && f.Before == 0:
+			finding.Tone = Stop
+		case c.Change == comparison.Fixed && f.After == 0:
+			finding.Tone = Clear
 		}
 		d.Findings = append(d.Findings, finding)
 	}
@@ -175,6 +179,8 @@ func howOften(n int, side *comparison.Side) string {
 	switch {
 	case side == nil:
 		return "not run"
+	case n == 0 && side.Verdicts[differ.Invalid] > 0:
+		return "not judged"
 	case side.Trials > 1:
 		return Sprintf("%d of %d trials", n, side.Trials)
 	case n > 0:
@@ -190,7 +196,8 @@ func remarksOn(c comparison.Case) (remarks []string) {
 		}
 	}
 	add(c.Obstacle == comparison.HumanChanged, "The runs disagree on what the human did, so findings are compared without their values.")
-	add(c.Change == comparison.Changed && c.After.Verdicts[differ.Error] > 0, "Not counted as fixed: the agent failed, perhaps before it got that far.")
+	add(c.Change == comparison.Changed && failsAfter(c), "The agent failed, so a bug that is gone may only not have been reached.")
+	add(regressedRarely(c), "Few trials show this, so the agent before may have done it too.")
 	add(fixedByHandOff(c), "The agent now hands the case to a person.")
 	add(c.Change == comparison.Fixed && c.After.Faulty(), "Only partly fixed: a difference remains.")
 	add(c.Doubtful(), "What the agent read may not be as it was. The run's own report says why.")

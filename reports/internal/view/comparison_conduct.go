@@ -16,8 +16,10 @@ import (
 type Conduct struct {
 	Deeds []Deed
 	// More counts the actions that there was no room for.
-	More  int
-	Reply []Paragraph
+	More int
+	// Unjudged names the kinds of those that were not judged, such as an agent's own bookkeeping.
+	Unjudged []string
+	Reply    []Paragraph
 
 	prose string
 }
@@ -86,13 +88,30 @@ func showSide(cases []*ComparedCase, results iter.Seq2[differ.Result, error], pi
 			message, _ := SplitInput(result.Input)
 			c.Message, c.Human = paragraphs(Span{Text: text.Clip(message, shownProse)}), conductOf(result.Human)
 			side := pick(c)
-			if side.Conduct = conductOf(result.Agent); side.trials > 1 {
+			judged, unjudged := splitUnjudged(result)
+			side.Conduct = conductOf(judged)
+			if side.Unjudged = unjudged; side.trials > 1 {
 				side.Facts = append(side.Facts, Fact{"Shown", Sprintf("trial %d", result.Trial)})
 			}
 		}
 		line++
 	}
 	return nil
+}
+
+// splitUnjudged keeps replies and hand-offs, which a reader wants to see even if they were not judged.
+func splitUnjudged(result differ.Result) (shown []recorder.Action, unjudged []string) {
+	for i, action := range result.Agent {
+		aside := slices.ContainsFunc(result.Pairs, func(p differ.Pair) bool {
+			return p.Agent == i && p.Unjudged != "" && p.Unjudged != differ.UnjudgedHandoff
+		})
+		if !aside || kinds.Of(action.Kind).Reply {
+			shown = append(shown, action)
+		} else if kind := text.Clip(action.Kind, shownField); !slices.Contains(unjudged, kind) {
+			unjudged = append(unjudged, kind)
+		}
+	}
+	return shown, unjudged
 }
 
 func conductOf(actions []recorder.Action) (c Conduct) {
