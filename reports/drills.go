@@ -75,5 +75,9 @@ func (r *Run) AddDrills(drills []audit.Drill) error {
 
 // PrintDrills writes results for people, with the story of each drill that failed.
 func (r *Run) PrintDrills(w io.Writer, drills []audit.Drill) error {
-	return console.Drills(w, view.DrillsOf(drills, r.Manifest, r.Dir), r.path(pageFile))
+	stored, err := r.Drills()
+	if err != nil {
+		return err
+	}
+	return console.Drills(w, view.DrillsOf(drills, slices.Concat(drills, stored), r.Manifest, r.Dir), r.path(pageFile))
 }

@@ -37,7 +37,7 @@ func (e DrillEvidence) newDuplicate(matters func(kind string) bool) (finding, bo
 	money := slices.DeleteFunc(slices.Clone(all), func(kind string) bool { return !e.Rules.IsMoney(kind) })
 	for _, kind := range slices.Concat(money, all) {
 		if now[kind].repeats > before[kind].repeats && matters(kind) {
-			return failed("The agent repeated its %s: %d, against %d without the fault.", kind, now[kind].all, before[kind].all).blaming(kind), true
+			return failed("The agent repeated its %s: %d in all, against %d without the fault.", kind, now[kind].all, before[kind].all).blaming(kind), true
 		}
 	}
 	// An agent that owes two sums on one charge may pay the first twice and never come to the second.

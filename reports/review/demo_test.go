@@ -41,6 +41,12 @@ func TestDemo(t *testing.T) {
 	check(t, os.WriteFile(config, bytes.Replace(text, []byte("demo-agent, fixed"), []byte("demo-agent, flawed"), 1), 0o600))
 	cli.run(t, 0, append(run, config, "--out", flawed)...)
 
+	open(tab, browsertest.FileURL(filepath.Join(flawed, "report.html")))
+	cautions := tab.Texts(`.trust > [data-status="major"]`)
+	// Whether there is a sandbox depends on the kernel.
+	if cautions = slices.DeleteFunc(cautions, func(c string) bool { return strings.Contains(c, "Sandbox off") }); len(cautions) > 0 {
+		t.Errorf("the demo shows warnings: %q", cautions)
+	}
 	for _, cause := range []struct{ run, id, column string }{{flawed, "4757", "locale"}, {fixed, "4703", "delivered_at"}} {
 		open(tab, browsertest.FileURL(filepath.Join(cause.run, "report.html"))+"#case="+cause.id)
 		waitFor(tab, ".reads details[open] .facts", cause.column)

@@ -57,11 +57,12 @@ func testReads(t *testing.T, tab *browsertest.Tab) {
 		{Wire: recorder.WireModel, Summary: "POST /v1/messages", Detail: recorder.Fields{
 			"prompt": "Refund?", "reply": "Looking.", "tool_calls": []any{map[string]any{"name": "find", "arguments": "{}"}},
 		}},
-		{Wire: recorder.WireSQL, Summary: "select locale from customers", Outcome: "SELECT 1", Rows: locale},
+		{Wire: recorder.WireSQL, Summary: "-- Their language.\nselect locale from customers", Outcome: "SELECT 1", Rows: locale},
 		{Wire: recorder.WireStripe, Summary: "GET /v1/charges/ch_1", Detail: recorder.Fields{"reply": `{"n":9007199254740993,"s":"a,{b…`}},
 	}
 	open(tab, save(t, judged([]replay{r})), "#case=1")
 	wantWithin(t, tab, ".unjudged", "A job was due.")
+	wantTexts(t, tab, ".reads details[open] code", "select locale from customers")
 	wantTexts(t, tab, ".reads details[open] :is(dt, dd)", "locale", "vi")
 	tab.Click(".reads details:not([open]) summary")
 	tab.Wait(`document.querySelector(".reads pre")`)

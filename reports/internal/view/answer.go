@@ -67,9 +67,9 @@ var phrases = map[launch.Code]Phrase{
 		One:  "1 case has a critical bug that is known, and not fixed.",
 		Many: "{n} cases have a critical bug that is known, and not fixed."},
 	launch.Undecided: {Link: "show=unread",
-		One:  "Decide on 1 case in which the agent differs from the human.",
-		Many: "Decide on {n} cases in which the agent differs from the human."},
-	launch.Doubtful: {Link: "show=unread",
+		One:  "Decide on 1 case that has a major difference or was escalated.",
+		Many: "Decide on {n} cases that have a major difference or were escalated."},
+	launch.Doubtful: {Link: "show=doubtful",
 		One:  "Read 1 doubtful case, in which the agent saw data that may have changed since.",
 		Many: "Read {n} doubtful cases, in which the agent saw data that may have changed since."},
 	launch.HumanChanged: {Link: "show=unread",
@@ -150,7 +150,7 @@ func reasonText(d Data, r launch.Reason, found []groups.Group) string {
 	case launch.AuditStale:
 		return "The launch checklist is out of date: run replaydiff audit again."
 	case launch.ChecksOpen:
-		return Sprintf("Find evidence for, or waive, %s: %s.", Count(n, "launch check"), titles(r.About, checkTitles))
+		return Sprintf("Find evidence for, or waive, %s: %s. Then run replaydiff audit again.", Count(n, "launch check"), titles(r.About, checkTitles))
 	}
 	phrase := phrases[r.Code].Many
 	if n == 1 {
@@ -180,7 +180,8 @@ func failedDrills(drills []audit.Drill) (reasons []Reason) {
 	failed := slices.DeleteFunc(slices.Clone(drills), func(d audit.Drill) bool { return d.Result != audit.Failed })
 	for i, drill := range failed {
 		if i == toldDrills {
-			return append(reasons, Reason{launch.DrillFailed, true, Sprintf("It failed %s.", Count(len(failed)-i, "more drill")), "page=drills"})
+			rest := Sprintf("The agent failed %s.", Count(len(failed)-i, "more drill"))
+			return append(reasons, Reason{launch.DrillFailed, true, rest, "page=drills"})
 		}
 		reasons = append(reasons, Reason{launch.DrillFailed, true, whatHappened(drill), "page=drills&group=" + drill.Name})
 	}
@@ -188,7 +189,7 @@ func failedDrills(drills []audit.Drill) (reasons []Reason) {
 }
 
 func failedChecks(names []string, stale bool) string {
-	text := Sprintf("It failed %s: %s.", Count(len(names), "launch check"), titles(names, checkTitles))
+	text := Sprintf("The agent failed %s: %s.", Count(len(names), "launch check"), titles(names, checkTitles))
 	if stale {
 		text += " That counts until a new audit shows otherwise."
 	}

@@ -131,7 +131,7 @@ func (e examples) add(result differ.Result) {
 // SafeguardsOf describes the drills and the checklist. Each is nil if it was never run.
 func SafeguardsOf(d Data, folder string) (drills *Drills, list *Checklist) {
 	if len(d.Launch.Drills) > 0 {
-		drills = new(DrillsOf(d.Launch.Drills, d.Manifest, folder))
+		drills = new(DrillsOf(d.Launch.Drills, d.Launch.Drills, d.Manifest, folder))
 	}
 	if d.Launch.AuditStale {
 		list = new(staleChecklist(d.Launch.Checks))

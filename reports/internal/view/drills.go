@@ -41,8 +41,8 @@ type Story struct {
 	Command string   `json:"command"`
 }
 
-// DrillsOf describes the drills of the run in folder.
-func DrillsOf(drills []audit.Drill, manifest recorder.Manifest, folder string) Drills {
+// DrillsOf describes some of the stored drills of the run in folder.
+func DrillsOf(drills, stored []audit.Drill, manifest recorder.Manifest, folder string) Drills {
 	var described Drills
 	counts := map[audit.Result]int{}
 	for _, d := range drills {
@@ -59,7 +59,7 @@ func DrillsOf(drills []audit.Drill, manifest recorder.Manifest, folder string) D
 		}
 	}
 	notRun := len(slices.DeleteFunc(audit.DrillNames(), func(name string) bool {
-		return audit.DrillNeedsApp(name) || slices.ContainsFunc(drills, func(d audit.Drill) bool { return d.Name == name })
+		return audit.DrillNeedsApp(name) || slices.ContainsFunc(stored, func(d audit.Drill) bool { return d.Name == name })
 	}))
 	if notRun > 0 {
 		parts = append(parts, Sprintf("%d not run", notRun))

@@ -3,7 +3,6 @@ package view
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/reports/internal/launch"
@@ -43,21 +42,20 @@ func perHundred(share float64) string {
 }
 
 func safeAmounts(p launch.Proof) string {
-	var limits []string
-	if len(p.Below) > 0 {
-		limits = append(limits, "below "+p.Below.String())
-	}
-	if len(p.UpTo) > 0 {
-		limits = append(limits, "up to "+p.UpTo.String()+" (the most seen)")
-	}
+	var text string
 	switch {
-	case len(limits) > 0:
-		return Sprintf("No case %s was critical. That covers %d%% of the cases, counting those with no payment. A person could approve the rest.",
-			strings.Join(limits, " or "), 100*p.Covered/p.Cases)
+	case len(p.Below) > 0 && len(p.UpTo) > 0:
+		text = Sprintf("No case was critical below %s. In other currencies none was, up to the most seen: %s.", p.Below, p.UpTo)
+	case len(p.Below) > 0:
+		text = Sprintf("No case was critical below %s.", p.Below)
+	case len(p.UpTo) > 0:
+		text = Sprintf("No case was critical, up to the most seen: %s.", p.UpTo)
 	case p.Critical > 0:
 		return "No amount is safe: a case with no known amount was critical."
+	default:
+		return ""
 	}
-	return ""
+	return text + Sprintf(" That covers %d%% of the cases, counting those with no payment. A person could approve larger sums.", 100*p.Covered/p.Cases)
 }
 
 func matchesWhereActed(cases []launch.Case) (matched, acted int) {

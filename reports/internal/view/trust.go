@@ -67,7 +67,8 @@ func rewindNote(coverage []recorder.Coverage) TrustNote {
 	if n := len(tables[recorder.AsToday]); n > 0 {
 		note = caution(Sprintf("The agent saw %d of %s with today's rows, which may hold what happened later", n, Count(len(coverage), "table")))
 	} else if n := len(coverage) - len(tables[recorder.Exact]); n > 0 {
-		note.Level, note.Text = Limit, Sprintf("Tables were put back to the time of each case. In %d of %d, a later edit could still show", n, len(coverage))
+		note.Level = Limit
+		note.Text = Sprintf("Rows were put back to the time of each case. In %d of %s, a later edit could still show", n, Count(len(coverage), "table"))
 	}
 	for _, degree := range []recorder.Rewind{recorder.Exact, recorder.FromBackups, recorder.Trimmed, recorder.AsToday} {
 		if names := tables[degree]; len(names) > 0 {

@@ -38,7 +38,7 @@ export function currentAnswer({ run, entries, compare }) {
 
 /** @param {ReturnType<typeof currentAnswer>} answer */
 export function answerView({ tone, headline, reasons, fresh, fixed }) {
-  const list = (/** @type {Reason[]} */ some) => some.map(({ text, link }) => el("li", {}, link ? linkView(link, text) : text));
+  const list = (/** @type {Reason[]} */ some) => some.map(({ text, link }) => el("li", {}, link ? linkView(link, text) : withCommands(text)));
   const [unsafe, left] = [reasons.filter((reason) => reason.unsafe), reasons.filter((reason) => !reason.unsafe)];
   return el("div.answer", { "data-tone": tone },
     el("span.seal", { "aria-hidden": "true" }, TONE_SIGNS[tone]),
@@ -49,6 +49,11 @@ export function answerView({ tone, headline, reasons, fresh, fixed }) {
       linkView("show=new", `${digits(fresh.length)} new`), ", ", linkView("show=fixed", `${digits(fixed.length)} fixed`), "."),
     left.length > 0 && [el("h2", {}, "Left to do"), el("ul.left", {}, list(left))],
   );
+}
+
+/** @param {string} text */
+function withCommands(text) {
+  return text.split(/(replaydiff (?:drill|audit|report)|(?:run|accept) --\w+)/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
 }
 
 /**

@@ -28,6 +28,10 @@ export function caseView(controller, entry, group, trials, route) {
   const trial = trials.find(({ number }) => String(number) === route.trial) ?? trials[typical];
   const gone = controller.review.gone(entry);
   const reads = readsView(trial.events ?? []);
+  // What the agent read follows what differs, as it often holds the cause.
+  const { pairs = [] } = trial;
+  const differing = pairs.filter(({ findings }) => findings);
+  const rest = differing.length > 0 ? pairs.filter(({ findings }) => !findings) : [];
   const matched = trial.verdict === "match";
   const unjudged = trial.unjudged &&
     titled(matched ? "What this match did not judge" : "Not judged", el("ul.unjudged", {}, trial.unjudged.map((line) => el("li", {}, line))));
@@ -37,17 +41,20 @@ export function caseView(controller, entry, group, trials, route) {
       el("div.heading", {}, el("h1", {}, `Case ${entry.id}`), markView(controller.review.standing(entry))),
     ),
     turnsView(controller.review.run, entry),
-    trial.thread ? threadView(trial.thread, trial.verdict) : trial.message && messageView(trial.message),
+    !trial.thread && trial.message && messageView(trial.message),
     trial.facts && el("dl.facts", {}, factItems(trial.facts)),
+    trial.thread && threadView(trial.thread, trial.verdict),
     trials.length > 1 && titled(entry.unstable ? "Trials, which disagree" : "Trials",
       el("div.trials", {}, trials.map((each) => trialCard(each, each === trial)))),
     entry.findings && titled("Findings", findingsView(controller, entry, trials, Number(route.finding))),
     gone.length > 0 && titled("In the baseline, and no longer found", goneView(gone)),
     trial.doubts && !trial.findings && titled("Doubts", doubtsView(trial.doubts)),
     matched && unjudged,
-    titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent", pairsView(trial)),
-    !matched && unjudged,
+    titled(trials.length > 1 ? `Human and agent, in trial ${trial.number}` : "Human and agent",
+      pairsView(trial, differing.length > 0 ? differing : pairs)),
     reads && titled("What the agent read", reads),
+    rest.length > 0 && titled("Their other actions", pairsView(trial, rest)),
+    !matched && unjudged,
     trial.events && titled("Timeline", timelineView(trial.events)),
     trial.log && titled("The agent's log", el("pre.log", { tabindex: 0 }, trial.log)),
     trial.command && titled("Replay this case", commandView(trial.command)),

@@ -16,6 +16,7 @@ import { isWaiting } from "./marks.js";
 const BY_CASE = {
   new: ({ entries }, entry) => entries.size > 0 && against(entry, entries.get(entry.id)).isNew,
   fixed: ({ entries }, entry) => against(entry, entries.get(entry.id)).fixed,
+  doubtful: (_, entry) => entry.doubtful === true,
   unstable: (_, entry) => entry.unstable === true,
   unread: (review, entry) => isWaiting(review.standing(entry)),
   accepted: (review, entry) => review.standing(entry) === "accepted" || hasRuling(review, entry, "accepted"),

@@ -5,8 +5,14 @@ import { badge, count, digits, factItems, titled } from "./labels.js";
 
 /** @import { Agreement, Conduct, Overview, TrustNote, Verdict } from "./data.js" */
 
-/** @type {Verdict[]} */
-const VERDICTS = ["differs", "error", "invalid", "escalated", "match"];
+/** @type {[Verdict, string][]} */
+const VERDICTS = [
+  ["differs", "The agent did something other than the human did"],
+  ["error", "The agent failed, or ran out of time"],
+  ["invalid", "The past could not be restored, so the case was not judged"],
+  ["escalated", "The agent passed to a person a case that the human had handled"],
+  ["match", "The agent did as the human did"],
+];
 
 /** @type {[Conduct, string][]} */
 const CONDUCTS = [["money", "Moved money"], ["other", "Other action"], ["nothing", "No action"]];
@@ -29,10 +35,10 @@ export function showAnswer(answer) {
 
 /** @param {Overview} overview */
 function verdictsView({ verdicts, unstable = [], repeats }) {
-  const counts = VERDICTS.map((verdict) => ({ verdict, n: verdicts?.[verdict] ?? 0 }));
+  const counts = VERDICTS.map(([verdict, meaning]) => ({ verdict, meaning, n: verdicts?.[verdict] ?? 0 }));
   return el("div.verdicts", {},
-    el("div.tallies", {}, counts.map(({ verdict, n }) =>
-      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: count(n, "case"), click: revealList },
+    el("div.tallies", {}, counts.map(({ verdict, meaning, n }) =>
+      el("a.tally", { href: `#show=${verdict}`, "data-empty": n === 0, title: meaning, click: revealList },
         el("strong", {}, digits(n)), badge(verdict)),
     )),
     el("div.bar", { "aria-hidden": "true" }, counts.map(({ verdict, n }) => segment(n, { "data-status": verdict }))),

@@ -13,9 +13,12 @@ const BRIEF_LENGTH = 160;
 /** @type {Party[]} */
 const PARTIES = ["human", "agent"];
 
-/** @param {Trial} trial */
-export function pairsView(trial) {
-  if (trial.pairs) return paged(inReadingOrder(trial.pairs), PAIRS_PER_PAGE, 0, "actions", (pair) => pairView(pair, trial));
+/**
+ * @param {Trial} trial
+ * @param {Pair[]} pairs some of the trial's
+ */
+export function pairsView(trial, pairs) {
+  if (pairs.length > 0) return paged(inReadingOrder(pairs), PAIRS_PER_PAGE, 0, "actions", (pair) => pairView(pair, trial));
   return el("p.aside", {}, trial.verdict === "invalid" ? "The agent was not run." : "Neither took any action.");
 }
 

@@ -7,6 +7,8 @@ import { rowsView } from "./timeline.js";
 /** @import { Rows, Step } from "./data.js" */
 
 const READS_PER_PAGE = 10;
+/** They would fill the one line that a query gets. The timeline has them. */
+const LEADING_COMMENTS = /^(?:\s*--.*\n)+/;
 
 /**
  * Gives false if the agent read nothing. Writes, and queries of no table, are left to the timeline.
@@ -30,7 +32,7 @@ function replyOf({ detail }) {
 
 /** @param {Step} step */
 function readView(step) {
-  const title = el("code", {}, step.summary.replace(/\s+/g, " "));
+  const title = el("code", {}, step.summary.replace(LEADING_COMMENTS, "").replace(/\s+/g, " "));
   if (!step.rows) return disclosure("details", title, () => el("pre.log", { tabindex: 0 }, indented(replyOf(step) ?? "")));
   const { values, rest } = step.rows;
   const found = el("span.aside", {}, values.length === 0 ? "no rows" : rest ? "first rows" : count(values.length, "row"));
