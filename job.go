@@ -85,6 +85,7 @@ func (j *Job) claim() (*reports.Claim, error) {
 // replay lets go of the server and the cases before the report is made, so that their memory does not add up.
 func (j *Job) replay(ctx context.Context, claim *reports.Claim) (_ *reports.Writer, err error) {
 	options := j.Options
+	options.Once = true
 	if claim != nil {
 		options.Resume = &claim.Run.Manifest
 	}

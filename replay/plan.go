@@ -110,7 +110,7 @@ func (r *Replay) carryOn(m recorder.Manifest) error {
 			Fix("Start a new run. One from replaydiff snapshot can always be resumed")
 	}
 	warnings := now.Warnings
-	if now.Snapshot == "" {
+	if now.Snapshot == "" && !now.SnapshotAt.Equal(m.SnapshotAt) {
 		warnings = append(warnings, fmt.Sprintf("The run was resumed on a new copy of the live source, taken at %s. "+
 			"Its cases and the human's actions were the same; other rows may have changed.", now.SnapshotAt.UTC().Format(time.RFC3339)))
 	}

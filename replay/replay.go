@@ -23,6 +23,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/tap"
 	"github.com/replaydiff/replaydiff/replay/internal/agent"
 	"github.com/replaydiff/replaydiff/replay/internal/app"
+	"github.com/replaydiff/replaydiff/replay/internal/cache"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/initconfig"
@@ -52,8 +53,18 @@ type Options struct {
 	Shard, Shards int
 	// Resume, if set, is the manifest of the run to go on with. It gives the cases, the trials and the shard.
 	Resume *recorder.Manifest
+	// Fresh copies the source again, even if the config's cache has a copy that would do.
+	Fresh bool
+	// Once promises a single call of [Replay.Run] or [Replay.Shell]. A lone trial can then work in the cached copy itself.
+	Once bool
 	// Progress, if set, is told of each slow step of the preparation, and of each warning about the cases.
 	Progress func(step string)
+}
+
+func (o Options) tell(step string) {
+	if o.Progress != nil {
+		o.Progress(step)
+	}
 }
 
 // A Replay is a prepared copy and the cases to replay on it.
@@ -68,6 +79,9 @@ type Replay struct {
 	customers *customers.Directory
 	masks     *mask.Key
 	manifest  recorder.Manifest
+	// cached owns the server, if that runs on a copy from the cache.
+	cached      *cache.Copy
+	sourceMajor int
 	// loaded counts the objects that the services made of their queries, by service and resource.
 	loaded map[string]map[string]int
 	// cases are the manifest's, and omit tells which of their trials to leave out.
@@ -128,50 +142,66 @@ func loadConfig(path string) (*config.Config, error) {
 	return config.Load(path)
 }
 
-func (r *Replay) copySource(ctx context.Context, options Options) error {
-	data, err := snapshot.Open(ctx, r.config, options.Snapshot)
-	if err != nil {
-		return err
-	}
-	selection := options.selection(r.config)
-	if options.Snapshot == "" {
-		if err := workerdb.AddPast(ctx, r.config, data, &selection); err != nil {
-			return err
-		}
-	}
-	r.manifest.Snapshot = data.ID
-	copied := "source"
+func (r *Replay) copySource(ctx context.Context, options Options) (err error) {
 	if options.Snapshot != "" {
-		copied = "snapshot"
 		if r.manifest.SnapshotDir, err = filepath.Abs(options.Snapshot); err != nil {
 			return err
 		}
 	}
-	if err := r.checkResumable(options, data.ID); err != nil {
-		return err
+	var base *workerdb.Base
+	if r.config.Cache != nil {
+		base, err = r.cachedBase(ctx, options)
+	} else {
+		base, err = r.copyBase(ctx, options, options.selection(r.config))
 	}
-	if r.server, err = startServer(ctx, r.config, data.Source, options.Progress); err != nil {
-		return err
-	}
-	if options.Progress != nil {
-		options.Progress(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
-	}
-	base, err := workerdb.NewBase(ctx, r.config, data.Whole, r.server)
 	if err != nil {
 		return err
 	}
+	if err := base.Admit(ctx); err != nil {
+		return err
+	}
+	return r.chooseCases(ctx, base, options)
+}
+
+// copyBase starts a server and copies the source to it, with as much of its past as the selection needs.
+func (r *Replay) copyBase(ctx context.Context, options Options, selection history.Selection) (*workerdb.Base, error) {
+	data, err := snapshot.Open(ctx, r.config, options.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	copied := "snapshot"
+	if options.Snapshot == "" {
+		copied = "source"
+		if err := workerdb.AddPast(ctx, r.config, data, &selection); err != nil {
+			return nil, err
+		}
+	}
+	r.manifest.Snapshot, r.sourceMajor = data.ID, data.Source.Major
+	if err := r.checkResumable(options, data.ID); err != nil {
+		return nil, err
+	}
+	if r.server, err = startServer(ctx, r.config, data.Source, options.Progress); err != nil {
+		return nil, err
+	}
+	if _, ours := r.server.Install(); ours && r.config.Cache != nil {
+		if err := r.server.PrepareToKeep(ctx); err != nil {
+			return nil, err
+		}
+	}
+	options.tell(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
+	base, err := workerdb.Copy(ctx, r.config, data.Whole, r.server)
 	r.masks = data.Key()
-	return r.chooseCases(ctx, base, selection)
+	return base, err
 }
 
 // chooseCases reads the cases and what people did, and readies the services and the template for them.
-func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection history.Selection) (err error) {
+func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, options Options) (err error) {
 	if err := r.openServices(ctx); err != nil { // only now, as the copy has masked the stubs
 		return err
 	}
 	var cases *history.History
 	err = base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {
-		if cases, err = history.Read(ctx, conn, r.config, base.Tables, selection); err != nil {
+		if cases, err = history.Read(ctx, conn, r.config, base.Tables, options.selection(r.config)); err != nil {
 			return err
 		}
 		if r.customers, err = cases.Directory(ctx, conn); err != nil {
@@ -183,6 +213,7 @@ func (r *Replay) chooseCases(ctx context.Context, base *workerdb.Base, selection
 		return err
 	}
 	slog.DebugContext(ctx, "read the history", "cases", cases.Total, "selected", len(cases.Cases))
+	base.InPlace = r.cached != nil && options.Once && len(cases.Cases) == 1 && options.Repeat <= 1 && options.Resume == nil
 	r.template, err = base.IntoTemplate(ctx, cases)
 	return err
 }
@@ -219,7 +250,7 @@ func (r *Replay) Manifest() recorder.Manifest { return r.manifest }
 // Rules are those by which the results are judged.
 func (r *Replay) Rules() differ.Rules { return r.config.Compare }
 
-// Close stops the throwaway server and removes the copy.
+// Close stops the throwaway server and removes the copy, unless it is cached.
 func (r *Replay) Close() error {
 	var errs []error
 	if r.template != nil {
@@ -228,7 +259,9 @@ func (r *Replay) Close() error {
 	if r.network != nil {
 		errs = append(errs, r.network.Close())
 	}
-	if r.server != nil {
+	if r.cached != nil {
+		errs = append(errs, r.cached.Close())
+	} else if r.server != nil {
 		errs = append(errs, r.server.Stop())
 	}
 	return errors.Join(errs...)

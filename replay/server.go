@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,8 @@ func checkMemberships(cfg *config.Config, server *pgserver.Server) error {
 func Clean(ctx context.Context, configFile string) (removed []string, err error) {
 	removed, err = provider.Sweep(ctx)
 	onServer, serverErr := cleanServer(ctx, configFile)
-	return append(removed, onServer...), errors.Join(err, serverErr)
+	inCache, _, cacheErr := cleanCache(ctx, configFile, false)
+	return slices.Concat(removed, onServer, inCache), errors.Join(err, cmp.Or(serverErr, cacheErr))
 }
 
 func cleanServer(ctx context.Context, configFile string) ([]string, error) {

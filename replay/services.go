@@ -37,7 +37,12 @@ func (r *Replay) newDatabase(ctx context.Context, name string) (*pgx.ConnConfig,
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "create database "+r.server.Name(name)+r.server.CopyStrategy()); err != nil {
+	var cached bool
+	err = conn.QueryRow(ctx, "select exists (select from pg_database where datname = $1)", r.server.Name(name)).Scan(&cached)
+	if err == nil && !cached {
+		_, err = conn.Exec(ctx, "create database "+r.server.Name(name)+r.server.CopyStrategy())
+	}
+	if err != nil {
 		return nil, err
 	}
 	return r.server.Config(r.server.Name(name))

@@ -25,6 +25,7 @@ A run folder is written only with --out.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return replayCase(cmd, flags, args[0], shell) },
 	}
 	cmd.Flags().BoolVar(&shell, "shell", false, "open a shell in the case's copy of the past instead of the agent")
+	flags.offerFresh(cmd)
 	return cmd
 }
 
@@ -35,7 +36,9 @@ func replayCase(cmd *cobra.Command, flags *shared, id string, shell bool) (err e
 		}
 	}
 	ctx, progress := cmd.Context(), newProgress(cmd.ErrOrStderr())
-	r, err := replay.Prepare(ctx, replay.Options{Config: flags.config, Snapshot: flags.snapshot, Cases: []string{id}, Progress: progress.step})
+	r, err := replay.Prepare(ctx, replay.Options{
+		Config: flags.config, Snapshot: flags.snapshot, Fresh: flags.fresh, Cases: []string{id}, Once: true, Progress: progress.step,
+	})
 	if err != nil {
 		return err
 	}

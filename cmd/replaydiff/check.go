@@ -31,7 +31,7 @@ Exit status: 0 every case can be replayed; 1 some are invalid, or row security h
 			if err := positive(cmd, "last"); err != nil {
 				return err
 			}
-			options.Config, options.Snapshot = flags.config, flags.snapshot
+			options.Config, options.Snapshot, options.Fresh = flags.config, flags.snapshot, flags.fresh
 			options.Progress = newProgress(cmd.ErrOrStderr()).step
 			checkup, err := replay.Check(cmd.Context(), options)
 			if err != nil {
@@ -46,6 +46,7 @@ Exit status: 0 every case can be replayed; 1 some are invalid, or row security h
 	}
 	cmd.Flags().IntVar(&options.Last, "last", 0, "stage the newest `N` cases (default: cases.last)")
 	cmd.Flags().StringArrayVar(&options.Cases, "case", nil, "stage the case with this `ID`; may be repeated")
+	flags.offerFresh(cmd)
 	return cmd
 }
 

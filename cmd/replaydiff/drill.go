@@ -45,13 +45,14 @@ The drills: ` + strings.Join(audit.DrillNames(), ", ") + ".",
 			if err != nil {
 				return err
 			}
-			options.Workers = workers
+			options.Workers, options.Fresh = workers, flags.fresh
 			return drillRun(cmd, run, options, plan)
 		},
 	}
 	cmd.Flags().StringArrayVar(&only, "only", nil, "run only the drill of this `NAME`; may be repeated")
 	cmd.Flags().StringArrayVar(&cases, "case", nil, "drill the case with this `ID`; may be repeated")
 	cmd.Flags().IntVar(&workers, "workers", 0, "run `N` agents at once (default: 4 to 8, by the machine)")
+	flags.offerFresh(cmd)
 	return cmd
 }
 

@@ -22,6 +22,12 @@ type shared struct {
 	config   string
 	out      string
 	snapshot string
+	// fresh is only for the commands that use the cache.
+	fresh bool
+}
+
+func (s *shared) offerFresh(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.fresh, "fresh", false, "copy the source again, even if the config's cache has a copy")
 }
 
 func rootCommand() *cobra.Command {

@@ -38,7 +38,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 			if err := errors.Join(positive(cmd, "last", "workers", "repeat"), parseShard(cmd, shard, &j)); err != nil {
 				return err
 			}
-			j.Config, j.Snapshot = flags.config, flags.snapshot
+			j.Config, j.Snapshot, j.Fresh = flags.config, flags.snapshot, flags.fresh
 			if !j.Continue || flags.out != "" {
 				j.Dir = flags.folder()
 			} else if err := findIncomplete(&j, filepath.Dir(flags.folder())); err != nil {
@@ -58,6 +58,7 @@ newest with --last, or only those named by --case, and then judges the run as ga
 	cmd.Flags().BoolVar(&j.Continue, "resume", false, "replay only what an unfinished run still lacks")
 	cmd.Flags().StringVar(&shard, "shard", "", "replay only part `I/N` of the cases, from 1/N to N/N")
 	cmd.Flags().StringVar(&baseline, "baseline", "", "replay the cases of this baseline `file`, and fail on regressions")
+	flags.offerFresh(cmd)
 	return cmd
 }
 

@@ -9,9 +9,10 @@ import (
 
 // A Place is where something stands in the config file.
 type Place struct {
-	File string
+	// File and Line stay out of digests of the config's values, which its layout must not change.
+	File string `json:"-"`
 	// Line counts from 1. It is 0 when the file has no such key, nor any above it.
-	Line int
+	Line int `json:"-"`
 	// Path is a key's path, such as "cases.query" or "human[0] (refund)".
 	Path string
 }

@@ -2,6 +2,7 @@ package pgserver
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,18 +23,22 @@ func (b Bytes) String() string {
 
 // A Disk holds a server's data.
 type Disk struct {
-	// Dir is the folder that holds the server's own.
-	Dir  string
-	Free Bytes
+	// Dir is the folder that holds the server's own, and Setting what moves that, unless TMPDIR does.
+	Dir, Setting string
+	Free         Bytes
 }
 
 // Disk looks at the server's disk. That of a container or a scratch server cannot be seen from here.
 func (s *Server) Disk() (_ Disk, known bool) {
 	var stat unix.Statfs_t
-	if s.process == nil || unix.Statfs(s.process.dir, &stat) != nil || stat.Blocks == 0 {
+	if s.process == nil || unix.Statfs(s.process.dataDir(), &stat) != nil || stat.Blocks == 0 {
 		return Disk{}, false
 	}
-	return Disk{Dir: filepath.Dir(s.process.dir), Free: Bytes(stat.Bavail) * Bytes(stat.Bsize)}, true
+	disk := Disk{Dir: filepath.Dir(s.process.dir), Free: Bytes(stat.Bavail) * Bytes(stat.Bsize)}
+	if s.process.borrowed != nil {
+		disk.Dir, disk.Setting = filepath.Dir(s.process.dataDir()), "cache.dir"
+	}
+	return disk, true
 }
 
 // SharesBlocks reports whether a copy from [Server.CopyDatabase] takes disk only where it is written to.
@@ -41,7 +46,7 @@ func (s *Server) SharesBlocks(ctx context.Context, conn *pgx.Conn) bool {
 	if s.process == nil || !offersCloning(ctx, conn) {
 		return false
 	}
-	probe := filepath.Join(s.process.dir, "clone-probe")
+	probe := filepath.Join(filepath.Dir(s.process.dataDir()), "clone-probe-"+rand.Text())
 	defer os.Remove(probe)
 	return cloneFile(filepath.Join(s.process.dataDir(), "PG_VERSION"), probe) == nil
 }

@@ -36,7 +36,9 @@ const (
 	portAttempts = 3
 )
 
-func (s *Server) launch(ctx context.Context, install Install, settings []string) (err error) {
+// launch starts the server, once setUp has seen to its data folder.
+func (s *Server) launch(ctx context.Context, install Install, setUp func(context.Context, Install) error, settings []string) (err error) {
+	s.install = install
 	if s.process, err = newProcess(); err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (s *Server) launch(ctx context.Context, install Install, settings []string)
 	if install, err = s.process.reach(install); err != nil {
 		return err
 	}
-	if err := s.initdb(ctx, install); err != nil {
+	if err := setUp(ctx, install); err != nil {
 		return err
 	}
 	// Another program can take the port between our choosing it and the server's binding it.
@@ -87,7 +89,7 @@ func (s *Server) listen(ctx context.Context, install Install, settings []string)
 	if s.parts.Port, err = freePort(ctx); err != nil {
 		return err
 	}
-	args := []string{"-D", s.process.dataDir(), "-p", strconv.Itoa(s.parts.Port)}
+	args := []string{"-D", s.process.dataPath(), "-p", strconv.Itoa(s.parts.Port)}
 	for _, setting := range slices.Concat(Settings, settings) {
 		args = append(args, "-c", setting)
 	}

@@ -30,7 +30,9 @@ server=$!
 { read -r _ <&3; : >"$dir/stopping"; kill -QUIT $server; } &
 watcher=$!
 wait $server
+status=$?
 if [ -e "$dir/stopping" ]; then rm -rf "$dir"; else kill $watcher; fi
+exit $status
 `
 
 // A process is the server's folder and, once started, its supervisor.
@@ -41,6 +43,10 @@ type process struct {
 	account  *syscall.Credential
 	lifeline io.Closer
 	exited   chan struct{}
+	// failure is set, once it has exited, unless that was in good order.
+	failure error
+	// borrowed is the data folder, if that lies outside dir.
+	borrowed *os.File
 }
 
 func newProcess() (*process, error) {
@@ -74,7 +80,13 @@ func unprivilegedAccount() (*syscall.Credential, error) {
 	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
 }
 
-func (p *process) dataDir() string { return filepath.Join(p.dir, "data") }
+func (p *process) dataDir() string {
+	if p.borrowed != nil {
+		return p.borrowed.Name()
+	}
+	return filepath.Join(p.dir, "data")
+}
+
 func (p *process) logPath() string { return filepath.Join(p.dir, "server.log") }
 
 func (p *process) own(path string) error {
@@ -120,6 +132,9 @@ func (p *process) command(ctx context.Context, program string, args ...string) *
 	if libraries, ok := os.LookupEnv("LD_LIBRARY_PATH"); ok {
 		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH="+libraries)
 	}
+	if p.borrowed != nil {
+		cmd.ExtraFiles = []*os.File{nil, p.borrowed} // the supervisor has a use for 3
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: p.account}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
@@ -146,7 +161,7 @@ func (p *process) start(program string, args ...string) error {
 	p.lifeline, p.exited = lifeline, exited
 	running.Store(p, nil)
 	go func() {
-		_ = cmd.Wait() // the log says why
+		p.failure = cmd.Wait()
 		running.Delete(p)
 		close(exited)
 	}()
@@ -177,6 +192,9 @@ func (p *process) stop() error {
 	if p.lifeline != nil {
 		_ = p.lifeline.Close() // already closed if the server has died
 		<-p.exited
+	}
+	if p.borrowed != nil {
+		_ = p.borrowed.Close() // it was only read
 	}
 	return p.lease.Remove()
 }

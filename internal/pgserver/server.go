@@ -32,6 +32,7 @@ type Parts struct {
 type Server struct {
 	parts   Parts
 	process *process // nil unless it is a child of ours
+	install Install
 }
 
 // Adopt makes a Server of one that a provider has started or borrowed.
@@ -42,7 +43,7 @@ func Adopt(parts Parts) *Server { return &Server{parts: parts} }
 func Start(ctx context.Context, install Install, settings ...string) (*Server, error) {
 	login := Login{Host: "127.0.0.1", User: Superuser, Password: rand.Text()}
 	s := Adopt(Parts{Login: login, Major: install.Major, Tools: install.Tool})
-	if err := s.launch(ctx, install, settings); err != nil {
+	if err := s.launch(ctx, install, s.initdb, settings); err != nil {
 		return nil, fmt.Errorf("start the throwaway PostgreSQL %d server from %s: %w", install.Major, install.Bin, err)
 	}
 	return s, nil

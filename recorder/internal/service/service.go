@@ -28,6 +28,7 @@ type Service interface {
 }
 
 // NewDatabase makes an empty database on the throwaway server, which goes when the server does.
+// With a cache it may be one that an earlier command filled. That is under the same section only if this is a [conf.Saver].
 type NewDatabase = func(ctx context.Context, name string) (*pgx.ConnConfig, error)
 
 // A Backend is shared by all workers. It may be a [Loader], a [Completer] or a [Checker].

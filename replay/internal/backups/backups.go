@@ -92,6 +92,12 @@ func find(cfg *config.Config, entry config.Backup, index int, sourceDump string)
 	return found, nil
 }
 
+// Files lists those that an entry of the config stands for. [Open] says what is wrong if there are none.
+func Files(cfg *config.Config, entry config.Backup) []string {
+	paths, _ := expand(cfg.Dir, entry.Dump)
+	return paths
+}
+
 var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 // expand takes a path that exists as it is, and the config's folder too.

@@ -23,6 +23,7 @@ type Config struct {
 	Version    int                `yaml:"version"`
 	Source     Source             `yaml:"source" expand:"later"`
 	Postgres   Postgres           `yaml:"postgres"`
+	Cache      *Cache             `yaml:"cache"`
 	Setup      []string           `yaml:"setup"`
 	Imports    map[string]Import  `yaml:"imports"`
 	Cases      Cases              `yaml:"cases"`

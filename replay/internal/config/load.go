@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -116,6 +117,9 @@ func reason(err error) error {
 func (c *Config) complete() {
 	c.defaultCases()
 	c.Postgres.Bin = c.file.Absolute(c.Postgres.Bin)
+	if c.Cache != nil {
+		c.Cache.Dir = c.file.Absolute(cmp.Or(c.Cache.Dir, DefaultCacheDir))
+	}
 	c.Safeguards.Tools = c.file.Absolute(c.Safeguards.Tools)
 	for name, file := range c.Imports {
 		file.File = c.file.Absolute(file.File)
@@ -142,11 +146,11 @@ func (c *Config) complete() {
 	c.Role.Settings = settings
 }
 
-// hash digests the values outside compare, and what the setup files hold.
+// hash digests the values outside compare and cache, and what the setup files hold.
 func (d *decoder) hash(c *Config) string {
 	digest := sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(d.written)) {
-		if !conf.Within(path, "compare") {
+		if !conf.Within(path, "compare") && !conf.Within(path, "cache") {
 			fmt.Fprintf(digest, "%q %q\n", path, strings.TrimRight(d.written[path], "\n"))
 		}
 	}

@@ -18,6 +18,7 @@ func (d *decoder) validate(c *Config) {
 	d.Require(c.Version == version, "version", "there is no version %d.\nWrite version: %d", c.Version, version)
 	d.validateSource(c.Source)
 	d.validatePostgres(c.Postgres)
+	d.validateCache(c.Cache)
 	d.validateImports(c.Imports)
 	d.validateHistory(c)
 	d.validateRewind(c.Rewind)

@@ -21,6 +21,8 @@ type Key struct {
 	// known and erased are nil for a snapshot, which must not tell whether a guess is right.
 	known  *known
 	erased map[cell]bool
+	// codes are the masker's.
+	codes map[string]bool
 }
 
 // An Excerpt is the part of a key that a snapshot keeps. It covers only values

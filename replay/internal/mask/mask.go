@@ -56,7 +56,7 @@ func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner str
 	if err != nil {
 		return nil, nil, fmt.Errorf("mask: read the copy's checks: %w", err)
 	}
-	key = &Key{rules: cfg.Mask, secret: secret, known: m.known}
+	key = &Key{rules: cfg.Mask, secret: secret, known: m.known, codes: m.codes}
 	err = withoutChecksOrTriggers(ctx, tx, owner, checks, func() (err error) {
 		if key.erased, err = m.learnErased(ctx); err != nil {
 			return err

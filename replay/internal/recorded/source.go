@@ -81,6 +81,16 @@ func (s *Source) Identity() string {
 	return all
 }
 
+// FixedFiles lists the files that tell a recording and its segments, and that do not change as it grows.
+func FixedFiles(dir string) []string {
+	paths := []string{filepath.Join(dir, manifestFile)}
+	numbers, _ := segmentNumbers(dir) // Load reports what cannot be read
+	for _, number := range numbers {
+		paths = append(paths, filepath.Join(segmentDir(dir, number), baseFile))
+	}
+	return paths
+}
+
 // Load walks the published ones among some tables back through the segments, as far as the oldest moment needs.
 func (s *Source) Load(ctx context.Context, from *snapshot.Unmasked, to *past.Store, tables []*catalog.Table, moments []time.Time) error {
 	l := &loader{Source: s, from: from, store: to, tables: tables, moments: moments, names: map[uint32]string{}}

@@ -35,7 +35,9 @@ func (p *Plan) planTrims(ctx context.Context, conn *pgx.Conn) error {
 	for _, table := range p.tables.Tables {
 		if column := columns[table]; column != nil {
 			p.trimmed(table)
-			p.created[table.OID] = column
+			if p.created[table.OID] = column; slices.Contains(p.skipped, table) {
+				continue
+			}
 			if err := p.planTrim(ctx, conn, table, column); err != nil {
 				return fmt.Errorf("%s: %s: %w", p.config.Place("rewind.created"), table.Name(), err)
 			}

@@ -95,7 +95,7 @@ func (p *Plan) Finish(ctx context.Context, conn *pgx.Conn, sample recorder.Case)
 		return fmt.Errorf("prepare the triggers for rewinding: %w", err)
 	}
 	for _, u := range p.undos {
-		if u.sql == "" {
+		if u.sql == "" || slices.Contains(p.skipped, u.table) {
 			continue
 		}
 		if err := query.Index(ctx, conn, u.table, u.key...); err != nil {

@@ -42,7 +42,7 @@ func (d *Data) Key() *mask.Key { return d.key }
 
 // Open readies the snapshot in dir or, if dir is empty, the config's source and imports.
 func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
-	if err := checkImportsHidden(cfg); err != nil {
+	if err := CheckImportsHidden(cfg); err != nil {
 		return nil, err
 	}
 	if dir != "" {
@@ -72,8 +72,8 @@ func Open(ctx context.Context, cfg *config.Config, dir string) (*Data, error) {
 	return data, err
 }
 
-// checkImportsHidden refuses a grant on an import, which holds what people did and has no past.
-func checkImportsHidden(cfg *config.Config) error {
+// CheckImportsHidden refuses a grant on an import, which holds what people did and has no past.
+func CheckImportsHidden(cfg *config.Config) error {
 	for _, grant := range slices.Concat(cfg.Role.Select, cfg.Role.Insert, cfg.Role.Update, cfg.Role.Delete) {
 		name, inSchema := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(grant.Table, `"`, "")), imports.Schema+".")
 		if _, imported := cfg.Imports[name]; inSchema && imported || cfg.IsServiceTable(grant.Table) {

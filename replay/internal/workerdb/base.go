@@ -8,7 +8,6 @@ package workerdb
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -27,25 +26,42 @@ import (
 type Base struct {
 	Tables      *catalog.Catalog
 	RowSecurity role.RowSecurity
+	// InPlace may be set for a single trial. Its worker then gets the template itself, which saves a clone.
+	InPlace bool
 
 	config   *config.Config
 	server   *pgserver.Server
 	database string
 	copied   snapshot.Info
+	sourced  []uint32
 	role     *role.Role
 	analyst  *grants.Analyst
 	// views are the materialized views that the role can reach, each after those that it reads.
 	views []*catalog.Table
 }
 
-// NewBase copies the source to the server.
-func NewBase(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (_ *Base, err error) {
+// NewBase is [Copy] and then [Base.Admit].
+func NewBase(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (*Base, error) {
+	b, err := Copy(ctx, cfg, origin, server)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.Admit(ctx)
+}
+
+// Copy copies the source to the server, and runs the setup files. That is as much as a cache keeps.
+func Copy(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (_ *Base, err error) {
 	b := &Base{config: cfg, server: server, database: server.Name("template")}
 	options := snapshot.Options{BeforeRestore: installClock, Rewrite: sqltext.RewriteClock}
 	if b.copied, err = origin.CopyTo(ctx, server, b.database, options); err != nil {
 		return nil, err
 	}
-	return b, b.connect(ctx, b.addServiceTables, b.runSetup, b.checkLedger, b.createRole)
+	return b, b.connect(ctx, b.addServiceTables, b.runSetup)
+}
+
+// Admit reads the catalog, and makes the roles of the agent and the application.
+func (b *Base) Admit(ctx context.Context) error {
+	return b.connect(ctx, b.readCatalog, b.checkLedger, b.createRole)
 }
 
 // connect runs the steps on one connection, and closes it: a database cannot be cloned while it is in use.
@@ -67,23 +83,13 @@ func (b *Base) addServiceTables(ctx context.Context, conn *pgx.Conn) error {
 	return snapshot.AsOwner(ctx, conn, func() error { return saved.FillTables(ctx, conn, b.config.ServiceTables()) })
 }
 
-// runSetup runs the setup files, and reads the catalog that results.
 func (b *Base) runSetup(ctx context.Context, conn *pgx.Conn) error {
 	before, err := catalog.Load(ctx, conn)
 	if err != nil {
 		return err
 	}
-	if err := snapshot.RunSetup(ctx, b.server, b.database, b.config.Setup, sqltext.RewriteClock); err != nil {
-		return err
-	}
-	if b.Tables, err = catalog.Load(ctx, conn); err != nil {
-		return err
-	}
-	for _, table := range b.Tables.Tables {
-		table.Own = before.ByOID(table.OID) == nil || role.IsImport(b.config, table) // neither has a past
-		table.Emptied = slices.Contains(b.copied.Excluded, table.Name()) || slices.Contains(b.copied.Unreached, table.Name())
-	}
-	return nil
+	b.sourced = catalog.OIDs(before.Tables)
+	return snapshot.RunSetup(ctx, b.server, b.database, b.config.Setup, sqltext.RewriteClock)
 }
 
 // checkLedger refuses a misspelt table, in which no change would ever be seen.

@@ -26,7 +26,13 @@ func (b *Base) maintain(ctx context.Context, f func(*pgx.Conn) error) error {
 }
 
 func (b *Base) cloneTo(ctx context.Context, conn *pgx.Conn, name string) error {
-	if err := b.server.CopyDatabase(ctx, conn, name, b.database); err != nil {
+	var err error
+	if b.InPlace {
+		err = b.handOver(ctx, conn, name)
+	} else {
+		err = b.server.CopyDatabase(ctx, conn, name, b.database)
+	}
+	if err != nil {
 		return fmt.Errorf("copy the database for a worker: %w", err)
 	}
 	if err := alter(ctx, conn, "database "+name, b.copied.Settings); err != nil {

@@ -1,6 +1,7 @@
 package workerdb
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -29,7 +30,9 @@ func (t *Template) emptyUnreachable(ctx context.Context, conn *pgx.Conn) error {
 	if err := t.checkUnreached(tables); err != nil || len(tables) == 0 {
 		return err
 	}
-	t.rewind.Skip(tables)
+	if t.rewind.Skip(tables); t.InPlace { // no clone would be the smaller for it
+		return nil
+	}
 	if _, err := conn.Exec(ctx, "set local session_replication_role = replica; truncate "+strings.Join(tables, ", ")); err != nil {
 		return fmt.Errorf("empty the tables that the agent cannot reach: %w", err)
 	}
@@ -39,7 +42,7 @@ func (t *Template) emptyUnreachable(ctx context.Context, conn *pgx.Conn) error {
 // measure finds out how many copies of the finished template the disk can take, and refuses if not even one.
 func (t *Template) measure(ctx context.Context, conn *pgx.Conn) error {
 	disk, known := t.server.Disk()
-	if !known {
+	if !known || t.InPlace {
 		return nil
 	}
 	t.room = &room{Disk: disk, shared: t.server.SharesBlocks(ctx, conn)}
@@ -82,9 +85,10 @@ func (r *room) fit(wanted int, insist bool) (int, error) {
 	if most >= wanted || most > 0 && !insist {
 		return min(most, wanted), nil
 	}
-	remedy := "Free some disk, point TMPDIR at a larger one, or list large tables that the agent does not need under source.exclude"
+	setting := cmp.Or(r.Setting, "TMPDIR")
+	remedy := "Free some disk, point " + setting + " at a larger one, or list large tables that the agent does not need under source.exclude"
 	if most > 0 {
-		remedy = fmt.Sprintf("Use --workers %d, or point TMPDIR at a larger disk", most)
+		remedy = fmt.Sprintf("Use --workers %d, or point %s at a larger disk", most, setting)
 	}
 	return 0, usererr.New("%s: the workers' copies of the database need %s (%d × %s, and %s to spare), and %s is free",
 		r.Dir, pgserver.Bytes(wanted)*r.perCopy()+r.spare(), wanted, r.perCopy(), r.spare(), r.Free).

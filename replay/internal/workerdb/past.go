@@ -60,7 +60,7 @@ type outside struct {
 }
 
 // AddPast checks the config's backups and recording, and has the data's copies get their changes.
-// With a selection, only what those cases need is read.
+// With a selection, only what those cases need is read; with an empty one, what any case may need.
 func AddPast(ctx context.Context, cfg *config.Config, data *snapshot.Data, selection *history.Selection) error {
 	sources, err := openSources(ctx, cfg)
 	if len(sources) > 0 {

@@ -85,11 +85,31 @@ type Backend struct {
 
 // Load implements [service.Loader].
 func (b Backend) Load(ctx context.Context, h *service.History) error {
+	f, err := b.recall(ctx)
+	if err != nil {
+		return err
+	}
+	if f == nil {
+		f = &filling{Counts: map[string]int{}}
+		if err := b.fill(ctx, h, f); err != nil {
+			return err
+		}
+	} else if h.Loaded != nil {
+		for resource, count := range f.Counts {
+			h.Loaded("stripe", resource, count)
+		}
+	}
+	h.Warnings = append(h.Warnings, f.Warnings...)
+	return b.supply(ctx, h)
+}
+
+// fill is the part of loading that is the same for any cases.
+func (b Backend) fill(ctx context.Context, h *service.History, f *filling) error {
 	if path, objects := b.section.Saved(); path != "" {
 		if err := b.LoadHistory(ctx, h.SavedOr("stripe", objects)); err != nil {
 			return fmt.Errorf("stripe.history: %w", err)
 		}
-		if err := b.report(ctx, h); err != nil {
+		if err := b.report(ctx, h, f); err != nil {
 			return err
 		}
 	}
@@ -108,24 +128,27 @@ func (b Backend) Load(ctx context.Context, h *service.History) error {
 		}
 		units := &unitCheck{query: from.query}
 		load := func(rows iter.Seq2[recorder.Fields, error]) (int, error) {
-			return b.Store.Load(ctx, from.resource, units.watch(from.resource, rows))
+			count, err := b.Store.Load(ctx, from.resource, units.watch(from.resource, rows))
+			f.Counts[from.resource] += count
+			return count, err
 		}
 		if err := h.Read(from.query, load); err != nil {
 			return err
 		}
-		h.Warnings = append(h.Warnings, units.warnings()...)
+		f.Warnings = append(f.Warnings, units.warnings()...)
 	}
-	return b.supply(ctx, h)
+	return b.remember(ctx, f)
 }
 
 // report says how many objects the history gave of each resource that a query could give.
-func (b Backend) report(ctx context.Context, h *service.History) error {
+func (b Backend) report(ctx context.Context, h *service.History, f *filling) error {
 	for resource, from := range sources {
 		var count int
 		if err := b.pool.QueryRow(ctx, "select count(*) from "+from.kind.table()).Scan(&count); err != nil {
 			return fmt.Errorf("read the Stripe history: %w", err)
 		}
 		if count > 0 && h.Loaded != nil {
+			f.Counts[resource] = count
 			h.Loaded("stripe", resource, count)
 		}
 	}

@@ -1,0 +1,9 @@
+package cache
+
+import "golang.org/x/sys/unix"
+
+// bootID changes when the machine restarts.
+func bootID() string {
+	id, _ := unix.Sysctl("kern.bootsessionuuid") // every macOS that Go runs on has it
+	return id
+}

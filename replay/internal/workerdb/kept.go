@@ -1,0 +1,66 @@
+package workerdb
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/pgserver"
+	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/role"
+	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
+)
+
+//go:embed scrub.sql
+var scrubSQL string
+
+// Kept is what a base knows beyond its database, before [Base.Admit].
+type Kept struct {
+	Copied snapshot.Info `json:"copied"`
+	// Sourced are the tables that were there before the setup files ran.
+	Sourced []uint32 `json:"sourced"`
+}
+
+// Keep rewrites the tables whose dead rows may hold what is not to be stored, and returns what [Reopen] needs.
+// Those are the catalogs, which had the source's foreign logins and unmasked statistics, and with masks all others too.
+func (b *Base) Keep(ctx context.Context) (Kept, error) {
+	err := b.connect(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		var tables string
+		if err := conn.QueryRow(ctx, scrubSQL, len(b.config.Mask) > 0).Scan(&tables); err != nil {
+			return err
+		}
+		_, err := conn.Exec(ctx, "vacuum full "+tables)
+		return err
+	})
+	if err != nil {
+		return Kept{}, fmt.Errorf("cache: clear the copy of its dead rows: %w", err)
+	}
+	return Kept{Copied: b.copied, Sourced: b.sourced}, nil
+}
+
+// Reopen is [Copy] for a server that has the database already.
+func Reopen(cfg *config.Config, server *pgserver.Server, kept Kept) *Base {
+	return &Base{config: cfg, server: server, database: server.Name("template"), copied: kept.Copied, sourced: kept.Sourced}
+}
+
+func (b *Base) readCatalog(ctx context.Context, conn *pgx.Conn) (err error) {
+	if b.Tables, err = catalog.Load(ctx, conn); err != nil {
+		return err
+	}
+	for _, table := range b.Tables.Tables {
+		table.Own = !slices.Contains(b.sourced, table.OID) || role.IsImport(b.config, table) // neither has a past
+		table.Emptied = slices.Contains(b.copied.Excluded, table.Name()) || slices.Contains(b.copied.Unreached, table.Name())
+	}
+	return nil
+}
+
+// handOver gives the base's own database the name, the owner, the rights and the settings that a clone would have.
+func (b *Base) handOver(ctx context.Context, conn *pgx.Conn, name string) error {
+	_, err := conn.Exec(ctx, fmt.Sprintf(`alter database %s rename to %s; alter database %[2]s owner to current_user;
+		alter database %[2]s reset all; update pg_database set datacl = null where datname = '%[2]s'`, b.database, name))
+	return err
+}
