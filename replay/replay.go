@@ -190,8 +190,11 @@ func (r *Replay) copyBase(ctx context.Context, options Options, selection histor
 	}
 	options.tell(fmt.Sprintf("Copying the %s to a throwaway PostgreSQL %d server", copied, r.server.Major()))
 	base, err := workerdb.Copy(ctx, r.config, data.Whole, r.server)
+	if err != nil {
+		return nil, err
+	}
 	r.masks = data.Key()
-	return base, err
+	return base, base.Compact(ctx, r.masks.Rewritten())
 }
 
 // chooseCases reads the cases and what people did, and readies the services and the template for them.

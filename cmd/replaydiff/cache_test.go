@@ -44,7 +44,7 @@ func TestCommandsShareTheCache(t *testing.T) {
 	}
 
 	p.replace("agent.sh", `pay "$amount"`, `[ ! -e "late-$id.sh" ] || . "./late-$id.sh"; pay "$amount"`)
-	p.write("late-39.sh", "touch held; while [ -e held ]; do sleep 0.05; done") // its note is written by then
+	p.write("late-39.sh", "rm late-39.sh; touch held; while [ -e held ]; do sleep 0.05; done") // its note is written by then
 	held := p.start("case 39 --out held-out")
 	p.await("the agent", func() bool { return held.over() || exists(p.path("held")) })
 	p.says(p.replays(38, "beside"), "Using the cached copy, which is", "old (--fresh copies again)")

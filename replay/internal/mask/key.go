@@ -22,7 +22,16 @@ type Key struct {
 	known  *known
 	erased map[cell]bool
 	// codes are the masker's.
-	codes map[string]bool
+	codes     map[string]bool
+	rewritten []uint32
+}
+
+// Rewritten lists the tables in which [Apply] replaced rows, and so left dead ones.
+func (k *Key) Rewritten() []uint32 {
+	if k == nil {
+		return nil
+	}
+	return k.rewritten
 }
 
 // An Excerpt is the part of a key that a snapshot keeps. It covers only values

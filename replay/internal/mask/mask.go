@@ -32,6 +32,8 @@ type masker struct {
 	warnings []string
 	// spread holds the unmasked columns in which one word was taken for a masked value.
 	spread map[string]bool
+	// rewritten holds the tables in which rows were replaced.
+	rewritten []uint32
 }
 
 // Apply masks the database within a superuser's transaction. The rows are read
@@ -84,6 +86,7 @@ func Apply(ctx context.Context, tx pgx.Tx, cfg *config.Config, secret, owner str
 		m.warn("one-word values, such as first names, were also replaced in %s; check that none was an ordinary word there",
 			strings.Join(slices.Sorted(maps.Keys(m.spread)), ", "))
 	}
+	key.rewritten = m.rewritten
 	return key, m.warnings, err
 }
 

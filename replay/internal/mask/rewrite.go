@@ -45,6 +45,7 @@ func (m *masker) rewrite(ctx context.Context, t *table) error {
 		return err
 	})
 	if err == nil && changed {
+		m.rewritten = append(m.rewritten, t.OID)
 		_, err = m.tx.Exec(ctx, "analyze pg_temp.replaydiff_patch;\n"+t.replacement()+"; truncate pg_temp.replaydiff_patch")
 	}
 	if err != nil {

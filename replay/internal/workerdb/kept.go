@@ -11,12 +11,17 @@ import (
 	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
+	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
-//go:embed scrub.sql
-var scrubSQL string
+var (
+	//go:embed scrub.sql
+	scrubSQL string
+	//go:embed compact.sql
+	compactSQL string
+)
 
 // Kept is what a base knows beyond its database, before [Base.Admit].
 type Kept struct {
@@ -40,6 +45,24 @@ func (b *Base) Keep(ctx context.Context) (Kept, error) {
 		return Kept{}, fmt.Errorf("cache: clear the copy of its dead rows: %w", err)
 	}
 	return Kept{Copied: b.copied, Sourced: b.sourced}, nil
+}
+
+// Compact drops the dead rows of the smaller among some tables, as [Base.Keep] does. Whether a table is kept
+// in key order goes by its size, which must not depend on the cache.
+func (b *Base) Compact(ctx context.Context, tables []uint32) error {
+	if len(tables) == 0 {
+		return nil
+	}
+	return b.connect(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		var small *string
+		if err := conn.QueryRow(ctx, compactSQL, tables).Scan(&small); err != nil || small == nil {
+			return err
+		}
+		if _, err := conn.Exec(ctx, "vacuum full "+*small); query.Refusal(err) == nil { // a refusal costs only the order of rows
+			return err
+		}
+		return nil
+	})
 }
 
 // Reopen is [Copy] for a server that has the database already.
