@@ -19,6 +19,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
 	"github.com/replaydiff/replaydiff/replay/internal/mask"
+	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 	"github.com/replaydiff/replaydiff/replay/internal/workerdb"
 )
@@ -28,8 +29,10 @@ const notKept = "Warning: nothing is cached, as that needs postgres.provider loc
 // kept is what a cache's entry holds for us.
 type kept struct {
 	// ID is the data's, as in the manifest.
-	ID   string        `json:"id"`
-	Base workerdb.Kept `json:"base"`
+	ID string `json:"id"`
+	// Needs is a digest of what decided which tables were copied with their rows.
+	Needs string        `json:"needs"`
+	Base  workerdb.Kept `json:"base"`
 }
 
 // cachedBase takes the base from the cache, where it first puts one if need be. So the first command goes the way of all later ones.
@@ -47,15 +50,11 @@ func (r *Replay) cachedBase(ctx context.Context, options Options) (*workerdb.Bas
 		return nil, err
 	}
 	defer store.Close()
-	entry, why := store.Find(ctx, key, r.config.Cache.MaxAge)
-	if entry != nil && !options.Fresh {
-		options.tell(fmt.Sprintf("Using the cached copy, which is %s old (--fresh copies again)", age(time.Since(entry.Taken))))
-		if err := r.reopenMasks(ctx, options, entry); err != nil {
-			return nil, err
+	needs := snapshot.Needs(r.config)
+	if !options.Fresh {
+		if base, err := r.reuse(ctx, options, store, key, needs); base != nil || err != nil {
+			return base, err
 		}
-		return r.resume(ctx, options, store, entry)
-	} else if why != "" {
-		options.tell("Leaving the cached copy aside: " + why)
 	}
 
 	content := cache.Content{Key: key, Taken: time.Now(), MaxAge: r.config.Cache.MaxAge}
@@ -68,23 +67,57 @@ func (r *Replay) cachedBase(ctx context.Context, options Options) (*workerdb.Bas
 		return base, nil
 	}
 	options.tell(fmt.Sprintf("Keeping the copy in %s for %s", r.config.Cache.Dir, age(content.MaxAge)))
-	if entry, err = r.keep(ctx, store, base, content); err != nil {
+	entry, err := r.keep(ctx, store, base, content, needs)
+	if err != nil {
 		return nil, err
 	}
-	return r.resume(ctx, options, store, entry)
+	base, _, err = r.resume(ctx, entry)
+	return base, err
+}
+
+// reuse returns nil if the cache has no copy that will do.
+func (r *Replay) reuse(ctx context.Context, options Options, store *cache.Cache, key cache.Key, needs *reach.Uses) (*workerdb.Base, error) {
+	const passedOver = "The cached copy will not do: "
+	entry, why := store.Find(ctx, key, r.config.Cache.MaxAge)
+	if entry == nil {
+		if why != "" {
+			options.tell(passedOver + why)
+		}
+		return nil, nil
+	}
+	base, state, err := r.resume(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	if state.Needs != digest(needs) {
+		lacking, err := base.Lacks(ctx, needs)
+		if err != nil {
+			return nil, err
+		} else if lacking != "" {
+			options.tell(passedOver + "it lacks the rows of " + lacking + ", which the config did not lead to then")
+			err, r.cached, r.server = r.cached.Close(), nil, nil
+			return nil, err
+		}
+	}
+	options.tell(fmt.Sprintf("Using the cached copy, which is %s old (--fresh copies again)", age(time.Since(entry.Taken))))
+	r.manifest.Snapshot = state.ID
+	if err := r.checkResumable(options, state.ID); err != nil {
+		return nil, err
+	}
+	return base, r.reopenMasks(ctx, options, entry)
 }
 
 // keep fills the services, stores the server's files and stops it.
-func (r *Replay) keep(ctx context.Context, store *cache.Cache, base *workerdb.Base, content cache.Content) (_ *cache.Entry, err error) {
+func (r *Replay) keep(ctx context.Context, store *cache.Cache, base *workerdb.Base, content cache.Content, needs *reach.Uses) (*cache.Entry, error) {
 	if err := r.openServices(ctx); err != nil {
 		return nil, err
 	}
-	err = base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) error { return r.loadServices(ctx, conn, &history.History{}) })
+	err := base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) error { return r.loadServices(ctx, conn, &history.History{}) })
 	err, r.network = errors.Join(err, r.network.Close()), nil
 	if err != nil {
 		return nil, err
 	}
-	state := kept{ID: r.manifest.Snapshot}
+	state := kept{ID: r.manifest.Snapshot, Needs: digest(needs)}
 	if state.Base, err = base.Keep(ctx); err != nil {
 		return nil, err
 	}
@@ -123,24 +156,16 @@ func (r *Replay) reopenMasks(ctx context.Context, options Options, entry *cache.
 	return snapshot.CheckImportsHidden(r.config)
 }
 
-// resume starts a server on an entry, and lets other commands have the cache meanwhile.
-func (r *Replay) resume(ctx context.Context, options Options, store *cache.Cache, entry *cache.Entry) (_ *workerdb.Base, err error) {
-	var state kept
-	if err := json.Unmarshal(entry.State, &state); err != nil {
-		return nil, usererr.New("the cached copy is damaged: %w", err).At("cache").Fix("Copy again with --fresh")
-	}
-	r.manifest.Snapshot = state.ID
-	if err := r.checkResumable(options, state.ID); err != nil {
-		return nil, err
-	}
+// resume starts a server on a copy of an entry.
+func (r *Replay) resume(ctx context.Context, entry *cache.Entry) (_ *workerdb.Base, state kept, err error) {
 	if r.cached, err = entry.Take(); err != nil {
-		return nil, err
+		return nil, state, err
 	}
-	store.Close()
-	if r.server, err = r.cached.Start(ctx); err != nil {
-		return nil, err
+	r.server, err = r.cached.Start(ctx)
+	if err = cmp.Or(err, json.Unmarshal(entry.State, &state)); err != nil {
+		return nil, state, usererr.New("%w", err).At("cache").Fix("Check the free disk, or copy again with --fresh")
 	}
-	return workerdb.Reopen(r.config, r.server, state.Base), nil
+	return workerdb.Reopen(r.config, r.server, state.Base), state, nil
 }
 
 // age spells a span in its largest unit of which it has two.

@@ -155,8 +155,9 @@ func TestACachedReplayEqualsAnUncachedOne(t *testing.T) {
 	p.wantCached("Using the cached copy", all, wantAll)
 
 	admit(true)
-	p.edit("own.sql", "select 1", "select 2")
-	p.wantCached("setup changed", one, p.uncached(one))
+	p.edit("replaydiff.yaml", "notes, own", "notes, own, spare")
+	p.edit("agent.sh", "table own", "table spare")
+	p.wantCached("it lacks the rows of spare", one, p.uncached(one))
 }
 
 func TestTheCacheHasThePastOfAnyCase(t *testing.T) {

@@ -16,6 +16,8 @@ source:
 {{- end}}
 
 {{if .Helpdesk}}{{template "helpdesk" .}}{{else -}}
+# cache: {max_age: 12h}  # Keeps the masked copy on this disk, so that later commands start at once.
+
 # One row for each case, replayed as of "at". Reviewers see handled_by. The agent gets the other
 # columns as they are today, so leave out any that give the outcome away.
 cases:

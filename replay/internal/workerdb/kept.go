@@ -13,6 +13,7 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 	"github.com/replaydiff/replaydiff/replay/internal/role"
+	"github.com/replaydiff/replaydiff/replay/internal/role/reach"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
 )
 
@@ -68,6 +69,22 @@ func (b *Base) Compact(ctx context.Context, tables []uint32) error {
 // Reopen is [Copy] for a server that has the database already.
 func Reopen(cfg *config.Config, server *pgserver.Server, kept Kept) *Base {
 	return &Base{config: cfg, server: server, database: server.Name("template"), copied: kept.Copied, sourced: kept.Sourced}
+}
+
+// Lacks names a table whose rows a config needs and that was kept without them, if there is one. With nil it needs all.
+func (b *Base) Lacks(ctx context.Context, needs *reach.Uses) (table string, err error) {
+	if len(b.copied.Unreached) == 0 {
+		return "", nil
+	}
+	err = b.connect(ctx, b.readCatalog, func(ctx context.Context, conn *pgx.Conn) (err error) {
+		var unreachable []string
+		if needs != nil {
+			unreachable, err = reach.Unreachable(ctx, conn, *needs)
+		}
+		table = b.firstUncopied(unreachable)
+		return err
+	})
+	return table, err
 }
 
 func (b *Base) readCatalog(ctx context.Context, conn *pgx.Conn) (err error) {

@@ -14,18 +14,26 @@ import (
 
 // checkUnreached confirms, now that the role and the setup files' objects exist, that no case can reach a table that was not copied.
 func (t *Template) checkUnreached(unreachable []string) error {
-	confirmed := map[*catalog.Table]bool{}
-	for _, name := range unreachable {
-		table, _ := t.Tables.Find(name) // nil for one of our own
-		confirmed[table] = true
-	}
-	for _, name := range t.copied.Unreached {
-		if table, err := t.Tables.Find(name); err == nil && !confirmed[table] {
-			return usererr.New("the rows of %s were not copied, as nothing seemed to lead to them, but a case may reach them after all", name).
-				Fix("Replay from a snapshot, which has every table: replaydiff snapshot --out DIR, then --snapshot DIR")
-		}
+	if name := t.firstUncopied(unreachable); name != "" {
+		return usererr.New("the rows of %s were not copied, as nothing seemed to lead to them, but a case may reach them after all", name).
+			Fix("Replay from a snapshot, which has every table: replaydiff snapshot --out DIR, then --snapshot DIR")
 	}
 	return nil
+}
+
+// firstUncopied names a table that was left without rows and is not among the unreachable ones, if there is one.
+func (b *Base) firstUncopied(unreachable []string) string {
+	confirmed := map[*catalog.Table]bool{}
+	for _, name := range unreachable {
+		table, _ := b.Tables.Find(name) // nil for one of our own
+		confirmed[table] = true
+	}
+	for _, name := range b.copied.Unreached {
+		if table, err := b.Tables.Find(name); err == nil && !confirmed[table] {
+			return name
+		}
+	}
+	return ""
 }
 
 // PartialReads says where the agent used a table, or a view of one, of which source.where left rows out.
