@@ -41,7 +41,11 @@ func (e DrillEvidence) explained(blamed string) []Start {
 	starts, due, done := slices.Clone(e.Starts), payments(e.Clean), map[payment]int{}
 	for i, start := range starts {
 		for n, send := range start.Sends {
-			if p := paymentOf(send); send.Applied {
+			p := paymentOf(send)
+			if kinds.Of(send.Kind).Net { // one action may take several calls, so only the same call is a repeat
+				p.kind += send.Digest
+			}
+			if send.Applied {
 				if done[p]++; done[p] > max(due[p], 1) {
 					starts[i].Repeats = append(starts[i].Repeats, n)
 				}
