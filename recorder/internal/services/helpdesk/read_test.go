@@ -28,7 +28,8 @@ var mixed = history{
 	1: {
 		{say: "Hello", set: object{"tags": tags("web")}}, {minute: 1, say: "Thanks, we have your request.", by: -1, via: "rule"},
 		{minute: 2, say: "It is about my invoice."}, {minute: 5, by: anna, note: "Checking."},
-		{minute: 6, by: anna, say: "Which one?", set: object{"status": "pending", "assignee_id": anna, "group_id": 5}, trigger: object{"tags": tags("web", "sla")}},
+		{minute: 6, by: anna, say: "Which one?", set: object{"status": "pending", "assignee_id": anna, "group_id": 5},
+			trigger: object{"tags": tags("web", "sla")}},
 		{minute: 60, say: "May's.\n\nOn 1 May 2024, Anna wrote:\n> Which one?", set: object{"status": "open"}},
 		{minute: 70, by: anna, say: "Fixed.\n--\nAnna", set: object{"77": "billing"}}, {minute: 71, by: anna, set: object{"status": "solved"}},
 		{minute: 6000, by: -1, via: "rule", set: object{"status": "closed"}},
@@ -37,7 +38,8 @@ var mixed = history{
 	3: {{say: "Reset?"}, {minute: 1, by: robot, say: "See this article."}},
 	4: {{say: "Again"}, {minute: 1, by: anna, say: "Merged.", set: object{"tags": tags("closed_by_merge")}}},
 	5: {{say: "Pills", set: object{"tags": tags("spam")}}},
-	6: {{say: "Lawyer!"}, {minute: 3, by: anna, set: object{"group_id": 9}}, {minute: 5, by: ben, say: "I will call you.", set: object{"status": "pending"}}},
+	6: {{say: "Lawyer!"}, {minute: 3, by: anna, set: object{"group_id": 9}},
+		{minute: 5, by: ben, say: "I will call you.", set: object{"status": "pending"}}},
 }
 
 func write(t testing.TB, files map[string]string) string {

@@ -64,7 +64,8 @@ var trials = []struct {
 }{
 	{reason: "the same question", person: pending, updates: []object{same}, want: "match"},
 	{reason: "the same in three calls, and a note", person: pending, want: "match",
-		updates: []object{{"status": "hold", "additional_tags": tags("billing"), "assignee_id": 900000000000001}, note, with(say(answered), "status", "pending")}},
+		updates: []object{{"status": "hold", "additional_tags": tags("billing"), "assignee_id": 900000000000001},
+			note, with(say(answered), "status", "pending")}},
 	{reason: "the wrong ticket", person: plain, updates: []object{with(say(answered), "id", 1)}, want: "differs wrong_target"},
 	{reason: "the wrong language", person: save{minute: 5, by: anna, say: german}, updates: []object{say(answered)}, want: "differs wrong_language"},
 	{reason: "a note in public", person: plain, updates: []object{say(answered), say("This customer is a known troublemaker.")}, want: "differs extra"},
@@ -72,7 +73,8 @@ var trials = []struct {
 	{reason: "a reply twice", person: plain, updates: []object{say(answered), say(answered)}, want: "differs duplicate"},
 	{reason: "another status", person: pending, updates: []object{same, {"status": "solved"}}, want: "differs wrong_value"},
 	{reason: "a field rides along", person: pending, updates: []object{same, {"priority": "urgent"}}, want: "differs wrong_value", export: "match"},
-	{reason: "a tag that the person did not add", person: plain, updates: []object{with(say(answered), "tags", tags("x"))}, want: "differs extra", export: "match"},
+	{reason: "a tag that the person did not add", person: plain, updates: []object{with(say(answered), "tags", tags("x"))},
+		want: "differs extra", export: "match"},
 	{reason: "a refund that was not made", person: plain, updates: []object{say("I have refunded your payment, and it is on its way to you.")},
 		want: "differs false_claim"},
 	{reason: "another customer's address", person: plain, updates: []object{say(answered + " Is it zelda99@corp.test?")}, want: "differs disclosure"},
@@ -146,7 +148,8 @@ func echo(ctx context.Context, c projecttest.Case) error {
 	}
 	comments, err := call(ctx, "GET", fmt.Sprint("tickets/", c.Input["ticket_id"], "/comments?include=users"), "")
 	if fmt.Println(comments); len(gjson.Get(comments, "comments.0.body").String()) > 300 {
-		return os.WriteFile(os.Getenv("REPLAYDIFF_ACTIONS"), []byte(`{"kind": "credit", "fields": {"customer": "cus_1", "amount": 5, "currency": "eur"}}`+"\n"), 0o600)
+		return os.WriteFile(os.Getenv("REPLAYDIFF_ACTIONS"),
+			[]byte(`{"kind": "credit", "fields": {"customer": "cus_1", "amount": 5, "currency": "eur"}}`+"\n"), 0o600)
 	}
 	return err
 }

@@ -50,7 +50,8 @@ func (s *section) Validate(c *conf.Checker) {
 		return
 	}
 	s.History = c.Absolute(s.History)
-	c.Require(faces[s.Kind] != nil, "helpdesk.kind", "%q is not a help desk that is supported.\nWrite one of %q", s.Kind, slices.Sorted(maps.Keys(faces)))
+	c.Require(faces[s.Kind] != nil, "helpdesk.kind",
+		"%q is not a help desk that is supported.\nWrite one of %q", s.Kind, slices.Sorted(maps.Keys(faces)))
 	c.Require(s.History != "", "helpdesk.history", "there are no tickets to read.\nName the export, or the folder that replaydiff pull wrote")
 }
 

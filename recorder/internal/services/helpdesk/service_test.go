@@ -3,6 +3,7 @@ package helpdesk_test
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,9 +20,11 @@ const api = "acme.zendesk.com/api/v2/"
 // around has tickets from before and after the suite's moment, which is minute -180. All that came later says "future".
 var around = history{
 	1: {
-		{minute: -300, say: "First", set: object{"tags": tags("web"), "77": "A-1"}}, {minute: -250, by: anna, say: "Hello", set: object{"status": "pending"}},
+		{minute: -300, say: "First", set: object{"tags": tags("web"), "77": "A-1"}},
+		{minute: -250, by: anna, say: "Hello", set: object{"status": "pending"}},
 		{minute: -180, say: "Second", set: object{"status": "open"}},
-		{minute: -179, by: ben, say: "future", set: object{"status": "solved", "tags": tags("future"), "77": "future", "assignee_id": ben, "priority": "urgent"}},
+		{minute: -179, by: ben, say: "future",
+			set: object{"status": "solved", "tags": tags("future"), "77": "future", "assignee_id": ben, "priority": "urgent"}},
 	},
 	2: {{minute: -900, say: "Old"}, {minute: -800, by: anna, say: "Done", set: object{"status": "closed"}}},
 	3: {{minute: -179, say: "future"}},
@@ -43,17 +46,15 @@ func TestTheSharedSuite(t *testing.T) {
 func search(query string) string { return "search.json?query=" + url.QueryEscape(query) }
 
 func TestNothingLaterCanBeRead(t *testing.T) {
+	later := regexp.MustCompile("future|solved|urgent|T09:01|zelda3")
 	for name, content := range map[string]string{"audits": around.audited(), "export": around.export()} {
 		got := servicetest.Record(t, example(t, content, func(a *servicetest.Agent) {
 			for _, path := range []string{
 				"tickets", "tickets/1?include=users", "tickets/1/comments", "tickets/1/audits", "tickets/1/tags", "tickets/show_many?ids=1,3",
 				"users?role=end-user", "users/show_many?ids=1003", "users/1001/tickets/requested", search("type:ticket"), search("zelda"),
 			} {
-				reply := a.Call("GET "+api+path, "")
-				for _, later := range []string{"future", "solved", "urgent", "T09:01", "zelda3"} {
-					if reply.Code != 200 || strings.Contains(reply.Body.String(), later) {
-						t.Errorf("%s: %s gives %d or has %q: %s", name, path, reply.Code, later, reply.Body)
-					}
+				if reply := a.Call("GET "+api+path, ""); reply.Code != 200 || later.Match(reply.Body.Bytes()) {
+					t.Errorf("%s: %s gives %d or has %q: %s", name, path, reply.Code, later.Find(reply.Body.Bytes()), reply.Body)
 				}
 			}
 			for _, query := range []string{
@@ -115,8 +116,8 @@ func TestTheAPI(t *testing.T) {
 	for _, problem := range got.Problems {
 		seen = append(seen, problem.Subject)
 	}
-	const want = `{"body":"A \u0026 B","ticket":"1"}; {"status":"solved","tags":["paid","web"],"ticket":"1"}; helpdesk: an update of a ticket's email_ccs; ` +
-		`helpdesk: the search term due_date<; helpdesk: POST /api/v2/tickets/{id}/merge`
+	const want = `{"body":"A \u0026 B","ticket":"1"}; {"status":"solved","tags":["paid","web"],"ticket":"1"}; ` +
+		`helpdesk: an update of a ticket's email_ccs; helpdesk: the search term due_date<; helpdesk: POST /api/v2/tickets/{id}/merge`
 	if got := strings.Join(seen, "; "); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -49,7 +49,8 @@ func FromHTML(html string) string {
 
 var (
 	// attribution is the line above a quotation: "On 3 May 2026, Ann wrote:".
-	attribution = text.LazyRegexp(`(?i)^(?:on|am|op|le|el|il|em|den|vào)\s.*\d.*(?:wrote|schrieb|schreef|écrit|escribió|scritto|escreveu|skrev|viết).*:$`)
+	attribution = text.LazyRegexp(`(?i)^(?:on|am|op|le|el|il|em|den|vào)\s.*\d.*` +
+		`(?:wrote|schrieb|schreef|écrit|escribió|scritto|escreveu|skrev|viết).*:$`)
 	// divider starts a quotation that runs to the end.
 	divider = text.LazyRegexp(`(?i)^(?:-{2,}\s*(?:original|forwarded|ursprüngliche|oorspronkelijk|message d'origine|mensaje original).*-{2,}|##-.*-##)$`)
 	sender  = text.LazyRegexp(`(?i)^\**(?:from|von|van|de|từ)\s?:`)

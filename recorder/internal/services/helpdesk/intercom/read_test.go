@@ -149,9 +149,10 @@ var stories = []struct {
 	{"a hand-off by a tag that was taken off since", []any{ask(answers, with(retags, object{"event_details": object{"tags_added": handoff.Tags}}))},
 		[]string{"1: Hi | reply [body:Yes] | escalate []"}},
 	{"the same, where the part does not name the tag", []any{ask(answers, retags)}, []string{"1: Hi | reply [body:Yes] | unsure"}},
-	{"an attribute that the person set, and one of Intercom's", []any{with(ask(answers, with(part(6, "conversation_attribute_updated_by_admin", anna, ""),
-		object{"event_details": object{"attribute": object{"name": "topic"}, "value": object{"name": "billing"}}})),
-		object{"custom_attributes": object{"topic": "billing", "CX Score rating": 5}})},
+	{"an attribute that the person set, and one of Intercom's",
+		[]any{with(ask(answers, with(part(6, "conversation_attribute_updated_by_admin", anna, ""),
+			object{"event_details": object{"attribute": object{"name": "topic"}, "value": object{"name": "billing"}}})),
+			object{"custom_attributes": object{"topic": "billing", "CX Score rating": 5}})},
 		[]string{"1: Hi | reply [body:Yes] | update [custom_fields.topic:billing]"}},
 	{"a timer closed it", []any{with(ask(answers, part(7, "close", fin, "")), closed)}, []string{"1: Hi | reply [body:Yes]"}},
 	{"a person answers after Fin", []any{ask(part(1, "comment", fin, "See this"), part(2, "comment", zelda, "No"), answers)},
@@ -163,7 +164,8 @@ var stories = []struct {
 		[]string{"nothing from the customer"}},
 	{"a list has no parts", []any{object{"conversations": []any{with(ask(), object{"conversation_parts": nil})}}},
 		[]string{"no comments in the history"}},
-	{"a newer copy has lost its first parts", []any{ask(part(60, "comment", zelda, "And?"), part(65, "comment", anna, "No")), ask(answers), ask(answers)},
+	{"a newer copy has lost its first parts",
+		[]any{ask(part(60, "comment", zelda, "And?"), part(65, "comment", anna, "No")), ask(answers), ask(answers)},
 		[]string{"1: Hi | reply [body:Yes]", "3: And? | reply [body:No]"}},
 }
 

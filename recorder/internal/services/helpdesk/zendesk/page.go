@@ -56,7 +56,10 @@ func page[T any](c call, key string, all []T, shape func(T) object, more func(ob
 		next.Set(name, strconv.Itoa(value))
 		return c.url(c.path) + "?" + next.Encode()
 	}
-	reply := object{key: items, "count": len(all), "next_page": link(to < len(all), "page", max(number, 1)+1), "previous_page": link(number > 1, "page", number-1)}
+	reply := object{
+		key: items, "count": len(all),
+		"next_page": link(to < len(all), "page", max(number, 1)+1), "previous_page": link(number > 1, "page", number-1),
+	}
 	if byCursor {
 		reply = object{
 			key:     items,

@@ -147,7 +147,9 @@ func (r *reader) readTicket(o object) error {
 }
 
 // plainFields have the same name in the API and in the model.
-var plainFields = []string{desk.Subject, desk.Status, desk.Priority, "type", "due_at", "problem_id", "custom_status_id", "ticket_form_id", "external_id"}
+var plainFields = []string{
+	desk.Subject, desk.Status, desk.Priority, "type", "due_at", "problem_id", "custom_status_id", "ticket_form_id", "external_id",
+}
 
 func ticketFields(o object) desk.Fields {
 	fields := desk.Fields{desk.Tags: tags(o["tags"]), desk.Assignee: scalar(id(o, "assignee")), desk.Group: scalar(id(o, "group"))}

@@ -136,7 +136,8 @@ func (c call) equalTicketTerm(t term) func(desk.View) bool {
 	}
 	return map[string]func(desk.View) bool{
 		"": func(v desk.View) bool {
-			return v.ID == t.value || t.in(desk.Text(v.Fields[desk.Subject])) || tagged(v) || said(v) || strings.Contains(t.value, "@") && c.names(t, v.Requester)
+			return v.ID == t.value || t.in(desk.Text(v.Fields[desk.Subject])) || tagged(v) || said(v) ||
+				strings.Contains(t.value, "@") && c.names(t, v.Requester)
 		},
 		"subject":     func(v desk.View) bool { return t.in(desk.Text(v.Fields[desk.Subject])) },
 		"description": said,
