@@ -27,8 +27,8 @@ type Table struct {
 
 	// Own marks a table that a setup file made. It is never rewound.
 	Own bool
-	// Emptied marks a table that source.exclude left without rows.
-	Emptied bool
+	// Emptied marks a table that was copied without rows, and Partial one of which source.where left some out.
+	Emptied, Partial bool
 }
 
 // A Column is one column of a table.

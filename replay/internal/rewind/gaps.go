@@ -116,6 +116,10 @@ func (p *Plan) noteStep(s *step) {
 			"so older cases may see the change. Where the trail has object_changes, return it as diff.", s)
 		return
 	}
+	if s.table.Partial {
+		p.warn("rewind.changes: %s finds no row with its key. If source.where left it out, older cases lack it too, whatever it held then.", s)
+		return
+	}
 	p.warn("rewind.changes: %s finds no row with its key, so older cases may not see that table as it was. "+
 		"Check that key holds the row's values after the change, and that deletes are audited too.", s)
 }

@@ -52,6 +52,9 @@ func (s *session) copyTables(ctx context.Context, t *target, a archive) error {
 	tables := slices.DeleteFunc(slices.Clone(all), func(table *sourceTable) bool {
 		return !table.HoldsRows || slices.Contains(s.excludedOIDs(), table.OID)
 	})
+	if s.major < 11 { // its catalogs lack what tells which tables are reached
+		t.needs = nil
+	}
 	if err := t.chooseRows(ctx, s.conn, all); err != nil {
 		return sourceError(err)
 	}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -138,4 +139,27 @@ func TestAConditionOnADumpReadsTheDumpsClock(t *testing.T) {
 	if want := "a > ('2024-01-02T00:00:00Z'::timestamptz) and b = ('2024-01-02T00:00:00Z'::timestamptz::date) and snow()"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+// rowCounter is a past that notes how many people it would have compared with older copies.
+type rowCounter struct{ people int }
+
+func (*rowCounter) Identity() string { return "" }
+
+func (r *rowCounter) Add(ctx context.Context, to *Unmasked) ([]string, error) {
+	return nil, to.target.admin.QueryRow(ctx, "select count(*) from people").Scan(&r.people)
+}
+
+func TestRowsThatAreLeftOutDoNotPassForDeleted(t *testing.T) {
+	db, past := pgtest.New(t, filterable), new(rowCounter)
+	data, err := Open(t.Context(), project(t, Source{URL: db.URL()}, someRows, `role: {select: [notes]}`), "")
+	must(t, err)
+	data.AddPast(past)
+	name := pgtest.Name("copy")
+	_, err = data.Whole.CopyTo(t.Context(), db.Server, name, Options{})
+	must(t, err)
+	if past.people != 3 {
+		t.Errorf("the past was found from %d of the 3 people", past.people)
+	}
+	want(t, pgtest.Connect(t, db.Server, name), "select array_agg(id) from people", "{2}")
 }

@@ -94,6 +94,7 @@ func (b *Base) readCatalog(ctx context.Context, conn *pgx.Conn) (err error) {
 	for _, table := range b.Tables.Tables {
 		table.Own = !slices.Contains(b.sourced, table.OID) || role.IsImport(b.config, table) // neither has a past
 		table.Emptied = slices.Contains(b.copied.Excluded, table.Name()) || slices.Contains(b.copied.Unreached, table.Name())
+		table.Partial = slices.Contains(b.copied.Partial, table.Name())
 	}
 	return nil
 }

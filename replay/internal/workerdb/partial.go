@@ -48,7 +48,7 @@ func (db *DB) PartialReads(statements tap.Statements) (unjudged []recorder.Unjud
 	}
 	slices.Sort(words)
 	words = slices.Compact(words)
-	isPartial := func(table *catalog.Table) bool { return slices.Contains(t.copied.Partial, table.Name()) }
+	isPartial := func(table *catalog.Table) bool { return table.Partial }
 	for _, table := range t.Tables.Tables {
 		if names(words, table.Relation) && slices.ContainsFunc(t.Tables.Beneath(table), isPartial) {
 			unjudged = append(unjudged, recorder.Unjudged{Reason: "partial_table", Message: fmt.Sprintf(
