@@ -259,3 +259,21 @@ func TestFisher(t *testing.T) {
 		}
 	}
 }
+
+func TestSignTest(t *testing.T) {
+	for split, want := range map[[2]int]float64{{0, 0}: 1, {5, 5}: 1, {6, 0}: 2.0 / 64, {1, 9}: 22.0 / 1024} {
+		if got := signTest(split[0], split[1]); math.Abs(got-want) > 1e-12 {
+			t.Errorf("%v: got %v, want %v", split, got, want)
+		}
+	}
+}
+
+func TestAThinlySpreadFaultIsDrift(t *testing.T) {
+	var before, after []differ.Result
+	for _, id := range strings.Fields("1 2 3 4 5 6") {
+		before, after = append(before, judged(id, due, times(3, right))...), append(after, judged(id, due, trials{right, pings, right})...)
+	}
+	if s := compared(t, runOf(before...), runOf(after...)).Summary; s.Noise != 6 || s.Drift != (Drift{Worse: 6, BeyondChance: true}) {
+		t.Errorf("got %d cases of noise, and the drift %+v", s.Noise, s.Drift)
+	}
+}

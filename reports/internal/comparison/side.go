@@ -69,7 +69,7 @@ func (s *Side) Critical() bool {
 
 // Faulty reports whether any trial has a critical or major finding of the agent's.
 func (s *Side) Faulty() bool {
-	return s != nil && s.Verdicts[differ.Differs]+s.Verdicts[differ.Error] > 0
+	return s != nil && s.faults() > 0
 }
 
 // HandedOff reports whether the agent passed the case on in any trial, where the person did not.

@@ -23,6 +23,7 @@ type Summary struct {
 	Compared int     `json:"compared"`
 	Before   Figures `json:"before"`
 	After    Figures `json:"after"`
+	Drift    Drift   `json:"drift,omitzero"`
 }
 
 // Shared counts the cases that both runs have.
@@ -56,7 +57,7 @@ func summarize(cases []Case) (s Summary) {
 			compared = append(compared, c)
 		}
 	}
-	s.Compared = len(compared)
+	s.Compared, s.Drift = len(compared), driftOf(compared)
 	s.Before = figuresOf(compared, func(c Case) *Side { return c.Before })
 	s.After = figuresOf(compared, func(c Case) *Side { return c.After })
 	return s

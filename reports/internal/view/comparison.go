@@ -69,6 +69,8 @@ func comparisonHeadline(c comparison.Comparison) (Tone, string) {
 	switch {
 	case s.Regressed > 0:
 		return Stop, Sprintf("%s regressed, %d fixed", Count(s.Regressed, "case"), s.Fixed)
+	case s.Drift.BeyondChance && s.Drift.Worse > s.Drift.Better:
+		return Stop, "The agent goes wrong more often, though no single case shows it"
 	case s.Compared == 0:
 		return Review, "No case could be compared"
 	case s.Fixed > 0 && unsure:
@@ -129,10 +131,21 @@ func comparisonReasons(c comparison.Comparison) (reasons []string) {
 		}
 	}
 	s := c.Summary
+	if s.Noise > 0 && s.Drift.Worse+s.Drift.Better > 0 {
+		reasons = append(reasons, driftReason(s.Drift))
+	}
 	if once := max(c.Before.Manifest.Repeat, c.After.Manifest.Repeat) <= 1; once && s.After.Tokens > 0 && s.Fixed+s.Regressed > 0 {
 		reasons = append(reasons, "Each case ran once, and a model may answer otherwise next time. Use --repeat to tell noise from change.")
 	}
 	return append([]string{Sprintf("Of %s in both runs, %d stayed the same.", Count(s.Shared(), "case"), s.Same)}, reasons...)
+}
+
+func driftReason(d comparison.Drift) string {
+	verdict := "One unchanged agent could give that split, so replay a changed case with a higher --repeat to be sure."
+	if d.BeyondChance {
+		verdict = "Chance does not explain that split."
+	}
+	return Sprintf("Overall, more trials go wrong in %s and fewer in %d. %s", Count(d.Worse, "case"), d.Better, verdict)
 }
 
 func shifts(s comparison.Summary) []Shift {
