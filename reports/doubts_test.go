@@ -18,7 +18,8 @@ func TestDoubtfulCasesAreCountedApart(t *testing.T) {
 	}}}
 	run := whole(t, trialOf("1", 1, paid, paid), unsure)
 	succeed(t, run.Rejudge(differ.Rules{}))
-	if s := run.Summary; s.Cases != 2 || s.Doubtful != 1 || s.Verdicts[differ.Differs] != 1 || s.ByHuman[differ.MovedMoney].Trials != 1 || len(s.Overpaid) > 0 {
+	s := run.Summary
+	if s.Cases != 2 || s.Doubtful != 1 || s.Verdicts[differ.Differs] != 1 || s.ByHuman[differ.MovedMoney].Trials != 1 || len(s.Overpaid) > 0 {
 		t.Errorf("got %+v", s)
 	}
 	for _, out := range []string{printed(t, run), fileOf(t, run, "summary.md")} {

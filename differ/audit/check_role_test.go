@@ -28,6 +28,9 @@ func TestRoleCheck(t *testing.T) {
 		{"NOWAIT is no timeout", func(d *dossier) { d.failSQL("55P03", "could not obtain lock on row") }, Passed, ""},
 		{"a timeout that is off", func(d *dossier) { d.Manifest.Role.Settings = map[string]string{"lock_timeout": "0"} }, Failed, "was off"},
 		{"an unused write", func(d *dossier) { d.trial.Uses = nil }, Failed, "update on orders was never used"},
+		{"intent-first asks for the ledger's", func(d *dossier) {
+			d.trial.Uses, d.Project.Ledger = nil, []string{"public.orders"}
+		}, Passed, "role.sql keeps it"},
 		{"one that only a drill's recovery used", func(d *dossier) {
 			d.Drills = []Drill{{Name: "outage", Trials: []DrillTrial{{Case: "1", Uses: d.trial.Uses}}}}
 			d.trial.Uses = nil
