@@ -44,7 +44,8 @@ func TestAPoolersOtherClientsNoticeNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			url := startPgBouncer(t, pgtest.New(t, pooledSchema), settings)
-			dir := filepath.Dir(projecttest.Project{URL: url, Config: pooledConfig}.Write(t))
+			source := `source: {url: "` + url + `", where: {tickets: "set_config('work_mem', '77MB', false) <> ''"}}`
+			dir := filepath.Dir(projecttest.Project{Config: source + pooledConfig}.Write(t))
 			app := startClients(t, url)
 			for _, args := range [][]string{
 				{"init", "--source", url, "--config", "draft.yaml"}, {"check"}, {"run"}, {"snapshot", "--out", "frozen"},

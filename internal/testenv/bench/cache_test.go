@@ -26,7 +26,8 @@ func BenchmarkCache(b *testing.B) {
 
 	replayCase := func(id int) time.Duration {
 		cmd := exec.CommandContext(b.Context(), binary, "case", fmt.Sprint(id), "--config", config)
-		cmd.Env = append(os.Environ(), "BENCH_SOURCE="+s.url(), "BENCH_AGENT="+agent, "BENCH_WAIT=0s", "BENCH_EVERY=1")
+		cmd.Env = append(os.Environ(), "BENCH_SOURCE="+s.url(), "BENCH_AGENT="+agent, "BENCH_WAIT=0s", "BENCH_EVERY=1",
+			"BENCH_UNEVEN=false", "BENCH_CHARGES=2147483647")
 		start := time.Now()
 		if out, _, _ := strings.Cut(string(run(b, cmd)), "\n"); !strings.Contains(out, "match") {
 			b.Fatal(out) // a case that went wrong would be quick for the wrong reason
