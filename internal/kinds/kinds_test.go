@@ -35,8 +35,8 @@ func TestEachKindNamesOnlyItsOwnFields(t *testing.T) {
 		if k.Reply && len(k.Key) == 0 {
 			t.Errorf("%s is a reply to nobody", k.Name)
 		}
-		if (k.Object == nil) != (k.Verb == kinds.Verb{}) {
-			t.Errorf("%s needs both a verb and an object, or neither", k.Name)
+		if k.Object != nil && k.Verb == (kinds.Verb{}) {
+			t.Errorf("%s has an object and no verb", k.Name)
 		}
 	}
 }

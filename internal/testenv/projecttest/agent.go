@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,11 +43,12 @@ func Main(m *testing.M, agents Agents) {
 	if len(os.Args) < 3 || os.Args[1] != agentArgument {
 		os.Exit(pgtest.Quick{M: m}.Run())
 	}
+	// Under -cover, os.Exit would add a warning to the agent's log.
 	if err := act(agents, os.Args[2], os.Args[3:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		syscall.Exit(1)
 	}
-	os.Exit(0)
+	syscall.Exit(0)
 }
 
 func act(agents Agents, name string, args []string) error {

@@ -92,7 +92,7 @@ func TestCallsThatGoRoundAreSeen(t *testing.T) {
 		output, targets string
 	}{
 		{"the C library cannot reach its server", []string{"sh", "-c", "env -i getent ahosts pay.invalid; echo $?"}, "2", "pay.invalid"},
-		{"Go has a resolver of its own", []string{"${REPLAYDIFF_BIN}", "-test.run=^TestLookUp$", "look up"}, "true\nPASS", "pay.invalid"},
+		{"Go has a resolver of its own", []string{"${REPLAYDIFF_BIN}", "-test.run=^TestLookUp$", "look up"}, "true", "pay.invalid"},
 		{"a server that would answer is not asked", []string{"node", "-e", fmt.Sprintf(resolve, "PAY.invalid")}, "ECONNREFUSED", "pay.invalid"},
 		{"an allowed host gets its server's answer", []string{"node", "-e", fmt.Sprintf(resolve, "crm.invalid")}, "127.0.0.9", ""},
 		{"musl sends without connecting", python(`try: socket(type=SOCK_DGRAM).sendto(` + query + `, ("127.0.0.53", 53))
@@ -115,6 +115,7 @@ func TestLookUp(t *testing.T) {
 	}
 	_, err := (&net.Resolver{PreferGo: true}).LookupHost(t.Context(), "pay.invalid")
 	fmt.Println(strings.Contains(fmt.Sprint(err), syscall.ECONNREFUSED.Error()))
+	syscall.Exit(0) // before the test binary adds lines of its own
 }
 
 func TestWhichLookupsAreHarmless(t *testing.T) {

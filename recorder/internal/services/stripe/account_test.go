@@ -101,7 +101,8 @@ func TestEveryWriteIsAnAction(t *testing.T) {
 			before := len(tr.recording().Actions)
 			line := strings.ReplaceAll(route.pattern, "{id}", id)
 			tr.call(line, "")
-			equal(t, line+" is an action", len(tr.recording().Actions) > before, !strings.HasPrefix(line, "GET"))
+			onlyReads := strings.HasPrefix(line, "GET") || line == "POST /v1/invoices/create_preview"
+			equal(t, line+" is an action", len(tr.recording().Actions) > before, !onlyReads)
 		}
 	}
 }
