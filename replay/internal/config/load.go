@@ -83,7 +83,8 @@ func LoadSource(path string) (Source, error) {
 func read(path, only string) (*Config, *decoder, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, nil, usererr.New("cannot read the config %s: %w", path, reason(err)).Fix("Write one with replaydiff init, or name yours with --config")
+		return nil, nil, usererr.New("cannot read the config %s: %w", path, reason(err)).
+			Fix("Write one with replaydiff init, or name yours with --config")
 	}
 	root, err := parse(path, data)
 	if err != nil {

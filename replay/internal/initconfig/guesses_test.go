@@ -67,7 +67,8 @@ func TestChangesAreOfferedForEachWordForACustomer(t *testing.T) {
 	db := pgtest.New(t)
 	for _, noun := range []string{"customer", "client", "account", "member", "user"} {
 		pgtest.Exec(t, db.Conn, strings.ReplaceAll(`drop table if exists tickets; create table NOUNs (id int primary key);
-			create table tickets (id int primary key, NOUN_id int references NOUNs, body text, created_at timestamptz, closed_at timestamptz)`, "NOUN", noun))
+			create table tickets (id int primary key, NOUN_id int references NOUNs, body text, created_at timestamptz, closed_at timestamptz)`,
+			"NOUN", noun))
 		text, cfg := draft(t, db)
 		if !strings.Contains(cfg.Cases.Query.SQL, noun+"_id") || !strings.Contains(text, "about: {"+noun+"_id: "+noun+"s}") {
 			t.Errorf("%s is not the cases' subject in:\n%s", noun, text)
