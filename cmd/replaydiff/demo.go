@@ -72,7 +72,7 @@ func replayDemo(cmd *cobra.Command, dir string, write func(dir string) error) er
 
 func listExamples(out io.Writer) {
 	for _, example := range fixtures.Examples() {
-		fmt.Fprintf(out, "%-14s%s\n", example.Name, example.About)
+		fmt.Fprintf(out, "%-15s%s\n", example.Name, example.About)
 	}
 }
 
