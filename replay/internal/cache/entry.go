@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -218,6 +219,7 @@ func (c *Copy) Start(ctx context.Context) (_ *pgserver.Server, err error) {
 	if err := mirror(ctx, c.entry.path(baseDir), c.dir); err != nil {
 		return nil, fmt.Errorf("copy the cached files: %w", err)
 	}
+	slog.DebugContext(ctx, "starting a server on the cached copy", "dir", c.dir)
 	c.server, err = pgserver.Resume(ctx, c.entry.Install, c.dir)
 	return c.server, err
 }
@@ -244,5 +246,6 @@ func (c *Copy) becomeSpare() bool {
 	if _, err := os.Stat(e.spare()); err == nil {
 		return false
 	}
+	slog.Debug("putting the cached copy back as it was")
 	return mirror(context.Background(), e.path(baseDir), c.dir) == nil && os.Rename(c.dir, e.spare()) == nil
 }

@@ -71,7 +71,7 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 			return err
 		}
 		r.queries = append(r.queries, trail)
-		selects = append(selects, fmt.Sprintf("%s where coalesce(%s > $1, true)", auditSQL(i, trail, from, at), at))
+		selects = append(selects, fmt.Sprintf("%s where %s > $1 or %[2]s is null", auditSQL(i, trail, from, at), at)) // as an index can answer it
 	}
 	if err := r.openStored(ctx); err != nil {
 		return err

@@ -133,12 +133,11 @@ func (p *Plan) planTrim(ctx context.Context, conn *pgx.Conn, table *catalog.Tabl
 	}
 	recent := name + " > " + oldest
 
-	var hasRecent bool
-	if err := conn.QueryRow(ctx, "select exists (select from "+table.SQL()+" where "+recent+")").Scan(&hasRecent); err != nil {
-		return err
-	}
-	if !hasRecent && !p.undoes(table, updated) && !p.undoes(table, deleted) {
-		return nil
+	if !p.undoes(table, updated) && !p.undoes(table, deleted) { // either may bring a recent row back
+		var hasRecent bool
+		if err := conn.QueryRow(ctx, "select exists (select from "+table.SQL()+" where "+recent+")").Scan(&hasRecent); err != nil || !hasRecent {
+			return err
+		}
 	}
 	p.trims = append(p.trims, trim{
 		table:   table,
