@@ -37,7 +37,7 @@ type kept struct {
 
 // cachedBase takes the base from the cache, where it first puts one if need be. So the first command goes the way of all later ones.
 func (r *Replay) cachedBase(ctx context.Context, options Options) (*workerdb.Base, error) {
-	if provider := r.config.Postgres.Provider; provider == "docker" || provider == "server" {
+	if p := r.config.Postgres; p.Provider == "docker" || p.Provider == "server" || p.Provider == "auto" && p.Image != "" {
 		options.tell(notKept)
 		return r.copyBase(ctx, options, options.selection(r.config))
 	}
@@ -85,6 +85,7 @@ func (r *Replay) reuse(ctx context.Context, options Options, store *cache.Cache,
 		}
 		return nil, nil
 	}
+	sweep(ctx, options.tell)
 	base, state, err := r.resume(ctx, entry)
 	if err != nil {
 		return nil, err
@@ -100,15 +101,16 @@ func (r *Replay) reuse(ctx context.Context, options Options, store *cache.Cache,
 		}
 	}
 	options.tell(fmt.Sprintf("Using the cached copy, which is %s old (--fresh copies again)", age(time.Since(entry.Taken))))
-	r.manifest.Snapshot = state.ID
+	r.manifest.Snapshot, r.kept = state.ID, entry.Parts
 	if err := r.checkResumable(options, state.ID); err != nil {
 		return nil, err
 	}
-	return base, r.reopenMasks(ctx, options, entry)
+	return base, r.reopenMasks(ctx, options)
 }
 
 // keep fills the services, stores the server's files and stops it.
 func (r *Replay) keep(ctx context.Context, store *cache.Cache, base *workerdb.Base, content cache.Content, needs *reach.Uses) (*cache.Entry, error) {
+	r.kept = map[string][]byte{}
 	if err := r.openServices(ctx); err != nil {
 		return nil, err
 	}
@@ -124,11 +126,11 @@ func (r *Replay) keep(ctx context.Context, store *cache.Cache, base *workerdb.Ba
 	if content.State, err = json.Marshal(state); err != nil {
 		return nil, err
 	}
-	if content.Masks, err = r.masks.Seal(); err != nil {
+	if r.kept["mask"], err = r.masks.Seal(); err != nil {
 		return nil, err
 	}
 	content.Install, _ = r.server.Install()
-	content.SourceMajor = r.sourceMajor
+	content.SourceMajor, content.Parts = r.sourceMajor, r.kept
 	dataDir, err := r.server.Shutdown(ctx)
 	if err != nil {
 		return nil, err
@@ -139,7 +141,7 @@ func (r *Replay) keep(ctx context.Context, store *cache.Cache, base *workerdb.Ba
 }
 
 // reopenMasks masks the config as a copy would have.
-func (r *Replay) reopenMasks(ctx context.Context, options Options, entry *cache.Entry) (err error) {
+func (r *Replay) reopenMasks(ctx context.Context, options Options) (err error) {
 	if options.Snapshot != "" {
 		data, err := snapshot.Open(ctx, r.config, options.Snapshot) // which also checks that it suits the config
 		if err == nil {
@@ -148,7 +150,7 @@ func (r *Replay) reopenMasks(ctx context.Context, options Options, entry *cache.
 		return err
 	}
 	if len(r.config.Mask) > 0 {
-		if r.masks, err = mask.Unseal(r.config, entry.Masks); err != nil {
+		if r.masks, err = mask.Unseal(r.config, r.kept["mask"]); err != nil {
 			return usererr.New("the cached masks cannot be read: %w", err).At("cache").Fix("Copy again with --fresh")
 		}
 		r.masks.MaskConfig(r.config)

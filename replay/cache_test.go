@@ -95,6 +95,9 @@ func judgement(run projecttest.Run) []string {
 	lines := append([]string{fmt.Sprint(m.ConfigHash, m.Snapshot, m.History, m.Coverage, m.Role)}, m.Warnings...)
 	for _, r := range run.Results {
 		lines = append(lines, fmt.Sprint(r.Case, projecttest.Outcome(r), r.Input, r.Problems, r.Unjudged, r.Doubts, len(r.Events)), r.Log)
+		for _, action := range r.Human {
+			lines = append(lines, fmt.Sprint(action.Kind, action.Fields, action.At.UTC()))
+		}
 		for _, finding := range r.Findings {
 			lines = append(lines, finding.Fingerprint)
 		}
@@ -160,6 +163,30 @@ func TestACachedReplayEqualsAnUncachedOne(t *testing.T) {
 	p.wantCached("it lacks the rows of spare", one, p.uncached(one))
 }
 
+func TestTheCacheHasTheHistoryOfStripeAndTheHelpDesk(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{}
+	for _, name := range []string{"zendesk.jsonl", "stripe.jsonl"} {
+		text, err := os.ReadFile(filepath.Join("..", "fixtures", "examples", "subscriptions", name))
+		snapshotCheck(t, err)
+		files[name] = string(text)
+	}
+	p := newCachedProject(t, projecttest.Project{
+		Files: files, Agent: projecttest.Sh(`curl -sS -u "$STRIPE_API_KEY:" $STRIPE_API_BASE/v1/subscriptions?limit=1`),
+		Config: `
+helpdesk: {kind: zendesk, history: zendesk.jsonl, handoff: {tags: [needs_human]}}
+stripe: {history: stripe.jsonl}
+human: [{from: helpdesk}, {from: stripe}]`,
+	})
+	options := replay.Options{Last: 8}
+	want := p.uncached(options)
+	if text := strings.Join(want, "\n"); !strings.Contains(text, `"sub_`) || !strings.Contains(text, "body:") {
+		t.Fatalf("the agent is to read a subscription, and a person to reply:\n%s", text)
+	}
+	p.wantCached("Keeping the copy", options, want)
+	p.wantCached("Using the cached copy", options, want)
+}
+
 func TestTheCacheHasThePastOfAnyCase(t *testing.T) {
 	t.Parallel()
 	const plans = `create table plans (id int primary key, name text); insert into plans values (1, '%s');
@@ -170,21 +197,19 @@ func TestTheCacheHasThePastOfAnyCase(t *testing.T) {
 			"old/shop-2024-01-01T0200Z.sql": dumped(t, fmt.Sprintf(plans, "January")),
 			"old/shop-2024-02-01T0200Z.sql": dumped(t, fmt.Sprintf(plans, "February")),
 			"old/shop-2024-03-01T0200Z.sql": dumped(t, fmt.Sprintf(plans, "March")),
-			"stripe.jsonl":                  stripeObjects,
 		},
 		Config: `
 cases: {query: select * from tickets}
 human: [{kind: note, optional: true, query: select id as case_id from tickets where false}]
-stripe: {history: stripe.jsonl}
 rewind: {backups: [{dump: "old/*.sql"}]}
 role: {select: [plans]}`,
-		Agent: projecttest.Sh(`psql -Atc "select name from plans"; curl -sS -u "$STRIPE_API_KEY:" $STRIPE_API_BASE/v1/prices/price_a`),
+		Agent: projecttest.Sh(`psql -Atc "select name from plans"`),
 	})
 	newer, older := replay.Options{Cases: []string{"new"}}, replay.Options{Cases: []string{"old"}}
 	p.wantCached("Keeping the copy", newer, p.uncached(newer))
 	want := p.uncached(older)
-	if text := strings.Join(want, "\n"); !strings.Contains(text, "January") || !strings.Contains(text, "unit_amount") {
-		t.Fatalf("the agent is to read the backup's row and Stripe's price:\n%s", text)
+	if text := strings.Join(want, "\n"); !strings.Contains(text, "January") {
+		t.Fatalf("the agent is to read the backup's row:\n%s", text)
 	}
 	p.wantCached("Using the cached copy", older, want)
 

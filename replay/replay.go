@@ -82,6 +82,8 @@ type Replay struct {
 	// cached owns the server, if that runs on a copy from the cache.
 	cached      *cache.Copy
 	sourceMajor int
+	// kept is what the cache holds for the services and the masks, by their keys in the config.
+	kept map[string][]byte
 	// loaded counts the objects that the services made of their queries, by service and resource.
 	loaded map[string]map[string]int
 	// cases are the manifest's, and omit tells which of their trials to leave out.

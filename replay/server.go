@@ -27,9 +27,7 @@ func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origi
 	if progress == nil {
 		progress = func(string) {}
 	}
-	if _, err := provider.Sweep(ctx); err != nil {
-		progress("Could not remove all that a killed run left: " + err.Error())
-	}
+	sweep(ctx, progress)
 	return provider.Start(ctx, provider.Request{
 		Provider: postgres.Provider, Bin: postgres.Bin, Image: postgres.Image, URL: postgres.URL,
 		Major:    origin.Major,
@@ -41,6 +39,12 @@ func startServer(ctx context.Context, cfg *config.Config, origin *snapshot.Origi
 			return errors.Join(origin.CheckFit(ctx, server), checkMemberships(cfg, server))
 		},
 	})
+}
+
+func sweep(ctx context.Context, progress func(string)) {
+	if _, err := provider.Sweep(ctx); err != nil {
+		progress("Could not remove all that a killed run left: " + err.Error())
+	}
 }
 
 // checkMemberships keeps the agent out of a shared server's own roles, which may be superusers.

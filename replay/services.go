@@ -57,7 +57,7 @@ func (r *Replay) loadServices(ctx context.Context, conn *pgx.Conn, h *history.Hi
 		}
 		r.loaded[service][resource] += count
 	}
-	shared := &tap.History{Loaded: loaded, Read: func(q config.Query, load func(iter.Seq2[recorder.Fields, error]) (int, error)) error {
+	shared := &tap.History{Kept: r.kept, Loaded: loaded, Read: func(q config.Query, load func(iter.Seq2[recorder.Fields, error]) (int, error)) error {
 		source, err := query.Describe(ctx, conn, q)
 		if err != nil {
 			return err

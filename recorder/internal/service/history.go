@@ -21,6 +21,9 @@ type History struct {
 	Saved func(key string) iter.Seq2[map[string]any, error]
 	// Loaded is told how many objects of a resource a service has from elsewhere than a query.
 	Loaded func(key, resource string, count int)
+	// Kept is nil without a cache. With one, the services are first loaded with no cases, and what a [conf.Saver] leaves here under
+	// its key is given back in each later command, with its database. Both last only while its section and files stay the same.
+	Kept map[string][]byte
 	// Sources are the entries of human that have a from. A [conf.Supplier] adds the actions of its own when it loads.
 	Sources []Source
 	// Problems make cases invalid, by their id. Warnings are about the whole run.

@@ -27,8 +27,7 @@ type Service interface {
 	Open(context.Context, NewDatabase) (Backend, error)
 }
 
-// NewDatabase makes an empty database on the throwaway server, which goes when the server does.
-// With a cache it may be one that an earlier command filled. That is under the same section only if this is a [conf.Saver].
+// NewDatabase makes an empty database on the throwaway server, which goes when the server does. With a cache, see [History.Kept].
 type NewDatabase = func(ctx context.Context, name string) (*pgx.ConnConfig, error)
 
 // A Backend is shared by all workers. It may be a [Loader], a [Completer] or a [Checker].

@@ -3,7 +3,7 @@
 //	lock                 held while a command looks for an entry, makes one or removes some
 //	copy-NAME/           an entry; each command that uses it holds a shared lock on this folder
 //	    base/            the data folder, shut down cleanly; no server ever runs on it
-//	    masks            what the masks learned, encrypted
+//	    part-NAME        what the caller keeps outside the server
 //	    entry.json       written last and removed first; without it the entry does not count
 //	    spare-BOOT/      a copy of base, ready for the next command
 //	    used-NAME/       a copy on which a server runs, or ran when its command was killed

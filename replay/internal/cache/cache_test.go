@@ -86,6 +86,7 @@ func TestAnEntryIsUsedOnlyWhileItIsSound(t *testing.T) {
 		{"the base outlives a restart", restart, true, ""},
 		{"it was never finished", func(e *Entry) { must(t, os.Remove(e.path(entryFile))) }, false, ""},
 		{"a file is gone", func(e *Entry) { must(t, os.Remove(e.path("base/rows"))) }, false, "it is damaged"},
+		{"a part is cut short", func(e *Entry) { write(t, e.dir, "part-mask", "seal") }, false, "it is damaged"},
 		{"a power cut lost a block", func(e *Entry) {
 			write(t, e.dir, "base/rows", "\x00\x00\x00\x00")
 			must(t, os.Chtimes(e.path("base/rows"), untouched, untouched))
@@ -103,7 +104,10 @@ func TestAnEntryIsUsedOnlyWhileItIsSound(t *testing.T) {
 		write(t, bin, "postgres", "program")
 		c, err := Open(t.Context(), dir, nil)
 		must(t, err)
-		e, err := c.Add(t.Context(), data, Content{Key: key, Taken: time.Now(), MaxAge: 9 * time.Hour, Install: pgserver.Install{Bin: bin, Private: true}})
+		e, err := c.Add(t.Context(), data, Content{
+			Key: key, Taken: time.Now(), MaxAge: 9 * time.Hour,
+			Install: pgserver.Install{Bin: bin, Private: true}, Parts: map[string][]byte{"mask": []byte("sealed")},
+		})
 		must(t, err)
 		c.Close()
 		test.change(e)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -23,7 +24,7 @@ const format = 1
 
 const (
 	entryFile  = "entry.json"
-	masksFile  = "masks"
+	partPrefix = "part-"
 	baseDir    = "base"
 	usedPrefix = "used-"
 )
@@ -39,8 +40,8 @@ type Content struct {
 	SourceMajor int              `json:"source_major"`
 	// State is the caller's.
 	State json.RawMessage `json:"state"`
-	// Masks is the masks' sealed key.
-	Masks []byte `json:"-"`
+	// Parts are the caller's too, and may be large.
+	Parts map[string][]byte `json:"-"`
 }
 
 // An Entry is one kept copy.
@@ -52,6 +53,8 @@ type Entry struct {
 	Program  string `json:"program"`
 	Listing  string `json:"listing"`
 	Checksum uint32 `json:"checksum"`
+	// PartSums has the checksum of each part.
+	PartSums map[string]uint32 `json:"parts"`
 
 	dir string
 }
@@ -87,8 +90,12 @@ func (e *Entry) write(ctx context.Context, dataDir string) (err error) {
 	if e.Checksum, err = checksum(ctx, e.path(baseDir)); err != nil {
 		return err
 	}
-	if err := files.ReplaceBytes(e.path(masksFile), 0o600, e.Masks); err != nil {
-		return err
+	e.PartSums = map[string]uint32{}
+	for name, part := range e.Parts {
+		e.PartSums[name] = crc32.ChecksumIEEE(part)
+		if err := os.WriteFile(e.path(partPrefix+name), part, 0o600); err != nil {
+			return err
+		}
 	}
 	e.Format, e.Program, e.Listing = format, e.program(), e.listing()
 	return files.ReplaceJSON(e.path(entryFile), 0o600, e)
@@ -126,10 +133,14 @@ func (e *Entry) sameServer(ctx context.Context, bin string) bool {
 	return err == nil && install == e.Install
 }
 
+// whole reads the parts, and reports whether they and the base are as they were written.
 func (e *Entry) whole(ctx context.Context) bool {
-	var err error
-	if e.Masks, err = os.ReadFile(e.path(masksFile)); err != nil {
-		return false
+	e.Parts = map[string][]byte{}
+	for name, sum := range e.PartSums {
+		part, err := os.ReadFile(e.path(partPrefix + name))
+		if e.Parts[name] = part; err != nil || crc32.ChecksumIEEE(part) != sum {
+			return false
+		}
 	}
 	if _, err := os.Stat(e.spare()); err == nil && e.listing() == e.Listing {
 		return true

@@ -24,7 +24,7 @@ func (b *backend) Load(_ context.Context, h *service.History) error {
 	} else if b.History == "" {
 		return nil
 	}
-	if err := b.open(h.SavedOr(key, nil)); err != nil {
+	if err := b.openOnce(h); err != nil {
 		return err
 	}
 	b.turns, b.customers = map[string]desk.Turn{}, map[string]bool{}
@@ -62,6 +62,16 @@ func (s *section) remedy() string {
 		return " replaydiff pull gets the changes."
 	}
 	return ""
+}
+
+// openOnce takes the history from the cache if that has it, and else leaves it there.
+func (b *backend) openOnce(h *service.History) (err error) {
+	if packed := h.Kept[key]; packed != nil {
+		b.history, err = desk.Unpack(packed)
+	} else if err = b.open(h.SavedOr(key, nil)); err == nil && h.Kept != nil {
+		h.Kept[key], err = b.history.Pack()
+	}
+	return err
 }
 
 // turnOf finds a case's turn by its id, or else by its ticket and moment.

@@ -108,6 +108,12 @@ func TestAuditsGiveWhatThePersonDid(t *testing.T) {
 		if check(t, err); !slices.Equal(want, story(frozen)) {
 			t.Errorf("%s reads otherwise from a snapshot: %q", name, story(frozen))
 		}
+		packed, err := h.Pack()
+		check(t, err)
+		cached, err := desk.Unpack(packed)
+		if check(t, err); !slices.Equal(want, story(cached)) {
+			t.Errorf("%s reads otherwise from a cache: %q", name, story(cached))
+		}
 	}
 }
 

@@ -2,15 +2,14 @@ package stripe
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/replaydiff/replaydiff/recorder/internal/service"
 )
 
-// A filling is what came of loading the config's history and queries. It is stored
-// with the objects, so that a database that was kept from an earlier command is not filled again.
+// A filling is what came of loading the config's history and queries, beside the rows in the store's database.
 type filling struct {
 	Kinds      []kind
 	FirstEvent time.Time
@@ -20,32 +19,30 @@ type filling struct {
 	Warnings []string
 }
 
-// The name can be no kind's.
-const fillingTable = `"Filling"`
-
-// recall returns nil unless the database was filled already.
-func (s *Store) recall(ctx context.Context) (*filling, error) {
-	if _, err := s.pool.Exec(ctx, "create unlogged table if not exists "+fillingTable+" (filling json not null)"); err != nil {
-		return nil, fmt.Errorf("read the Stripe history: %w", err)
+// fillOnce leaves the database as it is if it comes from a cache.
+func (b Backend) fillOnce(ctx context.Context, h *service.History) (*filling, error) {
+	f := &filling{Counts: map[string]int{}}
+	if kept := h.Kept["stripe"]; kept != nil {
+		if err := json.Unmarshal(kept, f); err != nil {
+			return nil, fmt.Errorf("read the Stripe history from the cache: %w", err)
+		}
+		for _, k := range f.Kinds {
+			b.loaded.Store(k, true)
+		}
+		for resource, count := range f.Counts {
+			h.Loaded("stripe", resource, count)
+		}
+		b.firstEvent, b.saved = f.FirstEvent, f.Saved
+		return f, nil
 	}
-	f := new(filling)
-	if err := s.pool.QueryRow(ctx, "select filling from "+fillingTable).Scan(f); errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("read the Stripe history: %w", err)
+	err := b.fill(ctx, h, f)
+	if err != nil || h.Kept == nil {
+		return f, err
 	}
-	for _, k := range f.Kinds {
-		s.loaded.Store(k, true)
-	}
-	s.firstEvent, s.saved = f.FirstEvent, f.Saved
-	return f, nil
-}
-
-func (s *Store) remember(ctx context.Context, f *filling) error {
-	for k := range s.loaded.Range {
+	for k := range b.loaded.Range {
 		f.Kinds = append(f.Kinds, k.(kind))
 	}
-	f.FirstEvent, f.Saved = s.firstEvent, s.saved
-	_, err := s.pool.Exec(ctx, "insert into "+fillingTable+" values ($1)", f)
-	return err
+	f.FirstEvent, f.Saved = b.firstEvent, b.saved
+	h.Kept["stripe"], err = json.Marshal(f)
+	return f, err
 }

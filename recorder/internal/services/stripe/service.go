@@ -85,19 +85,9 @@ type Backend struct {
 
 // Load implements [service.Loader].
 func (b Backend) Load(ctx context.Context, h *service.History) error {
-	f, err := b.recall(ctx)
+	f, err := b.fillOnce(ctx, h)
 	if err != nil {
 		return err
-	}
-	if f == nil {
-		f = &filling{Counts: map[string]int{}}
-		if err := b.fill(ctx, h, f); err != nil {
-			return err
-		}
-	} else if h.Loaded != nil {
-		for resource, count := range f.Counts {
-			h.Loaded("stripe", resource, count)
-		}
 	}
 	h.Warnings = append(h.Warnings, f.Warnings...)
 	return b.supply(ctx, h)
@@ -137,7 +127,7 @@ func (b Backend) fill(ctx context.Context, h *service.History, f *filling) error
 		}
 		f.Warnings = append(f.Warnings, units.warnings()...)
 	}
-	return b.remember(ctx, f)
+	return nil
 }
 
 // report says how many objects the history gave of each resource that a query could give.

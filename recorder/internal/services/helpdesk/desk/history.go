@@ -207,6 +207,10 @@ func recode(from, into any) error {
 	if err != nil {
 		return err
 	}
+	return decode(encoded, into)
+}
+
+func decode(encoded []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
 	return decoder.Decode(into)
