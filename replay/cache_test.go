@@ -25,7 +25,8 @@ create server elsewhere foreign data wrapper postgres_fdw;
 create user mapping for public server elsewhere options (password 'Foreign-Password');
 create table people (id int primary key, email text, note text);
 alter table people alter note set storage external;
-insert into people select n, 'person' || n || '@shop.test', case when n = 1 then repeat('Sam Stone wrote. ', 500) end from generate_series(1, 14000) n;
+insert into people select n, 'person' || n || '@shop.test', case when n = 1 then repeat('Sam Stone wrote. ', 500) end
+from generate_series(1, 14000) n;
 create table notes (id serial primary key, made timestamptz default now());
 insert into notes (made) values ('2020-01-01'), ('2025-03-02');
 create table charges (id text, amount numeric, created timestamptz);
