@@ -65,10 +65,10 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 	}
 	checkup := r.count()
 	if options.Progress != nil {
-		options.Progress("Staging the cases")
+		options.Progress("Rewinding to each case")
 	}
 	checkup.Invalid, checkup.Doubtful = map[string][]recorder.Problem{}, map[string][]recorder.Doubt{}
-	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.stageEach(ctx, w, &checkup) })
+	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.rewindEach(ctx, w, &checkup) })
 	checkup.Advice = r.advise(checkup)
 	return checkup, err
 }
@@ -105,8 +105,8 @@ func grants(role config.Role) map[string][]string {
 	return all
 }
 
-// stageEach runs a trial of each case, whose driver only looks.
-func (r *Replay) stageEach(ctx context.Context, w *trial.Worker, checkup *Checkup) error {
+// rewindEach runs a trial of each case, whose driver only looks.
+func (r *Replay) rewindEach(ctx context.Context, w *trial.Worker, checkup *Checkup) error {
 	look := func(ctx context.Context, t *trial.Trial) (agent.Exit, error) {
 		if t.Case.ID == r.template.History.Cases[0].ID { // while the application runs
 			if err := t.TryCounts(ctx); err != nil {

@@ -57,7 +57,7 @@ func rewindNote(coverage []recorder.Coverage) TrustNote {
 	// The agent's own tables have no past to go back to.
 	coverage = slices.DeleteFunc(slices.Clone(coverage), func(c recorder.Coverage) bool { return c.Setup })
 	if len(coverage) == 0 {
-		return caution("No table was put back as it was at the time of each case")
+		return TrustNote{Level: Sound, Text: "The agent was given no table of production's, so none had to be put back"}
 	}
 	tables := map[recorder.Rewind][]string{}
 	for _, c := range coverage {
