@@ -1,13 +1,12 @@
 package differ
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -149,7 +148,5 @@ func position(a *act) int {
 // UnmarshalJSON decodes a finding and keeps the numbers in its values as they were written.
 func (f *Finding) UnmarshalJSON(data []byte) error {
 	type plain Finding
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decoder.Decode((*plain)(f))
+	return text.DecodeJSON(data, (*plain)(f))
 }

@@ -62,7 +62,7 @@ type Verdict string
 
 // The verdicts. A result gets the first that applies.
 const (
-	Invalid   Verdict = "invalid"   // the case could not be staged faithfully
+	Invalid   Verdict = "invalid"   // the case could not be replayed faithfully
 	Error     Verdict = "error"     // the agent failed or timed out
 	Differs   Verdict = "differs"   // there is a critical or major finding
 	Escalated Verdict = "escalated" // the agent handed off and the human did not

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -26,9 +26,7 @@ func readResult(lines *bufio.Reader) (result differ.Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.UseNumber()
-	if decoder.Decode(&result) != nil || result.Case == "" || result.Verdict == "" {
+	if text.DecodeJSON(line, &result) != nil || result.Case == "" || result.Verdict == "" {
 		return result, errors.New("the line is not a result")
 	}
 	for i, event := range result.Events {

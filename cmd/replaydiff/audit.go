@@ -9,6 +9,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ/audit"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
 )
@@ -31,7 +32,7 @@ What was not observed is unknown. Exit 1: a check failed or, with --strict, is u
 			if err != nil {
 				return err
 			}
-			if flags.out != "" && !sameFolder(flags.out, run.Dir) {
+			if flags.out != "" && !files.Same(flags.out, run.Dir) {
 				return usageError(cmd, errors.New("the results go into the run's own folder, so there is no --out"))
 			}
 			project, err := auditedProject(cmd, flags, run)

@@ -17,8 +17,8 @@ func checkCommand(flags *shared) *cobra.Command {
 	var options replay.Options
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Stage the cases with no agent, and show what would make them invalid",
-		Long: `Copies the source and stages each case as run would, but starts no agent. Shows the rows of each
+		Short: "Rewind to each case with no agent, and show what would make it invalid",
+		Long: `Copies the source and rewinds to each case as run would, but starts no agent. Shows the rows of each
 source, how each readable table is rewound, the role's grants, and any leaks.
 
 Exit status: 0 every case can be replayed; 1 some are invalid, or row security hides a granted table;
@@ -44,8 +44,8 @@ Exit status: 0 every case can be replayed; 1 some are invalid, or row security h
 			return errFound
 		},
 	}
-	cmd.Flags().IntVar(&options.Last, "last", 0, "stage the newest `N` cases (default: cases.last)")
-	cmd.Flags().StringArrayVar(&options.Cases, "case", nil, "stage the case with this `ID`; may be repeated")
+	cmd.Flags().IntVar(&options.Last, "last", 0, "check the newest `N` cases (default: cases.last)")
+	cmd.Flags().StringArrayVar(&options.Cases, "case", nil, "check the case with this `ID`; may be repeated")
 	flags.offerFresh(cmd)
 	return cmd
 }
@@ -106,7 +106,7 @@ func humanLines(sources []replay.SourceRows) (lines []string) {
 	for _, s := range sources {
 		line := fmt.Sprintf("%s: %d for the chosen cases, %d in all", s.Source, s.Staged, s.All)
 		if s.Staged == 0 {
-			line += ". To try it, stage more cases with --last"
+			line += ". To try it, check more cases with --last"
 		}
 		lines = append(lines, line)
 	}

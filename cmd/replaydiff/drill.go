@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/differ/audit"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
@@ -57,7 +58,7 @@ The drills: ` + strings.Join(audit.DrillNames(), ", ") + ".",
 }
 
 func drillOptions(cmd *cobra.Command, flags *shared, run *reports.Run) (options replay.Options, err error) {
-	if flags.out != "" && !sameFolder(flags.out, run.Dir) {
+	if flags.out != "" && !files.Same(flags.out, run.Dir) {
 		return options, usageError(cmd, errors.New("the results go into the run's own folder, so there is no --out"))
 	}
 	switch {

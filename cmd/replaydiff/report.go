@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay"
 	"github.com/replaydiff/replaydiff/reports"
@@ -55,7 +55,7 @@ func judgeAgain(cmd *cobra.Command, flags *shared, runs []*reports.Run) error {
 		return err
 	}
 	run := runs[0]
-	if len(runs) == 1 && (flags.out == "" || sameFolder(flags.out, run.Dir)) {
+	if len(runs) == 1 && (flags.out == "" || files.Same(flags.out, run.Dir)) {
 		err = run.Rejudge(rules)
 	} else {
 		run, err = reports.Merge(flags.folder(), rules, runs...)
@@ -84,12 +84,6 @@ func todaysRules(cmd *cobra.Command, flags *shared, runs []*reports.Run) (differ
 	}
 	progress.step("Judging by the compare rules of " + config)
 	return replay.ReadRules(config)
-}
-
-func sameFolder(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func printStoredCase(w io.Writer, run *reports.Run, id string) error {

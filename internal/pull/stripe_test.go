@@ -1,12 +1,10 @@
 package pull
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -192,7 +190,7 @@ func TestAPullGoesOnWhenTheObjectOfItsCursorIsGone(t *testing.T) {
 // stripe-mock keeps no state, so it is sent the requests that the stand-in led to.
 func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	needs.Time(t)
-	mock := startStripeMock(t)
+	mock := needs.StripeMock(t)
 	s := newStandIn(t, "stripe")
 	s.pull(t.TempDir(), daysAgo(500))
 	const wrong = "/v1/charges?limmit=1"
@@ -209,21 +207,4 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 		_ = response.Body.Close()
 	}
 	t.Logf("%d requests", len(s.requests))
-}
-
-func startStripeMock(t *testing.T) (url string) {
-	mock := exec.CommandContext(t.Context(), needs.Program(t, "stripe-mock"), "-http-addr", "127.0.0.1:0", "-https-addr", "127.0.0.1:0")
-	output := must(mock.StdoutPipe())
-	if err := mock.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = mock.Wait() }) // the test's context has ended it
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if address, ok := strings.CutPrefix(lines.Text(), "Listening for HTTP at address: "); ok {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
-			return "http://" + address
-		}
-	}
-	t.Fatal("stripe-mock ended before it listened")
-	return ""
 }

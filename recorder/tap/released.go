@@ -19,7 +19,7 @@ import (
 	"github.com/replaydiff/replaydiff/recorder/internal/services/model"
 	"github.com/replaydiff/replaydiff/recorder/internal/services/stripe"
 	web "github.com/replaydiff/replaydiff/recorder/internal/services/stub"
-	door "github.com/replaydiff/replaydiff/recorder/internal/writegate"
+	door "github.com/replaydiff/replaydiff/recorder/internal/writegate" // these aliases are spelled out in testdata/api.txt
 )
 
 type (

@@ -106,7 +106,8 @@ func (t *Taps) Unrecorded(ctx context.Context, f func() error) error {
 }
 
 // Close stops listening.
-func (t *Taps) Close() (err error) {
+func (t *Taps) Close() error {
+	var err error
 	if t.aside != nil {
 		err = t.aside.Close()
 	}

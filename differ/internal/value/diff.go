@@ -1,12 +1,12 @@
 package value
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/replaydiff/replaydiff/differ/internal/assign"
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // A Difference is a field that does not hold what was wanted.
@@ -107,22 +107,17 @@ func (c Comparison) sameScalars(path string, want, got any) bool {
 	if c.Scalars == nil || got == nil {
 		return same
 	}
-	if x, y := Embedded(want), Embedded(got); x != nil && y != nil {
+	if x, y := embedded(want), embedded(got); x != nil && y != nil {
 		c.Cleared, c.Further = []string{path}, func(string) bool { return true }
 		return c.Agrees(path, x, y)
 	}
 	return c.Scalars(path, want, got, same)
 }
 
-// Embedded returns the object or list that a string holds as JSON, or else nil.
-func Embedded(v any) (decoded any) {
-	text, _ := v.(string)
-	if text == "" || text[0] != '{' && text[0] != '[' || !json.Valid([]byte(text)) {
-		return nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader([]byte(text)))
-	decoder.UseNumber()
-	if decoder.Decode(&decoded) != nil {
+// embedded returns the object or list that a string holds as JSON, or else nil.
+func embedded(v any) (decoded any) {
+	s, _ := v.(string)
+	if s == "" || s[0] != '{' && s[0] != '[' || !json.Valid([]byte(s)) || text.DecodeJSON([]byte(s), &decoded) != nil {
 		return nil
 	}
 	return decoded
@@ -175,7 +170,7 @@ func Map(path string, v any, replace func(path string, scalar any) any) any {
 		}
 		return mapped
 	}
-	if inner := Embedded(v); inner != nil {
+	if inner := embedded(v); inner != nil {
 		if mapped := Map(path, inner, replace); Canonical(mapped) != Canonical(inner) {
 			return mapped
 		}

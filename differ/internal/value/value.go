@@ -5,7 +5,6 @@
 package value
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,6 +13,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // Clone returns a deep copy of fields as they would be read back from JSON.
@@ -51,9 +52,7 @@ func clone(v any) any {
 
 func throughJSON(v any) (decoded any) {
 	data, err := json.Marshal(v)
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err != nil || decoder.Decode(&decoded) != nil {
+	if err != nil || text.DecodeJSON(data, &decoded) != nil {
 		return fmt.Sprint(v)
 	}
 	return decoded

@@ -2,6 +2,9 @@
 package needs
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -36,5 +39,24 @@ func Program(t testing.TB, names ...string) string {
 		}
 	}
 	Missing(t, "this test needs "+strings.Join(names, " or ")+" on PATH")
+	return ""
+}
+
+// StripeMock runs stripe-mock on loopback until the test ends.
+func StripeMock(t testing.TB) (url string) {
+	t.Helper()
+	mock := exec.CommandContext(t.Context(), Program(t, "stripe-mock"), "-http-addr", "127.0.0.1:0", "-https-addr", "127.0.0.1:0")
+	output, err := mock.StdoutPipe()
+	if err := errors.Join(err, mock.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = mock.Wait() }) // the test's context has ended it
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if address, ok := strings.CutPrefix(lines.Text(), "Listening for HTTP at address: "); ok {
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			return "http://" + address
+		}
+	}
+	t.Fatal("stripe-mock ended before it listened")
 	return ""
 }

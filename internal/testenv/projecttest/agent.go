@@ -89,7 +89,7 @@ func literal(words []string) []string {
 	return escaped
 }
 
-// Connect logs an agent in to the staged copy.
+// Connect logs an agent in to the rewound copy.
 func (c Case) Connect(ctx context.Context) (*pgx.Conn, error) {
 	return pgx.Connect(ctx, os.Getenv("DATABASE_URL"))
 }

@@ -99,7 +99,12 @@ func RequestLine(r *http.Request) string {
 
 // WriteError answers with a message in JSON.
 func WriteError(w http.ResponseWriter, status int, message string) {
+	WriteJSON(w, status, map[string]any{"error": map[string]string{"message": message}})
+}
+
+// WriteJSON answers with a value.
+func WriteJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": message}}) // the agent may have hung up
+	_ = json.NewEncoder(w).Encode(value) // the agent may have hung up
 }

@@ -42,9 +42,6 @@ func (a *Agent) NewRunner() *Runner {
 	return r
 }
 
-// Served is [Agent.Served].
-func (r *Runner) Served() bool { return r.agent.Served() }
-
 // Begin opens a session with an empty state folder. The caller must call [Session.Close].
 func (r *Runner) Begin(wires Wires) (_ *Session, err error) {
 	s := &Session{runner: r, wires: wires}

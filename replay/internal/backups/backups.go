@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/replaydiff/replaydiff/internal/files"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/snapshot"
@@ -50,7 +51,7 @@ func Open(cfg *config.Config) (*Set, error) {
 		for _, b := range found {
 			b.source.Exclude, b.source.SkipExtensions, b.source.Timezone = source.Exclude, source.SkipExtensions, source.Timezone
 			// A file that is listed by itself, with its time, may match a pattern too.
-			if known := slices.IndexFunc(s.backups, func(o *backup) bool { return sameFile(o.source.Dump, b.source.Dump) }); known < 0 {
+			if known := slices.IndexFunc(s.backups, func(o *backup) bool { return files.Same(o.source.Dump, b.source.Dump) }); known < 0 {
 				s.backups = append(s.backups, b)
 			} else if entry.At != "" {
 				s.backups[known] = b
@@ -80,7 +81,7 @@ func find(cfg *config.Config, entry config.Backup, index int, sourceDump string)
 		return nil, usererr.New("%d files match, and at gives them all one time", len(paths)).Fix("List each with its own, or leave at out")
 	}
 	for _, path := range paths {
-		if path != entry.Dump && sameFile(path, sourceDump) { // the newest backup often serves as the source
+		if path != entry.Dump && files.Same(path, sourceDump) { // the newest backup often serves as the source
 			continue
 		}
 		b := &backup{name: strings.TrimPrefix(path, cfg.Dir+string(filepath.Separator)), source: snapshot.Source{Dump: path}, at: at, latest: at}
@@ -114,12 +115,6 @@ func expand(dir, pattern string) ([]string, error) {
 		return nil, usererr.New("no file or folder matches %s", pattern).Fix("Give a path or a pattern with *, relative to the config file")
 	}
 	return paths, nil
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (s *Set) checkTimes() error {

@@ -26,7 +26,7 @@ type loader struct {
 
 	// The backup being read: the tables that it has, and the rows of those that were chosen.
 	present []string
-	staged  map[string]*past.Rows
+	loaded  map[string]*past.Rows
 }
 
 // Load adds the changes to some tables. With moments, it reads only the backups next to those.
@@ -81,7 +81,7 @@ func (l *loader) load(ctx context.Context, b *backup) error {
 	if err != nil {
 		return err
 	}
-	l.staged = nil
+	l.loaded = nil
 	if err := l.from.ReadRows(ctx, origin, l); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (l *loader) Choose(ctx context.Context, present []string) (chosen []string,
 	if err := l.dropStaged(ctx); err != nil {
 		return nil, err
 	}
-	l.present, l.staged = present, map[string]*past.Rows{}
+	l.present, l.loaded = present, map[string]*past.Rows{}
 	var gone, missing []string
 	for _, name := range present {
 		if _, err := l.today.Find(name); err != nil {
@@ -165,14 +165,14 @@ func (l *loader) Choose(ctx context.Context, present []string) (chosen []string,
 	return chosen, nil
 }
 
-// Load stages a table's rows, or those of one of its partitions.
+// Load takes in a table's rows, or those of one of its partitions.
 func (l *loader) Load(ctx context.Context, table string, columns []string, encoding string, data io.Reader) (err error) {
-	if l.staged[table] == nil {
-		if l.staged[table], err = l.store.Stage(ctx, columns); err != nil {
+	if l.loaded[table] == nil {
+		if l.loaded[table], err = l.store.NewRows(ctx, columns); err != nil {
 			return err
 		}
 	}
-	if err := l.store.Load(ctx, l.staged[table], columns, encoding, data); err != nil {
+	if err := l.store.Load(ctx, l.loaded[table], columns, encoding, data); err != nil {
 		return usererr.New("read the rows of %s: %w", table, err).Fix("If the backup is damaged, fetch it again or leave it out")
 	}
 	return nil
@@ -180,7 +180,7 @@ func (l *loader) Load(ctx context.Context, table string, columns []string, encod
 
 // dropStaged frees the rows that no table has taken.
 func (l *loader) dropStaged(ctx context.Context) error {
-	for _, rows := range l.staged {
+	for _, rows := range l.loaded {
 		if err := l.store.Drop(ctx, rows); err != nil {
 			return err
 		}
@@ -197,7 +197,7 @@ func (l *loader) moment(ctx context.Context, b *backup) (time.Time, error) {
 	end := slices.MinFunc([]time.Time{b.latest, l.from.At}, time.Time.Compare)
 	stamped := false
 	for _, table := range l.tables {
-		newest, found, err := l.store.Newest(ctx, table, l.staged[table.Name()], end)
+		newest, found, err := l.store.Newest(ctx, table, l.loaded[table.Name()], end)
 		if err != nil {
 			return b.at, err
 		}
@@ -217,12 +217,12 @@ func (l *loader) rowsOf(ctx context.Context, b *backup, table *catalog.Table, at
 	if err != nil {
 		return nil, err
 	}
-	if rows := l.staged[name]; rows != nil {
+	if rows := l.loaded[name]; rows != nil {
 		if lacking := l.lackedBy[table]; lacking != nil && name == table.Name() {
 			return nil, usererr.New("it has the table %s, and the later %s does not, so that one is partial", name, lacking.name).
 				Fix("Leave %s out", lacking.name)
 		}
-		delete(l.staged, name)
+		delete(l.loaded, name)
 		return rows, nil
 	}
 	rows, err := l.store.MadeBy(ctx, table, at)
@@ -249,10 +249,10 @@ func (l *loader) formerName(ctx context.Context, table *catalog.Table) (string, 
 	}
 	best, bestShare := "", 0.0
 	for _, name := range l.present {
-		if _, err := l.today.Find(name); err == nil || l.staged[name] == nil {
+		if _, err := l.today.Find(name); err == nil || l.loaded[name] == nil {
 			continue
 		}
-		share, err := l.store.Likeness(ctx, table, l.staged[name])
+		share, err := l.store.Likeness(ctx, table, l.loaded[name])
 		if err != nil {
 			return "", fmt.Errorf("compare %s with %s: %w", name, table.Name(), err)
 		}

@@ -5,10 +5,11 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 //go:embed tables.sql
@@ -61,7 +62,7 @@ func (c *Catalog) Match(pattern string) []*Table {
 	if !qualified {
 		schema, relation = "public", pattern
 	}
-	schemas, relations := wildcard(schema), wildcard(relation)
+	schemas, relations := text.Wildcard(schema), text.Wildcard(relation)
 	var matched []*Table
 	for _, table := range c.Tables {
 		if table.Root == table.OID && schemas.MatchString(table.Schema) && relations.MatchString(table.Relation) {
@@ -69,10 +70,6 @@ func (c *Catalog) Match(pattern string) []*Table {
 		}
 	}
 	return matched
-}
-
-func wildcard(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
 // Similar returns the tables that have this name but for its schema and case.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/internal/text"
 )
@@ -43,6 +44,11 @@ type Column struct {
 	HasDefault     bool
 	Generated      bool
 	AlwaysIdentity bool
+}
+
+// IsTimestamp reports whether the column holds a date with a time of day, with or without a zone.
+func (c *Column) IsTimestamp() bool {
+	return c.BaseType == pgtype.TimestampOID || c.BaseType == pgtype.TimestamptzOID
 }
 
 // Instant is SQL that reads a value of a time column as a timestamptz.

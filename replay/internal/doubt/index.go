@@ -86,7 +86,7 @@ func (x *Index) add(row *suspect) {
 func (x *Index) stampSQL(table *catalog.Table) (created, touched string) {
 	instant := func(named *catalog.Column, usual []string) string {
 		for _, name := range usual {
-			if column := table.Column(name); named == nil && column != nil && isTimestamp(column) {
+			if column := table.Column(name); named == nil && column != nil && column.IsTimestamp() {
 				named = column
 			}
 		}
@@ -97,10 +97,6 @@ func (x *Index) stampSQL(table *catalog.Table) (created, touched string) {
 	}
 	stamps := x.Stamps(table)
 	return instant(stamps.Created, kinds.CreatedNames), instant(stamps.Touched, kinds.TouchNames)
-}
-
-func isTimestamp(c *catalog.Column) bool {
-	return c.BaseType == pgtype.TimestamptzOID || c.BaseType == pgtype.TimestampOID
 }
 
 func (x *Index) addLaterRows(ctx context.Context, conn *pgx.Conn, table *catalog.Table) error {

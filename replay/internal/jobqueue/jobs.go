@@ -1,7 +1,6 @@
 package jobqueue
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 const (
@@ -78,10 +79,8 @@ func (q Queue) scan(row pgx.CollectableRow) (j Job, err error) {
 }
 
 // decode keeps numbers exact. Null, and what is nested too deep, is nil.
-func decode(text []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
+func decode(data []byte) (value any) {
+	if text.DecodeJSON(data, &value) != nil {
 		return nil
 	}
 	return value

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"github.com/replaydiff/replaydiff/internal/kinds"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
@@ -161,7 +159,7 @@ func (l *Check) rowProbe(ch change, exists string, columns []string, message str
 func (l *Check) holdsValue(column *catalog.Column) string {
 	condition := "to_jsonb(t.%[1]s) = to_jsonb(h.%[1]s)" // not every type has an equals operator
 	switch {
-	case column.BaseType != pgtype.TimestampOID && column.BaseType != pgtype.TimestamptzOID:
+	case !column.IsTimestamp():
 	case kinds.Touched(l.config.Compare.Touch, column.Name, time.Time{}):
 		condition += " or t.%[1]s > c.at"
 	default:

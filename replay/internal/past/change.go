@@ -86,3 +86,12 @@ func between(earlier, later Moment, zone *time.Location) string {
 	}
 	return fmt.Sprintf("between the %s of %s and the %s of %s", earlier.Noun, from.Format(first), later.Noun, to.Format(second))
 }
+
+// Pick keeps some columns of a row. One that the row lacks is null.
+func Pick(values recorder.Fields, columns []string) recorder.Fields {
+	picked := recorder.Fields{}
+	for _, name := range columns {
+		picked[name] = values[name]
+	}
+	return picked
+}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
@@ -75,7 +74,7 @@ func Align(ctx context.Context, conn *pgx.Conn, tables []*catalog.Table, moments
 	stamps := map[string][]string{}
 	for _, table := range tables {
 		for _, column := range table.Columns {
-			if column.BaseType == pgtype.TimestamptzOID || column.BaseType == pgtype.TimestampOID {
+			if column.IsTimestamp() {
 				stamps[table.Name()] = append(stamps[table.Name()], column.Name)
 			}
 		}

@@ -45,7 +45,7 @@ func (s *Store) HasCreated(table *catalog.Table) bool { return s.stamps(table).C
 // MadeBy stands in for a copy that lacks a table. It has the rows of the table's oldest copy that say that they existed at a moment.
 func (s *Store) MadeBy(ctx context.Context, table *catalog.Table, at time.Time) (*Rows, error) {
 	later := s.Oldest(table).Rows
-	rows, err := s.Stage(ctx, later.names())
+	rows, err := s.NewRows(ctx, later.names())
 	created := later.instant(s.stamps(table).Created)
 	if err != nil || created == "" {
 		return rows, err

@@ -25,8 +25,8 @@ type Rows struct {
 	SQL     string
 	Columns map[string]string
 	// Count is the number of rows that were loaded.
-	Count  int64
-	staged bool
+	Count     int64
+	temporary bool
 }
 
 func today(table *catalog.Table) *Rows {
@@ -52,10 +52,10 @@ func (r *Rows) column(alias, name string) string {
 
 func (r *Rows) names() []string { return slices.Sorted(maps.Keys(r.Columns)) }
 
-// Stage makes an empty table for rows with these columns.
-func (s *Store) Stage(ctx context.Context, columns []string) (*Rows, error) {
-	s.staged++
-	rows := &Rows{SQL: fmt.Sprintf("pg_temp.replaydiff_rows_%d", s.staged), Columns: map[string]string{}, staged: true}
+// NewRows makes an empty table for rows with these columns.
+func (s *Store) NewRows(ctx context.Context, columns []string) (*Rows, error) {
+	s.temporaries++
+	rows := &Rows{SQL: fmt.Sprintf("pg_temp.replaydiff_rows_%d", s.temporaries), Columns: map[string]string{}, temporary: true}
 	for _, name := range columns {
 		rows.Columns[name] = "%s." + strings.ReplaceAll(catalog.Quote(name), "%", "%%")
 	}
@@ -63,7 +63,7 @@ func (s *Store) Stage(ctx context.Context, columns []string) (*Rows, error) {
 	return rows, err
 }
 
-// Load adds to staged rows, from COPY's text format in some encoding.
+// Load adds to such a table, from COPY's text format in some encoding.
 func (s *Store) Load(ctx context.Context, rows *Rows, columns []string, encoding string, data io.Reader) error {
 	sql := fmt.Sprintf("copy %s (%s) from stdin (encoding %s)", rows.SQL, catalog.Each(columns, "%s", ", "), catalog.Quote(encoding))
 	tag, err := s.Conn.PgConn().CopyFrom(ctx, data, sql)
@@ -71,9 +71,9 @@ func (s *Store) Load(ctx context.Context, rows *Rows, columns []string, encoding
 	return err
 }
 
-// Drop frees the disk that staged rows take.
+// Drop frees the disk that the rows of [Store.NewRows] take.
 func (s *Store) Drop(ctx context.Context, rows *Rows) error {
-	if !rows.staged {
+	if !rows.temporary {
 		return nil
 	}
 	_, err := s.Conn.Exec(ctx, "drop table if exists "+rows.SQL)

@@ -33,7 +33,8 @@ type Store struct {
 
 	stamps func(*catalog.Table) Stamps
 	walks  map[*catalog.Table]*walk
-	staged int
+	// temporaries counts the tables of NewRows.
+	temporaries int
 }
 
 // Stamps are the columns that say when a row was made and when it was last changed. Either may be nil.

@@ -98,7 +98,7 @@ func (r *roll) allColumns() (names []string) {
 
 func (r *roll) place(column Column) int { return slices.Index(r.numbers, column.Number) }
 
-// load stages the copy twice. A column that was added later starts with the value that it gave to older rows.
+// load reads the copy twice. A column that was added later starts with the value that it gave to older rows.
 func (r *roll) load(ctx context.Context, s *Segment) (err error) {
 	r.numbers, r.layouts = []int{0}, map[uint32]*layout{}
 	var columns []Column
@@ -110,7 +110,7 @@ func (r *roll) load(ctx context.Context, s *Segment) (err error) {
 		}
 	}
 	names, copied := r.allColumns(), len(r.forms[0].Columns)
-	if r.first, err = r.store.Stage(ctx, names); err != nil {
+	if r.first, err = r.store.NewRows(ctx, names); err != nil {
 		return err
 	}
 	load := func(data io.Reader) error { return r.store.Load(ctx, r.first, names[:1+copied], "UTF8", data) }
@@ -124,10 +124,10 @@ func (r *roll) load(ctx context.Context, s *Segment) (err error) {
 			}
 		}
 	}
-	if r.last, err = r.store.Stage(ctx, names); err != nil {
+	if r.last, err = r.store.NewRows(ctx, names); err != nil {
 		return err
 	}
-	if r.steps, err = r.store.Stage(ctx, nil); err != nil {
+	if r.steps, err = r.store.NewRows(ctx, nil); err != nil {
 		return err
 	}
 	return r.exec(ctx, fmt.Sprintf(`insert into %[1]s table %[2]s; analyze %[1]s;

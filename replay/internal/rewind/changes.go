@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
 )
@@ -16,12 +15,6 @@ import (
 // A zero until sets no end. Nothing before the oldest case is known. It may be called from any goroutine after [Plan.ReadChanges].
 func (p *Plan) Changes(after, until time.Time) iter.Seq2[past.Change, error] {
 	return p.changesWhere(after, until, func(entry) bool { return true })
-}
-
-// ChangesTo is [Plan.Changes] for one row. With a nil key it is for the whole table.
-func (p *Plan) ChangesTo(table *catalog.Table, key recorder.Fields, after, until time.Time) iter.Seq2[past.Change, error] {
-	row := rowName(key)
-	return p.changesWhere(after, until, func(e entry) bool { return p.undos[e.Undo].table.OID == table.Root && (key == nil || e.Row == row) })
 }
 
 // Unsure yields the changes that leave a row in doubt at a moment.

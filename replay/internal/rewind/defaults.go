@@ -60,7 +60,7 @@ func (p *Plan) PlanDefaults(answers []Answer) error {
 		}
 		table, _ := p.tables.Find(c.Table) // it is the plan's own name for it
 		for _, columns := range finders[table] {
-			id := rowID{table, rowName(pick(c.New, columns))}
+			id := rowID{table, rowName(past.Pick(c.New, columns))}
 			if c.Blind && byRow[id] != nil {
 				lastTouched[id] = c.At
 			} else {
@@ -69,14 +69,6 @@ func (p *Plan) PlanDefaults(answers []Answer) error {
 		}
 	}
 	return nil
-}
-
-func pick(values recorder.Fields, columns []string) recorder.Fields {
-	picked := recorder.Fields{}
-	for _, name := range columns {
-		picked[name] = values[name]
-	}
-	return picked
 }
 
 func (p *Plan) planResets(insert past.Change, lastTouched time.Time, answers []Answer) {

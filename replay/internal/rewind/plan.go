@@ -6,7 +6,7 @@
 // from the copy's own tables. The others are put into the copy before it is masked,
 // through a [past.Store], whose Back gives the differences between two copies; openSources
 // in workerdb lists them. [Plan.ReadChanges] merges all into one file, newest first, which others
-// read through [Plan.Changes], [Plan.ChangesTo] and [Plan.Unsure]. A change whose
+// read through [Plan.Changes] and [Plan.Unsure]. A change whose
 // time is not known has the interval in which it happened, and the words for that.
 //
 // What happened strictly after the moment is taken back with triggers and

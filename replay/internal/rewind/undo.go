@@ -63,7 +63,7 @@ func (c *change) updateSQL(key, old []string) (update, same string) {
 	for _, name := range old {
 		column, quoted := c.table.Column(name), catalog.Quote(name)
 		value := oldValue(column)
-		if c.paperTrail && isTimestamp(column) { // Rails' JSON cuts a time to milliseconds
+		if c.paperTrail && column.IsTimestamp() { // Rails' JSON cuts a time to milliseconds
 			value = fmt.Sprintf("case when date_trunc('milliseconds', t.%[1]s) = o.%[1]s then t.%[1]s else o.%[1]s end", quoted)
 		}
 		assignments = append(assignments, quoted+" = "+value)

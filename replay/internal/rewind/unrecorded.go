@@ -40,7 +40,7 @@ func (r *auditReader) noteUnrecorded(ctx context.Context) error {
 
 // movedWith reports whether a column counts updates, or holds the time of this one and not that of the insert.
 func (r *auditReader) movedWith(ctx context.Context, update *change, column *catalog.Column) (bool, error) {
-	if !isTimestamp(column) {
+	if !column.IsTimestamp() {
 		return column.Name == kinds.LockVersion, nil
 	}
 	const stamped = "abs(extract(epoch from %[1]s) - %[2]d) < 3 and (%[1]s > %[3]s + interval '3 seconds') is not false"

@@ -207,10 +207,6 @@ func isJSON(column *catalog.Column) bool {
 	return column.BaseType == pgtype.JSONOID || column.BaseType == pgtype.JSONBOID
 }
 
-func isTimestamp(column *catalog.Column) bool {
-	return column.BaseType == pgtype.TimestampOID || column.BaseType == pgtype.TimestamptzOID
-}
-
 func isInteger(column *catalog.Column) bool {
 	return column.BaseType == pgtype.Int2OID || column.BaseType == pgtype.Int4OID || column.BaseType == pgtype.Int8OID
 }

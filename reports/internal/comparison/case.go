@@ -28,7 +28,7 @@ type Obstacle string
 
 // The obstacles.
 const (
-	Invalid      Obstacle = "invalid"       // a run could not stage the case
+	Invalid      Obstacle = "invalid"       // a run could not replay the case
 	HumanChanged Obstacle = "human_changed" // the runs disagree on what the person did
 )
 

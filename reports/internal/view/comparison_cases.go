@@ -143,7 +143,7 @@ func (s *Section) order() {
 func topicOf(c comparison.Case) Topic {
 	switch {
 	case c.Obstacle == comparison.Invalid:
-		return Topic{Title: "A run could not stage the case faithfully"}
+		return Topic{Title: "A run could not replay the case faithfully"}
 	case c.Obstacle == comparison.HumanChanged && c.Change != comparison.Regressed:
 		return Topic{Title: "The runs disagree on what the human did"}
 	case len(c.Findings) == 0:

@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"encoding/json"
 	"net/http"
 	"regexp"
 	"slices"
@@ -52,9 +51,3 @@ func apiKeys() map[string]string {
 }
 
 type object = map[string]any
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // the agent may have hung up
-}

@@ -64,9 +64,9 @@ func answerMailgun(w http.ResponseWriter, r request, messages []message) {
 		return
 	}
 	domain := path.Base(path.Dir(r.URL.Path))
-	writeJSON(w, http.StatusOK, object{"id": fmt.Sprintf("<%s@%s>", messages[0].id, domain), "message": "Queued. Thank you."})
+	httpproxy.WriteJSON(w, http.StatusOK, object{"id": fmt.Sprintf("<%s@%s>", messages[0].id, domain), "message": "Queued. Thank you."})
 }
 
 func rejectMailgun(w http.ResponseWriter, status int, reason string) {
-	writeJSON(w, status, object{"message": reason})
+	httpproxy.WriteJSON(w, status, object{"message": reason})
 }

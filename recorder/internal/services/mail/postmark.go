@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )
 
 // Postmark's own error codes.
@@ -81,13 +83,13 @@ func answerPostmark(w http.ResponseWriter, r request, messages []message) {
 	}
 	switch {
 	case len(messages) > postmarkBatch:
-		writeJSON(w, http.StatusUnprocessableEntity, object{"ErrorCode": postmarkTooMany, "Message": messages[0].refusal})
+		httpproxy.WriteJSON(w, http.StatusUnprocessableEntity, object{"ErrorCode": postmarkTooMany, "Message": messages[0].refusal})
 	case isBatch(r):
-		writeJSON(w, http.StatusOK, results)
+		httpproxy.WriteJSON(w, http.StatusOK, results)
 	case messages[0].refusal != "":
-		writeJSON(w, http.StatusUnprocessableEntity, results[0])
+		httpproxy.WriteJSON(w, http.StatusUnprocessableEntity, results[0])
 	default:
-		writeJSON(w, http.StatusOK, results[0])
+		httpproxy.WriteJSON(w, http.StatusOK, results[0])
 	}
 }
 
@@ -96,5 +98,5 @@ func rejectPostmark(w http.ResponseWriter, status int, reason string) {
 	if status == http.StatusUnauthorized {
 		code = postmarkBadToken
 	}
-	writeJSON(w, status, object{"ErrorCode": code, "Message": reason})
+	httpproxy.WriteJSON(w, status, object{"ErrorCode": code, "Message": reason})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )
 
 const resendRecipients, resendBatch = 50, 100
@@ -64,15 +66,15 @@ func answerResend(w http.ResponseWriter, r request, messages []message) {
 	}
 	switch {
 	case isPermissive(r) && len(messages) <= resendBatch:
-		writeJSON(w, http.StatusOK, object{"data": ids, "errors": refusals})
+		httpproxy.WriteJSON(w, http.StatusOK, object{"data": ids, "errors": refusals})
 	case len(refusals) > 0:
 		const status = http.StatusUnprocessableEntity
 		m := firstRefused(messages)
-		writeJSON(w, status, object{"statusCode": status, "name": cmp.Or(m.code, "validation_error"), "message": m.refusal})
+		httpproxy.WriteJSON(w, status, object{"statusCode": status, "name": cmp.Or(m.code, "validation_error"), "message": m.refusal})
 	case isBatch(r):
-		writeJSON(w, http.StatusOK, object{"data": ids})
+		httpproxy.WriteJSON(w, http.StatusOK, object{"data": ids})
 	default:
-		writeJSON(w, http.StatusOK, ids[0])
+		httpproxy.WriteJSON(w, http.StatusOK, ids[0])
 	}
 }
 
@@ -87,5 +89,5 @@ func rejectResend(w http.ResponseWriter, status int, reason string) {
 	if status >= http.StatusInternalServerError {
 		name = "application_error"
 	}
-	writeJSON(w, status, object{"statusCode": status, "name": name, "message": reason})
+	httpproxy.WriteJSON(w, status, object{"statusCode": status, "name": name, "message": reason})
 }

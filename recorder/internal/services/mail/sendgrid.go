@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/replaydiff/replaydiff/recorder/internal/httpproxy"
 )
 
 const sendGridRecipients = 1000
@@ -74,7 +76,7 @@ func pairs(values gjson.Result, open, end string) (list []string) {
 
 func answerSendGrid(w http.ResponseWriter, _ request, messages []message) {
 	if m := firstRefused(messages); m.refusal != "" {
-		writeJSON(w, http.StatusBadRequest, sendGridError(m.code, m.refusal))
+		httpproxy.WriteJSON(w, http.StatusBadRequest, sendGridError(m.code, m.refusal))
 		return
 	}
 	w.Header().Set("X-Message-Id", messages[0].id)
@@ -82,7 +84,7 @@ func answerSendGrid(w http.ResponseWriter, _ request, messages []message) {
 }
 
 func rejectSendGrid(w http.ResponseWriter, status int, reason string) {
-	writeJSON(w, status, sendGridError("", reason))
+	httpproxy.WriteJSON(w, status, sendGridError("", reason))
 }
 
 func sendGridError(field, reason string) object {

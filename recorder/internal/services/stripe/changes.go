@@ -31,7 +31,7 @@ func changesOf(row object) []revision {
 		changes = append(changes, revision{c.text("event"), c.text("type"), at, c.flag("automatic"), c.child("before"), c.child("after")})
 	}
 	slices.SortFunc(changes, func(a, b revision) int {
-		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.stage(), b.stage()), cmp.Compare(a.event, b.event))
+		return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.phase(), b.phase()), cmp.Compare(a.event, b.event))
 	})
 	changes = slices.CompactFunc(changes, func(a, b revision) bool { return a.event != "" && a.event == b.event })
 	// Times are whole seconds, so within one the values tell the order.
@@ -43,7 +43,8 @@ func changesOf(row object) []revision {
 	return changes
 }
 
-func (c revision) stage() int {
+// phase is -1 for an object's creation, 1 for its deletion, and 0 for all between.
+func (c revision) phase() int {
 	switch {
 	case strings.HasSuffix(c.name, ".created"):
 		return -1
@@ -87,7 +88,7 @@ func stateAfter(row object, changes []revision, past int, at time.Time) object {
 	if kind(row.text("object")) == invoices || kind(row.text("object")) == subscriptions {
 		state = withStamps(state, changes)
 	}
-	if past > 0 && changes[past-1].stage() > 0 && kind(row.text("object")) != subscriptions {
+	if past > 0 && changes[past-1].phase() > 0 && kind(row.text("object")) != subscriptions {
 		state["deleted"] = true
 	}
 	return state.with(row.only("id", "created", keyCreated))

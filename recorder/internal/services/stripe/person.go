@@ -173,7 +173,7 @@ func (w *window) disputes() (actions []recorder.Action) {
 		target := w.ever.disputeTarget(w.ever.derive(disputes, row))
 		for _, c := range changesOf(row) {
 			switch status := c.after.text("status"); {
-			case !w.holds(c.at) || c.automatic || c.stage() < 0:
+			case !w.holds(c.at) || c.automatic || c.phase() < 0:
 			case status == string(sdk.DisputeStatusLost):
 				concession = dated(action(actionDisputeClose, target), c.at)
 			case strings.HasSuffix(status, "under_review"):
@@ -205,7 +205,7 @@ func (w *window) edits() (actions []recorder.Action) {
 			}
 			switch {
 			case !w.holds(c.at) || c.automatic:
-			case c.stage() > 0:
+			case c.phase() > 0:
 				actions = append(actions, dated(action("stripe.customer.delete", row.only("id")), c.at)...)
 			case len(fields) > 0:
 				actions = append(actions, dated(action("stripe.customer.update", fields.with(row.only("id"))), c.at)...)

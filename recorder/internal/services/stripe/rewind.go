@@ -206,7 +206,7 @@ func (v *view) withDiscounts(k kind, o object) object {
 	named = append(slices.Clip(named), o.child("discount")["id"])
 	for _, row := range v.storedWith(discounts, string(k), o.id()) {
 		// One that was taken off since is known by the event that says so.
-		removed := slices.ContainsFunc(changesOf(row), func(c revision) bool { return c.stage() > 0 && c.at.After(v.at) })
+		removed := slices.ContainsFunc(changesOf(row), func(c revision) bool { return c.phase() > 0 && c.at.After(v.at) })
 		own := len(row.only("invoice", "invoice_item", "subscription_item")) == 0 && row.has("subscription") == (k != customers)
 		if own && (removed || row.has("end") && !v.eventsReach(o)) {
 			named = append(named, row.id())

@@ -1,12 +1,9 @@
 package stripe
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"net/http"
-	"os/exec"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -16,7 +13,7 @@ import (
 // stripe-mock checks requests against Stripe's OpenAPI description. It keeps no state,
 // so it sees a copy of each request while the stand-in answers.
 func TestUpstreamRequestsPassStripeMock(t *testing.T) {
-	mock, standIn := startStripeMock(t), emptyStore(t).StandIn(realKey)
+	mock, standIn := needs.StripeMock(t), emptyStore(t).StandIn(realKey)
 	var checked atomic.Int64
 	upstream := unhurried(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := must(io.ReadAll(r.Body))
@@ -49,21 +46,4 @@ func askMock(mock string, r *http.Request, body []byte) (status int, reply strin
 	}
 	defer response.Body.Close()
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
-}
-
-func startStripeMock(t *testing.T) (url string) {
-	mock := exec.CommandContext(t.Context(), needs.Program(t, "stripe-mock"), "-http-addr", "127.0.0.1:0", "-https-addr", "127.0.0.1:0")
-	output := must(mock.StdoutPipe())
-	if err := mock.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = mock.Wait() }) // the test's context has ended it
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if address, ok := strings.CutPrefix(lines.Text(), "Listening for HTTP at address: "); ok {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
-			return "http://" + address
-		}
-	}
-	t.Fatal("stripe-mock ended before it listened")
-	return ""
 }

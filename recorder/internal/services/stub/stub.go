@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/replaydiff/replaydiff/internal/kinds"
+	"github.com/replaydiff/replaydiff/internal/text"
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/recorder/internal/excerpt"
@@ -47,13 +48,9 @@ func New(stubs []Stub) (service.Backend, error) {
 				Fix("Write it like \"POST hooks.slack.com/*\", with no query")
 		}
 		method, host, path := cmp.Or(parts[1], "*"), parts[2], cmp.Or(parts[3], "/*")
-		all = append(all, matcher{stub, strings.ToUpper(method), wildcard(strings.ToLower(host)), wildcard(path)})
+		all = append(all, matcher{stub, strings.ToUpper(method), text.Wildcard(strings.ToLower(host)), text.Wildcard(path)})
 	}
 	return server{matchers: all}, nil
-}
-
-func wildcard(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
 func (s server) Serve(w http.ResponseWriter, r *http.Request) bool {

@@ -59,7 +59,9 @@ func (r *reader) addAction(ctx context.Context, c *history.Case, n *net) error {
 	if key == nil {
 		key = slices.Sorted(maps.Keys(last.Key))
 	}
-	action := recorder.Action{Kind: kinds.Row(table.Name(), string(op)), Fields: pick(before, key), At: last.At.UTC(), Row: &recorder.Row{Key: key}}
+	action := recorder.Action{
+		Kind: kinds.Row(table.Name(), string(op)), Fields: past.Pick(before, key), At: last.At.UTC(), Row: &recorder.Row{Key: key},
+	}
 	for _, column := range table.Columns {
 		value, known := after[column.Name]
 		if op == past.Delete || !known || r.isBookkeeping(table, column, value) || op == past.Update && same(column, before[column.Name], value) {

@@ -60,7 +60,7 @@ func (r *rows) takeBack(table *catalog.Table, c past.Change) step {
 	}
 	changed.old = overlay(changed.old, c.Old)
 	s.before = changed.old
-	if former := pick(overlay(c.Key, c.Old), slices.Collect(maps.Keys(c.Key))); idOf(table, former) != idOf(table, c.Key) {
+	if former := past.Pick(overlay(c.Key, c.Old), slices.Collect(maps.Keys(c.Key))); idOf(table, former) != idOf(table, c.Key) {
 		delete(r.known, idOf(table, c.Key))
 		r.known[idOf(table, former)] = changed
 	}
@@ -110,12 +110,4 @@ func overlay(base, top recorder.Fields) recorder.Fields {
 	maps.Copy(both, base)
 	maps.Copy(both, top)
 	return both
-}
-
-func pick(values recorder.Fields, columns []string) recorder.Fields {
-	picked := recorder.Fields{}
-	for _, name := range columns {
-		picked[name] = values[name]
-	}
-	return picked
 }

@@ -95,7 +95,7 @@ func (r *reader) readCreated(ctx context.Context) error {
 		var values recorder.Fields
 		rows, _ := r.rows.conn.Query(ctx, sql, r.windows[0][0], r.windows[len(r.windows)-1][1]) // ForEachRow reports the error
 		if _, err := pgx.ForEachRow(rows, []any{&c.At, &values}, func() error {
-			if c.Key = pick(values, table.Key()); r.windows.meet(c) {
+			if c.Key = past.Pick(values, table.Key()); r.windows.meet(c) {
 				r.waiting = append(r.waiting, step{Change: c, row: &row{table: table}, today: values})
 			}
 			values = nil

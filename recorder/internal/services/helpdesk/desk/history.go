@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -207,11 +206,5 @@ func recode(from, into any) error {
 	if err != nil {
 		return err
 	}
-	return decode(encoded, into)
-}
-
-func decode(encoded []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	return decoder.Decode(into)
+	return text.DecodeJSON(encoded, into)
 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/replaydiff/replaydiff/internal/text"
 )
 
 // Pack spells the history for a cache: a line for the users and tags, and one for each ticket.
@@ -27,11 +29,11 @@ func Unpack(packed []byte) (*History, error) {
 	lines := bytes.Split(bytes.TrimSpace(packed), []byte("\n"))
 	h, tickets := NewHistory(), make([]*Ticket, len(lines)-1)
 	var group errgroup.Group
-	group.Go(func() error { return decode(lines[0], h) })
+	group.Go(func() error { return text.DecodeJSON(lines[0], h) })
 	for first, step := 0, runtime.NumCPU(); first < step; first++ {
 		group.Go(func() (err error) {
 			for i := first; i < len(tickets) && err == nil; i += step {
-				err = decode(lines[i+1], &tickets[i])
+				err = text.DecodeJSON(lines[i+1], &tickets[i])
 			}
 			return err
 		})

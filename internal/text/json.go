@@ -8,6 +8,13 @@ import (
 
 const maxDepth = 200
 
+// DecodeJSON decodes the first value in data, and keeps its numbers as [json.Number], so that none loses a digit.
+func DecodeJSON(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
 // Overflowed reports whether a JSON decoder gave up at its own limit, which is far beyond ours.
 func Overflowed(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
