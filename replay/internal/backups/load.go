@@ -95,7 +95,7 @@ func (l *loader) load(ctx context.Context, b *backup) error {
 	if err := l.stepBack(ctx, b, at); err != nil {
 		return err
 	}
-	return l.dropStaged(ctx)
+	return l.dropLoaded(ctx)
 }
 
 // stepBack refuses a backup in which most tables are nothing like the next copy's. One may be so, as a queue is.
@@ -138,7 +138,7 @@ func (l *loader) warnOfEarlyTime(table *catalog.Table, tally past.Tally) {
 
 // Choose takes the tables to rewind and, if one is missing, those that it may have been.
 func (l *loader) Choose(ctx context.Context, present []string) (chosen []string, err error) {
-	if err := l.dropStaged(ctx); err != nil {
+	if err := l.dropLoaded(ctx); err != nil {
 		return nil, err
 	}
 	l.present, l.loaded = present, map[string]*past.Rows{}
@@ -178,8 +178,8 @@ func (l *loader) Load(ctx context.Context, table string, columns []string, encod
 	return nil
 }
 
-// dropStaged frees the rows that no table has taken.
-func (l *loader) dropStaged(ctx context.Context) error {
+// dropLoaded frees the rows that no table has taken.
+func (l *loader) dropLoaded(ctx context.Context) error {
 	for _, rows := range l.loaded {
 		if err := l.store.Drop(ctx, rows); err != nil {
 			return err

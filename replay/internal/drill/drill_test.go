@@ -113,7 +113,7 @@ func post(url, key string) (created int64, err error) {
 }
 
 // All share one worker, so a kill switch or a clock that was left behind would show in a later trial.
-func TestFaultsAreStaged(t *testing.T) {
+func TestFaultsAreInjected(t *testing.T) {
 	pgtest.Server(t) // skips where PostgreSQL is not installed
 	plan := audit.DrillPlan{
 		"expired-key": {"clocks"},

@@ -37,7 +37,7 @@ func TestTrustNotesNameEveryWeakness(t *testing.T) {
 	}
 }
 
-func TestComparingFilesClaimsNoStaging(t *testing.T) {
+func TestComparingFilesClaimsNoRewind(t *testing.T) {
 	if got := trustNotes(Data{}); len(got) != 1 || got[0].Level != Caution {
 		t.Errorf("notes = %+v, want one caution", got)
 	}

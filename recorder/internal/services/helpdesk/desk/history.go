@@ -2,9 +2,6 @@ package desk
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -147,64 +144,4 @@ func (h *History) MarkBots(names []string) (unknown []string) {
 		}
 	}
 	return unknown
-}
-
-// A stored value is one object of the copy.
-type stored struct {
-	User   *User             `json:"user,omitempty"`
-	Ticket *Ticket           `json:"ticket,omitempty"`
-	Tags   map[string]string `json:"tag_names,omitempty"`
-}
-
-// Objects gives the history as JSON, to be masked and frozen.
-func (h *History) Objects(yield func(map[string]any, error) bool) {
-	emit := func(s stored) bool {
-		var object map[string]any
-		err := recode(s, &object)
-		return yield(object, err) && err == nil
-	}
-	if len(h.TagNames) > 0 && !emit(stored{Tags: h.TagNames}) {
-		return
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(h.Users), CompareIDs) {
-		if !emit(stored{User: h.Users[id]}) {
-			return
-		}
-	}
-	for _, t := range h.ordered {
-		if !emit(stored{Ticket: t}) {
-			return
-		}
-	}
-}
-
-// FromObjects is the inverse of [History.Objects].
-func FromObjects(objects iter.Seq2[map[string]any, error]) (*History, error) {
-	h := NewHistory()
-	for object, err := range objects {
-		var s stored
-		if err == nil {
-			err = recode(object, &s)
-		}
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("read the help desk's history from the copy: %w", err)
-		case s.User != nil:
-			h.Users[s.User.ID] = s.User
-		case s.Tags != nil:
-			h.TagNames = s.Tags
-		case s.Ticket != nil:
-			h.Tickets[s.Ticket.ID] = s.Ticket
-		}
-	}
-	h.order()
-	return h, nil
-}
-
-func recode(from, into any) error {
-	encoded, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return text.DecodeJSON(encoded, into)
 }

@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/runes"
@@ -128,40 +126,4 @@ func withoutNUL(value any) any {
 		}
 	}
 	return value
-}
-
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700", "2006/01/02 15:04:05 -0700",
-	"2006-01-02 15:04:05 UTC", "2006-01-02T15:04:05", time.DateTime, time.DateOnly,
-}
-
-// Time reads ISO text or Unix seconds. It is zero for anything else.
-func Time(value any) time.Time {
-	spelling := Text(value)
-	if seconds, err := strconv.ParseFloat(spelling, 64); err == nil && seconds > 0 && seconds < 1e11 {
-		return time.Unix(int64(seconds), 0).UTC()
-	}
-	for _, layout := range timeLayouts {
-		if at, err := time.Parse(layout, spelling); err == nil && at.Year() >= 1970 && at.Year() < 9999 {
-			return at.UTC().Truncate(time.Microsecond)
-		}
-	}
-	return time.Time{}
-}
-
-// Object gives a JSON object's members, or none.
-func Object(value any) map[string]any {
-	object, _ := value.(map[string]any)
-	return object
-}
-
-// Objects gives the objects in a JSON array.
-func Objects(value any) (objects []map[string]any) {
-	items, _ := value.([]any)
-	for _, item := range items {
-		if object := Object(item); object != nil {
-			objects = append(objects, object)
-		}
-	}
-	return objects
 }

@@ -5,9 +5,7 @@
 package desk
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -110,46 +108,6 @@ const (
 	Solved = "solved"
 	Closed = "closed"
 )
-
-// Text spells a JSON scalar, such as an id that may be a number or a string. Anything else is empty.
-func Text(value any) string {
-	switch value := value.(type) {
-	case nil, map[string]any, []any, []string:
-		return ""
-	case string:
-		return value
-	}
-	return fmt.Sprint(value)
-}
-
-// List gives a list's members as text: sorted, and each once.
-func List(value any) []string {
-	list, _ := value.([]string)
-	list = slices.Clone(list)
-	if items, ok := value.([]any); ok {
-		for _, item := range items {
-			list = append(list, Text(item))
-		}
-	}
-	slices.Sort(list)
-	return slices.DeleteFunc(slices.Compact(list), func(item string) bool { return item == "" })
-}
-
-// Without gives the members of a list that are not in another.
-func Without(list, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(others, item) })
-}
-
-// spell gives equal values one spelling. Empty ones and a box that is not ticked are all no value.
-func spell(value any) string {
-	if value == false {
-		return ""
-	}
-	return Text(value) + strings.Join(List(value), "\n")
-}
-
-// Same reports whether two values of a field mean the same.
-func Same(x, y any) bool { return spell(x) == spell(y) }
 
 func (e Event) isPublic(by Role) bool { return e.By == by && e.Message != nil && e.Message.Public }
 
