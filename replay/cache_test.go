@@ -190,7 +190,8 @@ human: [{from: helpdesk}, {from: stripe}]`,
 
 func TestTheCacheHasThePastOfAnyCase(t *testing.T) {
 	t.Parallel()
-	const plans = `create table plans (id int primary key, name text); insert into plans values (1, '%s');
+	const plans = `create table plans (id int primary key, name text, email text);
+		insert into plans values (1, '%s wrote. ', '%[1]s@shop.test'), (2, 'same', '%[1]s@shop.test');
 		create table loose (n int); create table tickets (id text primary key, at timestamptz);`
 	p := newCachedProject(t, projecttest.Project{
 		SQL: fmt.Sprintf(plans, "today") + "insert into tickets values ('old', '2024-01-01 03:00Z'), ('new', '2024-03-01 03:00Z')",
@@ -203,8 +204,9 @@ func TestTheCacheHasThePastOfAnyCase(t *testing.T) {
 cases: {query: select * from tickets}
 human: [{kind: note, optional: true, query: select id as case_id from tickets where false}]
 rewind: {backups: [{dump: "old/*.sql"}]}
+mask: {plans.email: email}
 role: {select: [plans]}`,
-		Agent: projecttest.Sh(`psql -Atc "select name from plans"`),
+		Agent: projecttest.Sh(`psql -Atc "select * from plans order by id"`),
 	})
 	newer, older := replay.Options{Cases: []string{"new"}}, replay.Options{Cases: []string{"old"}}
 	p.wantCached("Keeping the copy", newer, p.uncached(newer))
@@ -213,6 +215,7 @@ role: {select: [plans]}`,
 		t.Fatalf("the agent is to read the backup's row:\n%s", text)
 	}
 	p.wantCached("Using the cached copy", older, want)
+	p.holdsNone("shop.test")
 
 	frozen := replay.Options{Cases: older.Cases, Snapshot: filepath.Join(t.TempDir(), "frozen")}
 	_, err := replay.TakeSnapshot(t.Context(), frozen.Snapshot, replay.Options{Config: p.plain})

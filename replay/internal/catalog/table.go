@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -44,6 +45,13 @@ type Column struct {
 	HasDefault     bool
 	Generated      bool
 	AlwaysIdentity bool
+	// Newest is the latest value of a timestamp as it was copied, where a cache knows that.
+	Newest time.Time
+}
+
+// Before reports whether every value as it was copied is known to be earlier than a moment. The margin is for times with no zone.
+func (c *Column) Before(moment time.Time) bool {
+	return !c.Newest.IsZero() && c.Newest.Before(moment.Add(-24*time.Hour))
 }
 
 // IsTimestamp reports whether the column holds a date with a time of day, with or without a zone.

@@ -82,24 +82,36 @@ func (x *Index) add(row *suspect) {
 	x.byTable[row.table] = append(x.byTable[row.table], row)
 }
 
-// stampSQL reads a row's times of creation and of its last change, by the config or by the usual names.
-func (x *Index) stampSQL(table *catalog.Table) (created, touched string) {
-	instant := func(named *catalog.Column, usual []string) string {
+// stamps are the columns for a row's times of creation and of its last change, by the config or by the usual names. Either may be nil.
+func (x *Index) stamps(table *catalog.Table) (created, touched *catalog.Column) {
+	find := func(named *catalog.Column, usual []string) *catalog.Column {
 		for _, name := range usual {
 			if column := table.Column(name); named == nil && column != nil && column.IsTimestamp() {
 				named = column
 			}
 		}
-		if named == nil {
-			return "null::timestamptz"
-		}
-		return named.Instant("t." + catalog.Quote(named.Name))
+		return named
 	}
 	stamps := x.Stamps(table)
-	return instant(stamps.Created, kinds.CreatedNames), instant(stamps.Touched, kinds.TouchNames)
+	return find(stamps.Created, kinds.CreatedNames), find(stamps.Touched, kinds.TouchNames)
+}
+
+// stampSQL reads them from the row t.
+func (x *Index) stampSQL(table *catalog.Table) (created, touched string) {
+	instant := func(column *catalog.Column) string {
+		if column == nil {
+			return "null::timestamptz"
+		}
+		return column.Instant("t." + catalog.Quote(column.Name))
+	}
+	made, changed := x.stamps(table)
+	return instant(made), instant(changed)
 }
 
 func (x *Index) addLaterRows(ctx context.Context, conn *pgx.Conn, table *catalog.Table) error {
+	if made, changed := x.stamps(table); (made == nil || made.Before(x.Oldest)) && (changed == nil || changed.Before(x.Oldest)) {
+		return nil
+	}
 	created, touched := x.stampSQL(table)
 	columns := x.keyColumns(table)
 	if table == x.OwnTable && !slices.Contains(columns, x.OwnColumn) {

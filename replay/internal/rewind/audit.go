@@ -12,6 +12,7 @@ import (
 	"github.com/replaydiff/replaydiff/internal/usererr"
 	"github.com/replaydiff/replaydiff/recorder"
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
+	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
 	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
@@ -63,7 +64,7 @@ func (p *Plan) ReadChanges(ctx context.Context, conn *pgx.Conn) error {
 		if err != nil {
 			return err
 		}
-		if err := r.noteAudited(ctx, trail); err != nil {
+		if err := r.noteAudited(ctx, q); err != nil {
 			return err
 		}
 		from, at, err := r.dated(ctx, trail)
@@ -132,15 +133,30 @@ func auditSQL(index int, trail *query.Select, from, at string) string {
 		optional("pairs", "q.pairs::boolean is true", "false"), optional("json_as_text", "q.json_as_text", "null"), from)
 }
 
-// noteAudited looks at the whole audit trail, since a table with no recent change is exact too.
-func (r *auditReader) noteAudited(ctx context.Context, trail *query.Select) error {
-	rows, _ := r.conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+trail.From()) // CollectRows reports the error
+// TablesOf lists the tables of a query of rewind.changes, as it names them.
+func TablesOf(ctx context.Context, conn *pgx.Conn, q config.Query) ([]string, error) {
+	trail, err := query.Describe(ctx, conn, q, "table")
+	if err != nil {
+		return nil, err
+	}
+	rows, _ := conn.Query(ctx, `select distinct coalesce(q."table"::text, '') from `+trail.From()) // CollectRows reports the error
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
-		return trail.Failed(err)
+		return nil, trail.Failed(err)
+	}
+	return names, nil
+}
+
+// noteAudited looks at the whole audit trail, since a table with no recent change is exact too.
+func (r *auditReader) noteAudited(ctx context.Context, q config.Query) (err error) {
+	names, known := r.Trails[q.SQL]
+	if !known {
+		if names, err = TablesOf(ctx, r.conn, q); err != nil {
+			return err
+		}
 	}
 	if len(names) == 0 {
-		r.warn("%s: the query returns no rows, so it takes nothing back.", trail.Place)
+		r.warn("%s: the query returns no rows, so it takes nothing back.", q.Place)
 	}
 	for _, name := range names {
 		if table, err := r.find(name); err == nil && !table.Own {

@@ -134,8 +134,7 @@ func (p *Plan) planTrim(ctx context.Context, conn *pgx.Conn, table *catalog.Tabl
 	recent := name + " > " + oldest
 
 	if !p.undoes(table, updated) && !p.undoes(table, deleted) { // either may bring a recent row back
-		var hasRecent bool
-		if err := conn.QueryRow(ctx, "select exists (select from "+table.SQL()+" where "+recent+")").Scan(&hasRecent); err != nil || !hasRecent {
+		if found, err := p.hasRecent(ctx, conn, table, column, recent); !found {
 			return err
 		}
 	}
@@ -149,6 +148,14 @@ func (p *Plan) planTrim(ctx context.Context, conn *pgx.Conn, table *catalog.Tabl
 	}
 	_, err := conn.Exec(ctx, fmt.Sprintf("create index on %s (%s) where %s", table.SQL(), name, recent))
 	return err
+}
+
+// hasRecent reads the table only if the column's newest value leaves a doubt.
+func (p *Plan) hasRecent(ctx context.Context, conn *pgx.Conn, table *catalog.Table, column *catalog.Column, recent string) (found bool, err error) {
+	if found = column.Newest.After(p.oldest); !found && !column.Before(p.oldest) {
+		err = conn.QueryRow(ctx, "select exists (select from "+table.SQL()+" where "+recent+")").Scan(&found)
+	}
+	return found, err
 }
 
 // undoes reports whether the plan takes back any such change to a table.

@@ -39,6 +39,8 @@ var triggersSQL string
 type Plan struct {
 	// Warnings say where the rewind is less faithful than the config suggests.
 	Warnings []string
+	// Trails may be set to what [TablesOf] gives, by the query's SQL.
+	Trails map[string][]string
 
 	config *config.Config
 	tables *catalog.Catalog

@@ -14,7 +14,6 @@ import (
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/past"
-	"github.com/replaydiff/replaydiff/replay/internal/query"
 )
 
 // openStored starts on the changes from backups and recordings, for the tables that no audit trail has.
@@ -96,11 +95,7 @@ func (r *auditReader) warnIfUndated(table *catalog.Table, c *past.Change) {
 func Audited(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catalog.Catalog) ([]*catalog.Table, error) {
 	r := auditReader{Plan: &Plan{tables: tables, coverage: map[uint32]recorder.Rewind{}}, conn: conn}
 	for _, q := range cfg.Rewind.Changes {
-		trail, err := query.Describe(ctx, conn, q, "table")
-		if err != nil {
-			return nil, err
-		}
-		if err := r.noteAudited(ctx, trail); err != nil {
+		if err := r.noteAudited(ctx, q); err != nil {
 			return nil, err
 		}
 	}

@@ -34,6 +34,7 @@ type Base struct {
 	database string
 	copied   snapshot.Info
 	sourced  []uint32
+	surveyed survey
 	role     *role.Role
 	analyst  *grants.Analyst
 	// views are the materialized views that the role can reach, each after those that it reads.

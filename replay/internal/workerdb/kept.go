@@ -29,6 +29,7 @@ type Kept struct {
 	Copied snapshot.Info `json:"copied"`
 	// Sourced are the tables that were there before the setup files ran.
 	Sourced []uint32 `json:"sourced"`
+	Survey  survey   `json:"survey"`
 }
 
 // Keep rewrites the tables whose dead rows may hold what is not to be stored, and returns what [Reopen] needs.
@@ -45,7 +46,8 @@ func (b *Base) Keep(ctx context.Context) (Kept, error) {
 	if err != nil {
 		return Kept{}, fmt.Errorf("cache: clear the copy of its dead rows: %w", err)
 	}
-	return Kept{Copied: b.copied, Sourced: b.sourced}, nil
+	surveyed, err := b.survey(ctx)
+	return Kept{Copied: b.copied, Sourced: b.sourced, Survey: surveyed}, err
 }
 
 // Compact drops the dead rows of the smaller among some tables, as [Base.Keep] does. Whether a table is kept
@@ -68,7 +70,7 @@ func (b *Base) Compact(ctx context.Context, tables []uint32) error {
 
 // Reopen is [Copy] for a server that has the database already.
 func Reopen(cfg *config.Config, server *pgserver.Server, kept Kept) *Base {
-	return &Base{config: cfg, server: server, database: server.Name("template"), copied: kept.Copied, sourced: kept.Sourced}
+	return &Base{config: cfg, server: server, database: server.Name("template"), copied: kept.Copied, sourced: kept.Sourced, surveyed: kept.Survey}
 }
 
 // Lacks names a table whose rows a config needs and that was kept without them, if there is one. With nil it needs all.
@@ -93,6 +95,9 @@ func (b *Base) readCatalog(ctx context.Context, conn *pgx.Conn) (err error) {
 	}
 	for _, table := range b.Tables.Tables {
 		table.Own = !slices.Contains(b.sourced, table.OID) || role.IsImport(b.config, table) // neither has a past
+		for i, column := range table.Columns {
+			table.Columns[i].Newest = b.surveyed.Newest[table.OID][column.Name]
+		}
 		table.Emptied = slices.Contains(b.copied.Excluded, table.Name()) || slices.Contains(b.copied.Unreached, table.Name())
 		table.Partial = slices.Contains(b.copied.Partial, table.Name())
 	}

@@ -51,6 +51,7 @@ func (b *Base) IntoTemplate(ctx context.Context, h *history.History) (_ *Templat
 	if t.rewind, err = rewind.NewPlan(b.config, b.Tables, moments...); err != nil {
 		return nil, err
 	}
+	t.rewind.Trails = b.surveyed.Trails
 	if err := t.prepare(ctx); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
