@@ -65,7 +65,7 @@ func (p fingerprinter) finish(d draft) Finding {
 	}
 	seen := p.formers
 	if d.line < 0 {
-		seen = map[string]int{} // all problems about one subject used to be one finding
+		seen = map[string]int{} // all problems about one subject share one former fingerprint
 	}
 	if former := p.next(seen, d, *d.former); former != f.Fingerprint {
 		f.Former = former
