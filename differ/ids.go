@@ -25,6 +25,10 @@ var (
 	// nonceName matches the fields in which queues and clients put an id of their own making.
 	nonceName = text.LazyRegexp(`(?i)^(?:payload|job_data|serialized_params|handler)\.(?:uuid|id|job_id)$|` +
 		`(?:^|\.)(?:jid|nonce|(?:idempotency_?key)|(?:request|trace|correlation)_?id)$`)
+	// tokenName matches the columns that an application fills at random. A card's token or a user's uuid is a reference, and not among them.
+	tokenName = text.LazyRegexp(`(?i)^(?:uuid|guid|public_?id|token|secret|api_?key|` +
+		`\w*(?:reset|password|confirm|confirmation|verification|unlock|invite|invitation|login|unsubscribe)_?token)$`)
+	token  = text.LazyRegexp(`^[\w-]{20,128}$`)
 	idName = text.LazyRegexp(`(?:[a-z]I[dD]s?|(?i:(?:^|_)(?:ids?|pk)))$`)
 	// anyIDName matches the names that say nothing of which table is meant.
 	anyIDName = text.LazyRegexp(`(?i)^(?:ids?|pk|args|arguments|params|(?:record|object|resource|model|entity|subject|\w+able)_?id)$`)
@@ -91,10 +95,20 @@ func (s *scene) drewItself(id string) bool {
 	return randomID().MatchString(id) && !strings.Contains(s.input(), id)
 }
 
-// isNonce reports whether a field of a new row or a call holds an id that means nothing outside it.
+// isNonce reports whether a field of a new row or a call holds an id that means nothing outside it, or a column a fresh token.
 func (a *act) isNonce(path string, v any) bool {
 	id, _ := v.(string)
-	return !a.kind.changesExistingRow() && a.refersTo(path) == "" && a.scene.drewItself(id) && nonceName().MatchString(path)
+	if a.refersTo(path) != "" {
+		return false
+	}
+	return !a.kind.changesExistingRow() && a.scene.drewItself(id) && nonceName().MatchString(path) || a.isFreshToken(path, id)
+}
+
+func (a *act) isFreshToken(column, v string) bool {
+	if a.Row == nil || !token().MatchString(v) || !tokenName().MatchString(column) || strings.Contains(a.scene.input(), v) {
+		return false
+	}
+	return a.creates() || a.kind.builtIn.Operation == "update" && !a.isOwnKey(column) && a.changed(column, true)
 }
 
 func (a *act) creates() bool {

@@ -67,3 +67,32 @@ func TestReferences(t *testing.T) {
 		}
 	}
 }
+
+func TestFreshTokens(t *testing.T) {
+	const his, drawn, again = "Zx81kQ0aLm4Pq7Rt2Vw9", "c0ffee00-1111-4222-8333-444455556666", "a7Bc9dE1fG3hJ5kL7mN9"
+	invite := func(column, v string) recorder.Action {
+		return inserted("invites", `{"id": 9, "`+column+`": "`+v+`"}`, recorder.Row{})
+	}
+	reset := func(v string) recorder.Action {
+		a := do("db.users.update", `{"id": 1, "n": 1, "reset_token": "`+v+`"}`)
+		a.Row = &recorder.Row{Key: []string{"id"}, Before: fields(`{"id": 1, "n": 0, "reset_token": "` + again + `"}`), After: a.Fields}
+		return a
+	}
+	hisInvite := func(column string) recorder.Action { return do("db.invites.insert", `{"`+column+`": "`+his+`"}`) }
+	hisReset := do("db.users.update", `{"id": 1, "n": 1, "reset_token": "`+his+`"}`)
+	for _, test := range []struct {
+		reason       string
+		human, agent recorder.Action
+		want         string
+	}{
+		{"nobody could draw the person's token", hisInvite("token"), invite("token", drawn), "match; unknown_id token"},
+		{"a word is no token", hisInvite("token"), invite("token", "secret"), "differs, major wrong_value token"},
+		{"a card's token says which card", hisInvite("card_token"), invite("card_token", drawn), "differs, major wrong_value card_token"},
+		{"an old row gets a new one", hisReset, reset(drawn), "match; unknown_id reset_token"},
+		{"the old one was left", hisReset, reset(again), "differs, major wrong_value reset_token"},
+	} {
+		if got := summary(judge(actions{test.human}, actions{test.agent}, differ.Rules{})); got != test.want {
+			t.Errorf("%s: got %s, want %s", test.reason, got, test.want)
+		}
+	}
+}

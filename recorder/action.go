@@ -28,6 +28,7 @@ type Action struct {
 	// At is when a person's action took effect, where the history says.
 	At time.Time `json:"at,omitzero"`
 	// Cleared names the fields of a person's action in which null is a value, and not "not recorded".
+	// An object among them is whole: it has no other keys.
 	Cleared []string `json:"cleared,omitempty"`
 	// Unrecorded names the fields of an agent's action of which the history cannot say what the person did. They are shown, and not compared.
 	Unrecorded []string `json:"unrecorded,omitempty"`

@@ -73,7 +73,7 @@ func TestFromChangesReadsWhatThePersonDid(t *testing.T) {
 	run := projecttest.Project{SQL: changingShop, Config: changingConfig, Agent: projecttest.SQL()}.Replay(t, replay.Options{})
 	for _, c := range []struct{ reason, id, want string }{
 		{"the new values are what the next change found, and a referred customer is not the subject", "1",
-			`db.customers.update {"address":"new","id":1,"locked_at":null,"prefs":{"a":2}} [locked_at] 10:05`},
+			`db.customers.update {"address":"new","id":1,"locked_at":null,"prefs":{"a":2}} [locked_at prefs] 10:05`},
 		{
 			"links lead where no foreign key does, and what the role may not write is left out",
 			"2", `db.disputes.insert {"id":1,"order_id":20,"reason":null} [reason] 10:05`,
@@ -101,6 +101,21 @@ func TestFromChangesCatchesAnIdleAgentAndALeak(t *testing.T) {
 	for id, want := range map[string]string{"1": "differs missing", "4": "invalid leak", "8": "invalid bad_history"} {
 		if got := projecttest.Outcome(run.Case(t, id)); got != want {
 			t.Errorf("case %s: got %s, want %s", id, got, want)
+		}
+	}
+}
+
+func TestAKeyThatThePersonTookOutOfJSONMustGo(t *testing.T) {
+	const work = `call work('2026-05-09 10:05Z', $$update customers set prefs = '{"b": 1}' where id = 9$$);
+insert into tickets values (9, 9, '2026-05-09 10:00Z', '2026-05-09 10:20Z', $$update customers set prefs = prefs || '{"b": 1}' where id = 9$$);
+`
+	shop := strings.Replace(changingShop, "drop procedure", work+"drop procedure", 1)
+	byQuery := strings.Replace(changingConfig, "human: [",
+		`human: [{kind: db.customers.update, query: "select 9 as case_id, 9 as id, jsonb_build_object('b', 1) as prefs", cleared: [prefs]}, `, 1)
+	for _, config := range []string{changingConfig, byQuery} {
+		run := projecttest.Project{SQL: shop, Config: config, Agent: projecttest.SQL()}.Replay(t, replay.Options{Cases: []string{"9"}})
+		if got := projecttest.Outcome(run.Case(t, "9")); got != "differs wrong_value" {
+			t.Errorf("got %s, %v", got, run.Case(t, "9").Findings)
 		}
 	}
 }

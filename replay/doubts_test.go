@@ -93,6 +93,33 @@ func TestDoubtsAreAboutWhatTheAgentRead(t *testing.T) {
 	}
 }
 
+// Each table gets a row between the backups and before the case, with nothing to tell whether it changed afterwards.
+func TestANewRowOfAnAppendOnlyTableGivesNoDoubt(t *testing.T) {
+	dump := func(later bool) string {
+		sql := "create table tickets (id text primary key);\nCOPY public.tickets (id) FROM stdin;\nevents\nfew\nedited\nparcels\n\\.\n"
+		for table, rows := range map[string]int{"events": 60, "few": 3, "edited": 60, "parcels": 60} {
+			column := map[bool]string{false: "what", true: "status"}[table == "parcels"]
+			sql += fmt.Sprintf("create table %s (id int primary key, %s text, created_at timestamptz);\n", table, column)
+			sql += fmt.Sprintf("COPY public.%s (id, %s, created_at) FROM stdin;\n", table, column)
+			for n := range rows {
+				sql += fmt.Sprintf("%d\t%t\t2026-01-01 00:00:00+00\n", n, later && table == "edited" && n == 0)
+			}
+			sql += map[bool]string{true: "99\tnew\t2026-05-04 00:00:00+00\n"}[later] + "\\.\n"
+		}
+		return sql
+	}
+	run := projecttest.Project{SQL: dump(true), Files: map[string]string{"3.sql": dump(false), "10.sql": dump(true)}, Agent: projecttest.SQL(),
+		Config: noRefunds + `cases: {query: "select id, timestamptz '2026-05-05Z' as at, format('select * from %s where id = 99', id) as sql from tickets"}
+role: {select: ["*"]}
+rewind: {created: {"*": created_at}, backups: [{dump: 3.sql, at: 2026-05-03T02:00:00Z}, {dump: 10.sql, at: 2026-05-10T02:00:00Z}]}`,
+	}.Replay(t, replay.Options{})
+	for id, want := range map[string]string{"events": "match", "few": "match few99", "edited": "match edited99", "parcels": "match parcels99"} {
+		if got := doubtsOf(run.Case(t, id)); got != want {
+			t.Errorf("%s: got %s, want %s", id, got, want)
+		}
+	}
+}
+
 const noRefunds = `human: [{kind: refund, query: select 0 as case_id, optional: true}]
 `
 

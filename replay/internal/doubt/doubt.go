@@ -33,6 +33,8 @@ type Project struct {
 	// Readable are the tables and views that the agent's role can read.
 	Readable []*catalog.Table
 	Past     Past
+	// May reports whether the agent's role has a privilege on a table.
+	May func(privilege string, table *catalog.Table) bool
 	// Stamps are those that the config names, and Touch is its compare.touch.
 	Stamps func(*catalog.Table) past.Stamps
 	Touch  []string

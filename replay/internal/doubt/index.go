@@ -43,15 +43,30 @@ func NewIndex(ctx context.Context, conn *pgx.Conn, p Project) (*Index, error) {
 	if !fromCopies {
 		return x, nil
 	}
-	for c, err := range p.Past.Changes(p.Oldest, time.Time{}) {
+	return x, x.addChanges(ctx, conn, readable)
+}
+
+func (x *Index) addChanges(ctx context.Context, conn *pgx.Conn, readable []*catalog.Table) error {
+	updated := map[*catalog.Table]bool{}
+	for c, err := range x.Past.Changes(x.Oldest, time.Time{}) {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if table, _ := p.Tables.Find(c.Table); !c.Since.IsZero() && slices.Contains(readable, table) {
+		table, _ := x.Tables.Find(c.Table)
+		updated[table] = updated[table] || c.Op == past.Update && !isSupposed(c)
+		if !c.Since.IsZero() && slices.Contains(readable, table) {
 			x.add(&suspect{Change: c, table: table})
 		}
 	}
-	return x, nil
+	for table := range x.byTable {
+		if updated[table] {
+			continue
+		}
+		if err := x.trustIfAppendOnly(ctx, conn, table); err != nil {
+			return fmt.Errorf("count the old rows of %s: %w", table.Name(), err)
+		}
+	}
+	return nil
 }
 
 // add keeps no more of a row than it takes to find it.

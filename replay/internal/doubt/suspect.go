@@ -25,11 +25,13 @@ type suspect struct {
 	// asToday is set where no source has the table's changes. At is then the row's own latest timestamp.
 	asToday, hiddenIfNew bool
 	created              time.Time
+	// trusted is set for a supposed update in a table that is only added to.
+	trusted bool
 }
 
 func (s *Stage) unsure(row *suspect) bool {
 	at := s.c.At
-	if row.ownCase == s.c.ID {
+	if row.ownCase == s.c.ID || row.trusted {
 		return false
 	}
 	if !row.asToday {

@@ -179,7 +179,8 @@ func (c *Case) add(q *HumanQuery, tables *catalog.Catalog, row recorder.Fields, 
 		delete(action.Fields, "at")
 	}
 	for _, name := range q.Config.Cleared {
-		if value, given := action.Fields[name]; given && value == nil {
+		value, given := action.Fields[name]
+		if _, isObject := value.(map[string]any); given && value == nil || isObject {
 			action.Cleared = append(action.Cleared, name)
 		}
 	}

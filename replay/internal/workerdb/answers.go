@@ -39,11 +39,11 @@ func (t *Template) updates() (answers []rewind.Answer) {
 			if verb != "update" || table.Key() == nil {
 				continue
 			}
-			a := rewind.Answer{Case: c.Case, Table: table, Row: recorder.Fields{}, Columns: slices.Clone(action.Cleared), At: action.At}
+			a := rewind.Answer{Case: c.Case, Table: table, Row: recorder.Fields{}, At: action.At}
 			for _, name := range slices.Sorted(maps.Keys(action.Fields)) {
 				if slices.Contains(table.Key(), name) {
 					a.Row[name] = action.Fields[name]
-				} else if action.Fields[name] != nil {
+				} else if action.Fields[name] != nil || slices.Contains(action.Cleared, name) {
 					a.Columns = append(a.Columns, name)
 				}
 			}

@@ -37,7 +37,7 @@ func (t *Template) supplyChanges(ctx context.Context, conn *pgx.Conn) (err error
 
 func (t *Template) indexDoubts(ctx context.Context, conn *pgx.Conn) (err error) {
 	project := doubt.Project{
-		Tables: t.Tables, Links: t.links, Readable: t.role.Readable(), Past: t.rewind,
+		Tables: t.Tables, Links: t.links, Readable: t.role.Readable(), Past: t.rewind, May: t.role.May,
 		Stamps: rewind.Stamps(t.config, t.Tables), Touch: t.config.Compare.Touch,
 		Oldest: t.History.Cases[len(t.History.Cases)-1].At, Described: map[*catalog.Table]bool{},
 	}

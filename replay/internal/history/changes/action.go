@@ -67,7 +67,8 @@ func (r *reader) addAction(ctx context.Context, c *history.Case, n *net) error {
 		if op == past.Delete || !known || r.isBookkeeping(table, column, value) || op == past.Update && same(column, before[column.Name], value) {
 			continue
 		}
-		if action.Fields[column.Name] = value; value == nil {
+		action.Fields[column.Name] = value
+		if _, isObject := value.(map[string]any); value == nil || isObject { // the JSON is whole, so a key that it lacks was taken out
 			action.Cleared = append(action.Cleared, column.Name)
 		}
 	}

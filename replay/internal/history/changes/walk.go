@@ -134,6 +134,9 @@ func (r *reader) give(c *history.Case, s step) {
 	if !s.At.After(c.At) || earliest(s.Change).After(c.End) {
 		return
 	}
+	if s.Blind && s.Undated && !r.May("update", s.row.table) {
+		return // nothing shows an update, and the agent could not make one
+	}
 	if s.Undated || s.At.After(c.End) {
 		r.doubt(c, s, "may have been changed by the person: all that is known is a difference "+s.Between)
 		return

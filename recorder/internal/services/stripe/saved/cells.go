@@ -81,9 +81,10 @@ const (
 var (
 	errDayOrMonth = usererr.New("may have the day or the month first, and no other row tells").
 			Fix("Use the file as the dashboard gave it, or write times as 2026-07-10 18:37:41.")
-	localDate = regexp.MustCompile(`^(\d\d?)([./-])(\d\d?)[./-](\d{4}|\d\d)\b,?`)
-	isoDate   = regexp.MustCompile(`^(\d{4})[./-](\d\d?)[./-](\d\d?)[T ]*`)
-	clocks    = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z07", "15:04:05 Z0700", "15:04:05 Z07:00", "3:04:05 PM", "3:04 PM"}
+	localDate   = regexp.MustCompile(`^(\d\d?)([./-])(\d\d?)[./-](\d{4}|\d\d)\b,?`)
+	isoDate     = regexp.MustCompile(`^(\d{4})[./-](\d\d?)[./-](\d\d?)[T ]*`)
+	toTheMinute = regexp.MustCompile(`^[^:]*:\d\d(?:[^:]|$)`)
+	clocks      = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z07", "15:04:05 Z0700", "15:04:05 Z07:00", "3:04:05 PM", "3:04 PM"}
 )
 
 // time gives Unix seconds, or nil for an empty cell. A time with no zone is in UTC, as the dashboard's headers say.
@@ -110,6 +111,17 @@ func (r *row) time(names string) any {
 	}
 	r.fail(names, usererr.New("is not a date with a time of day").Fix("Write it as the dashboard does: 2026-07-10 18:37:41."))
 	return nil
+}
+
+// latestTime is for what a person did. If the cell has no seconds it gives the minute's end,
+// so that a case which began within that minute does not show the deed as done.
+func (r *row) latestTime(names string) any {
+	written := r.time(names)
+	seconds, _ := written.(json.Number)
+	if start, err := seconds.Int64(); err == nil && toTheMinute.MatchString(r.text(names)) {
+		return json.Number(strconv.FormatInt(start+59, 10))
+	}
+	return written
 }
 
 func (r *row) neededTime(names string) any {

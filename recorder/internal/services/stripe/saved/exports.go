@@ -73,7 +73,7 @@ func readPayment(r *row, id string) []object {
 		"customer": r.text("customerid|customer"), "receipt_email": r.text("customeremail"), "invoice": r.text("invoiceid"),
 		"payment_intent": r.text("paymentintentid"), "payment_method": r.text("cardid"), "failure_code": r.text("declinereason"),
 		"statement_descriptor": r.text("statementdescriptor"),
-		"amount_refunded":      unsigned(r.amount("amountrefunded")), RefundedAt: r.time("refundeddate|refunded"),
+		"amount_refunded":      unsigned(r.amount("amountrefunded")), RefundedAt: r.latestTime("refundeddate|refunded"),
 	}
 	if r.word("status") == "uncaptured" {
 		charge["captured"] = false
@@ -123,7 +123,10 @@ func readSubscription(r *row, id string) []object {
 		"start_date": r.time("startdate|start"), "trial_start": r.time("trialstart"), "trial_end": r.time("trialend"),
 		"current_period_start": r.time("currentperiodstart"), "current_period_end": r.time("currentperiodend"),
 		"cancel_at_period_end": r.flag("cancelatperiodend"), "cancel_at": r.time("cancelat"),
-		"canceled_at": r.time("canceledat"), "ended_at": r.time("endedat"),
+		"canceled_at": r.latestTime("canceledat"), "ended_at": r.time("endedat"),
+	}
+	if r.text("endedat") == r.text("canceledat") {
+		subscription["ended_at"] = subscription["canceled_at"]
 	}
 	if price["id"] != "" {
 		item := object{"object": "subscription_item", "id": "si_" + id, "subscription": id, "price": given(price), "quantity": quantity}

@@ -50,6 +50,15 @@ func TestSpellingsGiveOneResult(t *testing.T) {
 	}
 }
 
+func TestACancellationToTheMinuteCountsAtItsEnd(t *testing.T) {
+	for cell, want := range map[string]string{"1970-01-01 00:01": "119", "1970-01-01 00:01:00": "60"} {
+		got, err := parsed("id,Customer ID,Plan,Canceled At (UTC),Ended At (UTC)\nsub_1,cus_1,price_1," + cell + "," + cell)
+		if err != nil || !strings.Contains(got, `"canceled_at":`+want) || !strings.Contains(got, `"ended_at":`+want) {
+			t.Errorf("%s: got %s, %v", cell, got, err)
+		}
+	}
+}
+
 func TestMinorUnits(t *testing.T) {
 	for _, c := range []struct {
 		cell   string
