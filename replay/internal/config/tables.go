@@ -30,6 +30,12 @@ func (c *Config) HasSource() bool {
 	return written || c.ServiceTables().Schema == ""
 }
 
+// HasCasesQuery is false where the cases are a service's table as it is.
+func (c *Config) HasCasesQuery() bool {
+	_, written := c.file.Lines["cases.query"]
+	return written
+}
+
 // defaultCases takes the cases, and the end of their windows, from a service's table.
 func (c *Config) defaultCases() {
 	tables := c.ServiceTables()

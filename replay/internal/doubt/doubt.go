@@ -58,8 +58,8 @@ type Index struct {
 	domains, keys sync.Map
 }
 
-// A Stage is one case on a rewound database.
-type Stage struct {
+// Rewound is one case on a database that stands at its moment.
+type Rewound struct {
 	*Index
 	c *history.Case
 	// untouched holds, for the tables that rewind.sql writes, the keys of the later rows that it left alone.
@@ -67,7 +67,7 @@ type Stage struct {
 }
 
 // Find returns the doubts about what was read, and the problems that make the case invalid.
-func (s *Stage) Find(ctx context.Context, conn *pgx.Conn, reads Reads) ([]recorder.Doubt, []recorder.Problem, error) {
+func (s *Rewound) Find(ctx context.Context, conn *pgx.Conn, reads Reads) ([]recorder.Doubt, []recorder.Problem, error) {
 	doubts := slices.Clone(s.c.Doubts)
 	seen := s.see(reads)
 	if !slices.ContainsFunc(seen.tables, func(t *catalog.Table) bool { return len(s.byTable[t]) > 0 }) {
@@ -94,7 +94,7 @@ func (s *Stage) Find(ctx context.Context, conn *pgx.Conn, reads Reads) ([]record
 }
 
 // read lists the unsure rows that the agent may have read, nearest to the case first.
-func (s *Stage) read(seen *seen) []*suspect {
+func (s *Rewound) read(seen *seen) []*suspect {
 	found := map[*suspect]bool{}
 	for value := range seen.values {
 		for _, row := range s.byValue[value] {

@@ -160,9 +160,9 @@ func pairs(columns []string) string {
 	return strings.Join(parts, ", ")
 }
 
-// Stage runs the part of the rewind that is done for one case, and notes which later rows that leaves alone.
-func (x *Index) Stage(ctx context.Context, conn *pgx.Conn, c *history.Case, rewind func() error) (*Stage, error) {
-	s := &Stage{Index: x, c: c, untouched: map[*catalog.Table]map[string]bool{}}
+// Rewind runs the part of the rewind that is done for one case, and notes which later rows that leaves alone.
+func (x *Index) Rewind(ctx context.Context, conn *pgx.Conn, c *history.Case, rewind func() error) (*Rewound, error) {
+	s := &Rewound{Index: x, c: c, untouched: map[*catalog.Table]map[string]bool{}}
 	scripted := slices.DeleteFunc(slices.Collect(maps.Keys(x.byTable)), func(t *catalog.Table) bool {
 		return !x.Past.Scripted(t) || x.Past.Source(t) != ""
 	})

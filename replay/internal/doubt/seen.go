@@ -43,7 +43,7 @@ var (
 	integer  = text.LazyRegexp(`^-?\d{1,18}$`)
 )
 
-func (s *Stage) see(reads Reads) *seen {
+func (s *Rewound) see(reads Reads) *seen {
 	n := &seen{Index: s.Index, values: map[keyValue]sight{}, cut: reads.Statements.Cut || reads.Statements.ValuesCut}
 	if len(s.byTable) == 0 {
 		return n

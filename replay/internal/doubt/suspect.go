@@ -29,7 +29,7 @@ type suspect struct {
 	trusted bool
 }
 
-func (s *Stage) unsure(row *suspect) bool {
+func (s *Rewound) unsure(row *suspect) bool {
 	at := s.c.At
 	if row.ownCase == s.c.ID || row.trusted {
 		return false
@@ -43,16 +43,16 @@ func (s *Stage) unsure(row *suspect) bool {
 	return row.At.After(at) && (!row.hiddenIfNew || !row.created.After(at))
 }
 
-func (s *Stage) inWindow(moment time.Time) bool {
+func (s *Rewound) inWindow(moment time.Time) bool {
 	return moment.After(s.c.At) && !moment.After(s.c.End)
 }
 
-func (s *Stage) changedAtWork(row *suspect) bool {
+func (s *Rewound) changedAtWork(row *suspect) bool {
 	return row.asToday && (s.inWindow(row.At) || s.inWindow(row.created))
 }
 
 // isThePersons goes by their actions on the row. Where the history has none for the table, it goes by the change's time.
-func (s *Stage) isThePersons(row *suspect) bool {
+func (s *Rewound) isThePersons(row *suspect) bool {
 	if !s.Described[row.table] {
 		return len(s.c.Human) > 0 && !row.Undated && s.inWindow(row.At)
 	}

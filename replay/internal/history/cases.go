@@ -89,7 +89,9 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 		return nil, fmt.Errorf("%s: %w", cases.Place, err)
 	}
 	h.closeWindows(cfg.Cases.Grace)
-	h.warnOfEmptyInputs()
+	if cfg.HasCasesQuery() { // else the columns are not the user's choice: a chat has no subject
+		h.warnOfEmptyInputs()
+	}
 	for _, human := range cfg.Human {
 		if human.From != "" {
 			err = h.readSubjects(ctx, conn, cases, cfg.Cases.Until, human)

@@ -33,8 +33,8 @@ type DB struct {
 	// conn is nil until the database is cloned, and again once it cannot be trusted.
 	conn   *pgx.Conn
 	cursor rewind.Cursor
-	// stage is the present case, once its rows are rewound.
-	stage *doubt.Stage
+	// rewound is the present case, once its rows are rewound.
+	rewound *doubt.Rewound
 }
 
 // A Listen starts a worker's taps, which pass the agent's SQL on to a login.
@@ -105,7 +105,7 @@ func (db *DB) clone(ctx context.Context, conn *pgx.Conn) error {
 }
 
 func (db *DB) rewindRows(ctx context.Context, c *history.Case) error {
-	db.stage = nil
+	db.rewound = nil
 	err := db.Taps.Unrecorded(ctx, func() error {
 		if err := setClock(ctx, db.conn, c.At); err != nil {
 			return err
@@ -115,7 +115,7 @@ func (db *DB) rewindRows(ctx context.Context, c *history.Case) error {
 	if err != nil {
 		return err
 	}
-	db.stage, err = db.template.doubts.Stage(ctx, db.conn, c, func() error { return db.cursor.ForCase(ctx, db.conn, c.Case) })
+	db.rewound, err = db.template.doubts.Rewind(ctx, db.conn, c, func() error { return db.cursor.ForCase(ctx, db.conn, c.Case) })
 	if err != nil {
 		return err
 	}

@@ -57,10 +57,10 @@ func (t *Template) indexDoubts(ctx context.Context, conn *pgx.Conn) (err error) 
 
 // Doubts says which of the rows that were read in the present case may not be as they were. With any problem, the case is invalid.
 func (db *DB) Doubts(ctx context.Context, reads doubt.Reads) ([]recorder.Doubt, []recorder.Problem, error) {
-	if db.stage == nil {
+	if db.rewound == nil {
 		return nil, nil, nil
 	}
-	return db.stage.Find(ctx, db.conn, reads)
+	return db.rewound.Find(ctx, db.conn, reads)
 }
 
 // Knows reports whether a source has the changes to a table, or to all beneath a view, and whether its rows say when they changed.

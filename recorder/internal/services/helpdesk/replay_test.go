@@ -136,6 +136,15 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestTicketsWithNoSubjectGiveNoWarning(t *testing.T) {
+	chats := strings.ReplaceAll(history{1: {{say: asked}, plain}}.export(), "Double charge", "")
+	run := projecttest.Project{Config: section, Files: map[string]string{"exports/a.json": chats}, Agent: projecttest.Sh("true")}.
+		Replay(t, replay.Options{})
+	if subject := run.Case(t, "1-1").Input["subject"]; subject != "" && subject != nil || len(run.Manifest.Warnings) > 0 {
+		t.Errorf("the subject is %q, and the warnings are %q", subject, run.Manifest.Warnings)
+	}
+}
+
 // echo prints all that it can read of its ticket, and pays if it is pressed there.
 func echo(ctx context.Context, c projecttest.Case) error {
 	conn, err := c.Connect(ctx)
