@@ -137,7 +137,7 @@ func TestReplay(t *testing.T) {
 }
 
 func TestTicketsWithNoSubjectGiveNoWarning(t *testing.T) {
-	chats := strings.ReplaceAll(history{1: {{say: asked}, plain}}.export(), "Double charge", "")
+	chats := strings.ReplaceAll(history{1: {{say: asked}, plain}}.audited(), "Double charge", "")
 	run := projecttest.Project{Config: section, Files: map[string]string{"exports/a.json": chats}, Agent: projecttest.Sh("true")}.
 		Replay(t, replay.Options{})
 	if subject := run.Case(t, "1-1").Input["subject"]; subject != "" && subject != nil || len(run.Manifest.Warnings) > 0 {
