@@ -92,6 +92,13 @@ func TestAddressesInNamesStayOut(t *testing.T) {
 	}
 }
 
+func TestAFalseClaimKeepsWhatWasFalse(t *testing.T) {
+	claim := differ.Finding{Code: differ.FalseClaim, Kind: "email", Field: "refund.amount"}
+	if got := gate.NewEntry(differ.Result{Findings: []differ.Finding{claim}}).Findings[0].Field; got != claim.Field {
+		t.Errorf("got %q, which the gate would word as a refund that was never made", got)
+	}
+}
+
 func TestHashRules(t *testing.T) {
 	hash := func(ignore ...string) string { return gate.HashRules(differ.Rules{Ignore: ignore}) }
 	if hash("a", "b") != hash("b", "a") || hash("a", "b") == hash("a") {

@@ -61,9 +61,13 @@ func (all *trials) add(result differ.Result) {
 		entry.HandOff = handOffParts(result)
 	}
 	for _, f := range result.Findings {
+		field := outermost(f.Field)
+		if f.Code == differ.FalseClaim { // it names a kind and what was false of it, and holds nobody's data
+			field = f.Field
+		}
 		entry.Findings = append(entry.Findings, Finding{
 			Fingerprint: f.Fingerprint, Former: f.Former,
-			Code: f.Code, Severity: f.Severity, Kind: publicKind(f.Kind), Field: outermost(f.Field),
+			Code: f.Code, Severity: f.Severity, Kind: publicKind(f.Kind), Field: field,
 		})
 	}
 	*all = append(*all, trial{result.Trial, entry})

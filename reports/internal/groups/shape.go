@@ -56,9 +56,6 @@ func shapeOf(result differ.Result) shape {
 }
 
 func traitOf(finding differ.Finding) trait {
-	if finding.Code == differ.FalseClaim { // its field is a kind, and holds nobody's data
-		return trait{finding.Severity, finding.Code, finding.Kind, finding.Field}
-	}
 	return trait{finding.Severity, finding.Code, finding.Kind, fieldName(finding.Field)}
 }
 
