@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,7 +34,7 @@ func runShopProgram() {
 		if err := programs[os.Args[1]](); err != nil {
 			log.Fatal(err)
 		}
-		os.Exit(0)
+		syscall.Exit(0) // under -cover, os.Exit would add a warning to the log
 	}
 }
 

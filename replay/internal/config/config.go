@@ -50,6 +50,8 @@ type Config struct {
 type Cases struct {
 	Last  int   `yaml:"last"`
 	Query Query `yaml:"query"`
+	// ByDefault is set when the user wrote no query, and the cases are a service's table as it is.
+	ByDefault bool
 	// Until names the column that says when the person was done.
 	Until string `yaml:"until"`
 	// UntilFrom is the service's table that has that column, for a query that leaves it out.

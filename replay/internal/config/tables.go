@@ -30,12 +30,6 @@ func (c *Config) HasSource() bool {
 	return written || c.ServiceTables().Schema == ""
 }
 
-// HasCasesQuery is false where the cases are a service's table as it is.
-func (c *Config) HasCasesQuery() bool {
-	_, written := c.file.Lines["cases.query"]
-	return written
-}
-
 // defaultCases takes the cases, and the end of their windows, from a service's table.
 func (c *Config) defaultCases() {
 	tables := c.ServiceTables()
@@ -45,6 +39,7 @@ func (c *Config) defaultCases() {
 	table := tables.Schema + "." + tables.Names[0]
 	if c.Cases.Query.SQL == "" {
 		c.Cases.Query = Query{SQL: "select * from " + table, Place: c.Place("cases.query")}
+		c.Cases.ByDefault = true
 	}
 	if c.Cases.Until == "" {
 		c.Cases.Until, c.Cases.UntilFrom = "until", table

@@ -89,7 +89,7 @@ func Read(ctx context.Context, conn *pgx.Conn, cfg *config.Config, tables *catal
 		return nil, fmt.Errorf("%s: %w", cases.Place, err)
 	}
 	h.closeWindows(cfg.Cases.Grace)
-	if cfg.HasCasesQuery() { // else the columns are not the user's choice: a chat has no subject
+	if !cfg.Cases.ByDefault { // a chat has no subject, and the user has no query to mend
 		h.warnOfEmptyInputs()
 	}
 	for _, human := range cfg.Human {

@@ -44,7 +44,7 @@ func (s *Store) Load(ctx context.Context, resource string, rows iter.Seq2[record
 		return err
 	})
 	if err != nil {
-		return 0, fmt.Errorf("stripe.%s: %w", resource, err)
+		return 0, err
 	}
 	s.recent.forget()
 	s.loaded.Store(from.kind, true)
