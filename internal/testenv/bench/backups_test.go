@@ -19,7 +19,7 @@ import (
 //go:embed testdata/backups.sql
 var backupsSQL string
 
-// BenchmarkBackups replays a 2 GB shop, in which the agent's tables are a tenth, from its audit table and from 14 backups.
+// BenchmarkBackups replays a 1 GB shop, in which the agent's tables are a tenth, from its audit table and from 14 backups.
 // The backups' cost is the CPU time that they add to a preparation with no source of changes.
 func BenchmarkBackups(b *testing.B) {
 	s := newShop(b, usual(ordersIn2GB/10))

@@ -161,7 +161,8 @@ func TestProblems(t *testing.T) {
 	for _, test := range []struct{ reason, script, subject, message string }{
 		{"the last line is the likely cause", "echo one; echo two >&2; echo; exit 3", "exit status 3", "Its last output: two"},
 		{"Node's version is no cause", "echo boom; echo Node.js v22.1.0; exit 1", "exit status 1", "boom"},
-		{"nor is its stack", `printf 'Error: 400\n    at f (a.js:1) {\n  code: 400\n}\n\nNode.js v22.1.0\n'; exit 1`, "exit status 1", "output: Error: 400"},
+		{"nor is its stack", `printf 'Error: 400\n    at f (a.js:1) {\n  code: 400\n}\n\nNode.js v22.1.0\n'; exit 1`,
+			"exit status 1", "output: Error: 400"},
 		{"a signal has one name everywhere", "kill -KILL $$", "signal SIGKILL", "printed nothing"},
 		{"the message is redacted too", "echo $PGPASSWORD; exit 1", "exit status 1", "output: [redacted]"},
 	} {

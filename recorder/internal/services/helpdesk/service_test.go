@@ -2,6 +2,7 @@ package helpdesk_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -65,14 +66,19 @@ func TestNothingLaterCanBeRead(t *testing.T) {
 					t.Errorf("%s: %s finds %s", name, query, body)
 				}
 			}
-			for _, path := range []string{"tickets/3", "tickets/3/comments", "users/1003", "users/1003/tickets/requested"} {
-				if status := a.Call("GET "+api+path, "").Code; status != 404 {
-					t.Errorf("%s: %s gives %d", name, path, status)
-				}
-			}
+			wantNotFound(t, a, "tickets/3", "tickets/3/comments", "users/1003", "users/1003/tickets/requested")
 		}))
 		if len(got.Sends)+len(got.Actions)+len(got.Problems) > 0 || (len(got.Doubts) > 0) != (name == "export") {
 			t.Errorf("%s: want only reads, and a doubt where the custom field is withheld: %+v %+v", name, got.Problems, got.Doubts)
+		}
+	}
+}
+
+func wantNotFound(t *testing.T, a *servicetest.Agent, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		if status := a.Call("GET "+api+path, "").Code; status != http.StatusNotFound {
+			t.Errorf("%s gives %d", path, status)
 		}
 	}
 }

@@ -19,6 +19,8 @@ settings.configure(
 )
 django.setup()
 
+# Django's models can be imported only once it is set up.
+# ruff: noqa: E402
 from django.contrib.postgres.fields import ArrayField
 from django.core.management import call_command
 from django.db import connection, models
