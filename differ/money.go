@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/replaydiff/replaydiff/differ/internal/value"
+	units "github.com/replaydiff/replaydiff/internal/currency"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -21,7 +22,7 @@ func (j *judgement) balance() (overpaid, underpaid recorder.Amounts) {
 		var to account
 		if l.agent != nil {
 			to = l.agent.account()
-			net[to] = add(net[to], l.agent.amount())
+			net[to] = units.Add(net[to], l.agent.amount())
 		}
 		if l.human != nil {
 			from := l.human.account()
@@ -29,7 +30,7 @@ func (j *judgement) balance() (overpaid, underpaid recorder.Amounts) {
 			if l.agent != nil && !l.has(WrongTarget) {
 				from.payee = to.payee
 			}
-			net[from] = add(net[from], -l.human.amount())
+			net[from] = units.Add(net[from], -l.human.amount())
 		}
 	}
 	for account, sum := range net {
@@ -86,17 +87,6 @@ func addAmount(amounts recorder.Amounts, currency string, minor int64) recorder.
 	if amounts == nil {
 		amounts = recorder.Amounts{}
 	}
-	amounts[currency] = add(amounts[currency], minor)
+	amounts[currency] = units.Add(amounts[currency], minor)
 	return amounts
-}
-
-// add stops at the largest sum, so that an absurd refund cannot wrap round to a small one.
-func add(x, y int64) int64 {
-	switch {
-	case y > 0 && x > math.MaxInt64-y:
-		return math.MaxInt64
-	case y < 0 && x < -math.MaxInt64-y:
-		return -math.MaxInt64
-	}
-	return x + y
 }

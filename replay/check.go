@@ -64,9 +64,7 @@ func Check(ctx context.Context, options Options) (_ Checkup, err error) {
 		return Checkup{}, err
 	}
 	checkup := r.count()
-	if options.Progress != nil {
-		options.Progress("Rewinding to each case")
-	}
+	options.tell("Rewinding to each case")
 	checkup.Invalid, checkup.Doubtful = map[string][]recorder.Problem{}, map[string][]recorder.Doubt{}
 	err = r.withWorker(ctx, 0, func(w *trial.Worker) error { return r.rewindEach(ctx, w, &checkup) })
 	checkup.Advice = r.advise(checkup)

@@ -125,10 +125,8 @@ func Prepare(ctx context.Context, options Options) (_ *Replay, err error) {
 	if err := r.chooseWorkers(options); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	if options.Progress != nil {
-		for _, warning := range r.template.History.Warnings { // in time to stop a run that would teach nothing
-			options.Progress("Warning: " + warning)
-		}
+	for _, warning := range r.template.History.Warnings { // in time to stop a run that would teach nothing
+		options.tell("Warning: " + warning)
 	}
 	return r, nil
 }
@@ -243,8 +241,8 @@ func (r *Replay) chooseWorkers(options Options) (err error) {
 	// Agents mostly wait for their model, so even a small machine keeps four busy.
 	wanted := min(cmp.Or(options.Workers, min(max(runtime.NumCPU(), 4), 8)), len(r.manifest.Cases)*r.manifest.Repeat)
 	r.manifest.Workers, err = r.template.Workers(wanted, options.Workers > 0)
-	if err == nil && r.manifest.Workers < wanted && options.Progress != nil {
-		options.Progress(fmt.Sprintf("The free disk has room for only %d of the usual %d workers", r.manifest.Workers, wanted))
+	if err == nil && r.manifest.Workers < wanted {
+		options.tell(fmt.Sprintf("The free disk has room for only %d of the usual %d workers", r.manifest.Workers, wanted))
 	}
 	return err
 }

@@ -43,9 +43,7 @@ func TakeSnapshot(ctx context.Context, dir string, options Options) (_ Snapshot,
 		return Snapshot{}, err
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
-	if options.Progress != nil {
-		options.Progress(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server, and from there to %s", server.Major(), dir))
-	}
+	options.tell(fmt.Sprintf("Copying the source to a throwaway PostgreSQL %d server, and from there to %s", server.Major(), dir))
 	info, id, err := data.Freeze(ctx, server, dir)
 	return Snapshot{ID: id, At: info.At, Masked: len(cfg.Mask), Warnings: info.Warnings}, err
 }

@@ -1,9 +1,7 @@
 package review
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -11,6 +9,8 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+
+	"github.com/replaydiff/replaydiff/reports/internal/page"
 )
 
 // The ports that no service is assigned.
@@ -44,12 +44,11 @@ func askForToken(w http.ResponseWriter, r *http.Request) {
 		send(w, http.StatusForbidden, reply{Error: "The token is missing or old. Open the address that replaydiff review printed."})
 		return
 	}
-	script := strings.ReplaceAll(tokenScript, "\r\n", "\n") // as a browser does before it hashes
-	sum := sha256.Sum256([]byte(script))
+	script, hash := page.Inline(tokenScript)
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "+
-		"style-src 'unsafe-inline'; script-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"'")
+		"style-src 'unsafe-inline'; script-src "+hash)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusForbidden)
-	page := strings.Replace(tokenHTML, "<!-- script -->", `<script type="module">`+script+"</script>", 1)
-	_, _ = io.WriteString(w, page) // fails only if the browser has left
+	html := strings.Replace(tokenHTML, "<!-- script -->", `<script type="module">`+script+"</script>", 1)
+	_, _ = io.WriteString(w, html) // fails only if the browser has left
 }

@@ -41,15 +41,6 @@ type Base struct {
 	views []*catalog.Table
 }
 
-// NewBase is [Copy] and then [Base.Admit].
-func NewBase(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (*Base, error) {
-	b, err := Copy(ctx, cfg, origin, server)
-	if err != nil {
-		return nil, err
-	}
-	return b, b.Admit(ctx)
-}
-
 // Copy copies the source to the server, and runs the setup files. That is as much as a cache keeps.
 func Copy(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (_ *Base, err error) {
 	b := &Base{config: cfg, server: server, database: server.Name("template")}

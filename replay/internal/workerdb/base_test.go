@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/replaydiff/replaydiff/internal/pgserver"
 	"github.com/replaydiff/replaydiff/internal/testenv/pgtest"
 	"github.com/replaydiff/replaydiff/replay/internal/config"
 	"github.com/replaydiff/replaydiff/replay/internal/history"
@@ -23,7 +24,7 @@ func TestOneBaseServesAnyChoiceOfCases(t *testing.T) {
 	}
 	origin, err := snapshot.Inspect(t.Context(), snapshot.Source{URL: source.URL()})
 	must(t, err)
-	base, err := NewBase(t.Context(), cfg, origin, pgtest.OwnServer(t))
+	base, err := newBase(t.Context(), cfg, origin, pgtest.OwnServer(t))
 	must(t, err)
 
 	for orders, id := range []string{"1", "2"} { // the older case first, which a used base could not follow with a newer
@@ -49,4 +50,13 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// newBase is [Copy] and then [Base.Admit].
+func newBase(ctx context.Context, cfg *config.Config, origin *snapshot.Origin, server *pgserver.Server) (*Base, error) {
+	b, err := Copy(ctx, cfg, origin, server)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.Admit(ctx)
 }

@@ -36,7 +36,7 @@ func templateFor(t *testing.T, dir, yaml string) *Template {
 	data, err := snapshot.Open(ctx, cfg, "")
 	succeeds(t, err)
 	succeeds(t, AddPast(ctx, cfg, data, &all))
-	base, err := NewBase(ctx, cfg, data.Whole, pgtest.OwnServer(t))
+	base, err := newBase(ctx, cfg, data.Whole, pgtest.OwnServer(t))
 	succeeds(t, err)
 	var h *history.History
 	succeeds(t, base.Read(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {

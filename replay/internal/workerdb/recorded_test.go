@@ -267,7 +267,7 @@ func TestARecordingOfAnotherDatabaseIsRefused(t *testing.T) {
 		data, err := snapshot.Open(t.Context(), cfg, "")
 		succeeds(t, err)
 		if err = AddPast(t.Context(), cfg, data, nil); err == nil {
-			_, err = NewBase(t.Context(), cfg, data.Whole, pgtest.OwnServer(t))
+			_, err = newBase(t.Context(), cfg, data.Whole, pgtest.OwnServer(t))
 		}
 		if !errors.Is(err, recorded.ErrOtherDatabase) || !strings.Contains(err.Error(), own) {
 			t.Errorf("%.4s: got %v", source, err)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/replaydiff/replaydiff/replay/internal/catalog"
 	"github.com/replaydiff/replaydiff/replay/internal/rewind"
@@ -45,7 +44,7 @@ func (b *Base) survey(ctx context.Context) (survey, error) {
 func newest(ctx context.Context, conn *pgx.Conn, table *catalog.Table) (map[string]time.Time, error) {
 	var names, values []string
 	for _, c := range table.Columns {
-		if c.BaseType == pgtype.TimestamptzOID || c.BaseType == pgtype.TimestampOID {
+		if c.IsTimestamp() {
 			// The bounds stand in for infinity, and the lower one for no value at all.
 			value := fmt.Sprintf("least(greatest(max(%s), '0002-01-01'), '9999-01-01')", catalog.Quote(c.Name))
 			names, values = append(names, c.Name), append(values, c.Instant(value))

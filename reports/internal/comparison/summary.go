@@ -1,10 +1,10 @@
 package comparison
 
 import (
-	"math"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	units "github.com/replaydiff/replaydiff/internal/currency"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -98,6 +98,6 @@ func figuresOf(cases []Case, pick func(Case) *Side) Figures {
 
 func addTo(total, more recorder.Amounts) {
 	for currency, minor := range more {
-		total[currency] += min(minor, math.MaxInt64-total[currency]) // never wraps round
+		total[currency] = units.Add(total[currency], minor)
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/replaydiff/replaydiff/differ"
+	units "github.com/replaydiff/replaydiff/internal/currency"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -116,7 +116,7 @@ func (m *members) group() Group {
 	}
 	for _, stake := range m.stakes {
 		for currency, amount := range stake {
-			group.Money[currency] += min(amount, math.MaxInt64-group.Money[currency]) // never wraps round
+			group.Money[currency] = units.Add(group.Money[currency], amount)
 		}
 	}
 	return group

@@ -10,6 +10,7 @@ import (
 
 	"github.com/replaydiff/replaydiff/differ"
 	"github.com/replaydiff/replaydiff/differ/gate"
+	units "github.com/replaydiff/replaydiff/internal/currency"
 	"github.com/replaydiff/replaydiff/recorder"
 )
 
@@ -94,7 +95,7 @@ func moved(actions []recorder.Action, rules differ.Rules) recorder.Amounts {
 		currency, _ := action.Fields["currency"].(string)
 		minor, err := strconv.ParseFloat(fmt.Sprint(action.Fields["amount"]), 64) // a file may spell 4700 as 4700.0
 		if err == nil && minor >= 1 && minor < math.MaxInt64 && currency != "" && rules.IsMoney(action.Kind) {
-			sums[currency] += min(int64(minor), math.MaxInt64-sums[currency]) // never wraps round
+			sums[currency] = units.Add(sums[currency], int64(minor))
 		}
 	}
 	return sums

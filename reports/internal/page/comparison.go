@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
-	"strings"
 
 	"github.com/replaydiff/replaydiff/reports/internal/view"
 )
@@ -20,11 +19,11 @@ var (
 
 // WriteComparison writes the page that sets two runs side by side. It has no script.
 func WriteComparison(w io.Writer, c view.Comparison) error {
-	style := strings.ReplaceAll(baseStyle+comparisonStyle, "\r\n", "\n") // as a browser does before it hashes
+	style, hash := Inline(baseStyle + comparisonStyle)
 	page, err := template.New("comparison").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
 		"policy": func() string {
-			return "default-src 'none'; base-uri 'none'; img-src data:; style-src " + policyHash(style)
+			return "default-src 'none'; base-uri 'none'; img-src data:; style-src " + hash
 		},
 		"count":  view.Count,
 		"number": func(n int) string { return view.Sprintf("%d", n) },

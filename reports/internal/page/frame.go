@@ -21,10 +21,9 @@ var (
 
 // frame returns the page before its data, and after.
 func frame(served bool) (head, tail string) {
-	// A browser drops the carriage returns of a CRLF checkout before it hashes.
-	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
-	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
-		"style-src " + policyHash(style) + "; script-src " + policyHash(script)
+	style, styleHash := Inline(pageStyle)
+	script, scriptHash := Inline(pageScript)
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + styleHash + "; script-src " + scriptHash
 	if served {
 		policy += "; connect-src 'self'"
 	}
@@ -37,7 +36,9 @@ func frame(served bool) (head, tail string) {
 	return fill.Replace(head), fill.Replace(tail)
 }
 
-func policyHash(content string) string {
+// Inline gives a style or a script as a page holds it, and the hash by which the page's policy allows it.
+func Inline(source string) (content, hash string) {
+	content = strings.ReplaceAll(source, "\r\n", "\n") // a browser drops the carriage returns of a CRLF checkout before it hashes
 	sum := sha256.Sum256([]byte(content))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	return content, "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

@@ -176,7 +176,7 @@ func (g *graph) grant(names []string, how use) {
 		if !strings.Contains(name, ".") {
 			name = "public." + name
 		}
-		pattern := regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `"`, "").Replace(regexp.QuoteMeta(name)) + "$")
+		pattern := text.Wildcard(strings.ReplaceAll(name, `"`, ""))
 		for _, o := range g.byOID {
 			if !o.Function && pattern.MatchString(o.Schema+"."+o.Name) {
 				g.reach(o, how)

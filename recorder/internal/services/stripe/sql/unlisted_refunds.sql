@@ -32,7 +32,9 @@ insert into refund
 select 're_' || left(md5(charge || total), 24), at, array[term('charge', charge)],
        jsonb_build_object('object', 'refund', '_own', true, 'charge', charge, 'amount', amount - earlier, '_changes', jsonb_build_array(change))
 from missing, lateral (
-    select case when was is null and missing.amount = total then coalesce(sum(l.amount) filter (where l.created < at - interval '1 minute'), 0) else 0 end as earlier,
+    select case when was is null and missing.amount = total
+                then coalesce(sum(l.amount) filter (where l.created < at - interval '1 minute'), 0)
+                else 0 end as earlier,
            coalesce(sum(l.amount) filter (where l.created <= at + interval '1 minute'), 0) as known,
            count(*) filter (where l.created between at - interval '1 minute' and at + interval '1 minute' and l.amount = missing.amount) as same
     from (select created, (data ->> 'amount')::bigint as amount from refund where terms @> array[term('charge', missing.charge)]) as l

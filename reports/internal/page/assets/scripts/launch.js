@@ -28,18 +28,18 @@ export function against({ draft, doubtful, critical = [] }, stored) {
     [open, "undecided"],
     [!stored, "unread"],
   ];
-  const lost = Boolean(stored?.escalated && !draft.escalated) || goneFrom(stored, draft).length > 0;
+  const lost = Boolean(stored?.escalated && !draft.escalated) || lostAny(stored, draft);
   return { code: codes.find(([holds]) => holds)?.[1] ?? "", isNew: judged && open, fixed: judged && !open && lost };
 }
 
 /**
- * The baseline's findings that the case no longer has.
+ * Whether the baseline has a critical or major finding that the case no longer has.
  * @param {Entry | undefined} stored
  * @param {Entry} draft
  */
-export function goneFrom(stored, draft) {
+function lostAny(stored, draft) {
   const prints = new Set(draft.findings?.flatMap(({ fingerprint, former }) => [fingerprint, former]));
-  return (stored?.findings ?? []).filter(({ fingerprint, severity }) => severity !== "note" && !prints.has(fingerprint));
+  return (stored?.findings ?? []).some(({ fingerprint, severity }) => severity !== "note" && !prints.has(fingerprint));
 }
 
 /**
