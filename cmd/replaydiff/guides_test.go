@@ -108,6 +108,7 @@ func TestGuideToTheBackend(t *testing.T) {
 	w := &walk{T: t, dir: t.TempDir()}
 	modules := needs.NodeModules(t, "express", "pg", "pg-boss", "postmark", "stripe")
 	w.must(os.CopyFS(w.dir, os.DirFS("../../fixtures/examples/backend")))
+	w.must(os.RemoveAll(filepath.Join(w.dir, "node_modules"))) // npm may have left one in the example
 	w.must(os.Symlink(modules, filepath.Join(w.dir, "node_modules")))
 	w.around = map[string]func(string){"replaydiff report": func(script string) {
 		if n := strings.Count(w.read(filepath.Join(w.dir, "first-run/results.jsonl")), `"verdict":"differs"`); n != 3 {
