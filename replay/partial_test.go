@@ -38,3 +38,31 @@ role: {select: [shown, orders], update: [orders]}`,
 		t.Errorf("the warnings should tell of orders, and not of a table that nothing reaches:\n%s", warnings)
 	}
 }
+
+func TestACaseWhoseHistoryMayBeLeftOutIsDoubtful(t *testing.T) {
+	t.Parallel()
+	db := pgtest.New(t, `
+		create table members (id int primary key, plan text); insert into members values (1, 'gold'), (2, 'gold');
+		create table requests as select id, id as member_id, timestamptz '2024-01-01' + id * interval '30 days' as at from members;
+		create table audit as select id, at + interval '1 minute' as at, '{"plan": "basic"}'::jsonb as old from requests`)
+	for source, human := range map[string]string{
+		"a query":       `{kind: db.members.update, query: "select id as case_id, id, 'gold' as plan from audit"}`,
+		"from: changes": `{from: changes, about: {member_id: members}}`,
+	} {
+		run := projecttest.Project{
+			Config: `
+source: {url: "` + db.URL() + `", where: {audit: id = 2}}
+cases: {query: "select *, at + interval '1 hour' as closed_at from requests", until: closed_at}
+human: [` + human + `]
+rewind: {changes: ["select at, 'members' as table, 'u' as op, id as key, old from audit"]}
+role: {select: [members], update: [members]}`,
+			Agent: projecttest.Sh("true"),
+		}.Replay(t, replay.Options{})
+		if hidden := run.Case(t, "1"); len(hidden.Doubts) != 1 || hidden.Doubts[0].Table != "audit" {
+			t.Errorf("%s: the case whose row was left out is %s, with the doubts %+v", source, hidden.Verdict, hidden.Doubts)
+		}
+		if kept := run.Case(t, "2"); projecttest.Outcome(kept) != "differs missing" || kept.Doubtful() {
+			t.Errorf("%s: the case whose row was kept is %s, with the doubts %+v", source, projecttest.Outcome(kept), kept.Doubts)
+		}
+	}
+}

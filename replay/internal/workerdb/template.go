@@ -55,6 +55,7 @@ func (b *Base) IntoTemplate(ctx context.Context, h *history.History) (_ *Templat
 	if err := t.prepare(ctx); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
+	t.doubtPartialHistory()
 	return t, nil
 }
 
